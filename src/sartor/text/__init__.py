@@ -1,0 +1,1 @@
+"""Languages, words, sentences, inline codes, and checks on a translation."""

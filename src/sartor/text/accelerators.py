@@ -1,0 +1,61 @@
+"""Keyboard accelerators in menu text: `&File`, `_Open`, `~Save`."""
+
+from typing import NamedTuple
+
+import regex
+
+from sartor.text.codes import blank_codes
+from sartor.text.words import is_unspaced
+
+MAX_LABEL_WORDS = 12
+_MARKED = regex.compile(
+    r"""
+      (?<!&)&(?=\p{L})(?!(?<=\p{Lu}&)\p{Lu})(?!\w+=)      # but not R&D, nor a query string
+    | (?<![\w/~])[_~](?=\p{L}+(?![\w/~]))                 # but not _private_name, nor ~user/
+    | (?<=\b\p{Lu}\p{Ll}*)[_~](?=\p{Ll}+\b)               # Sa_ve
+    """,
+    regex.VERBOSE,
+)
+
+
+class Accelerator(NamedTuple):
+    marker: str
+    letter: str
+
+
+def remove(text: str) -> tuple[str, Accelerator | None]:
+    if not regex.search("[&_~]", text) or len(text.split()) > MAX_LABEL_WORDS:
+        return text, None
+    if bracketed := regex.search(
+        r"\(([&_~])([A-Z0-9])\)", text
+    ):  # as Chinese and Japanese write it
+        return text.replace(bracketed[0], "", 1), Accelerator(bracketed[1], bracketed[2])
+    markers = [found.start() for found in _MARKED.finditer(blank_codes(text))]
+    if len(markers) != 1:
+        return text, None
+    (at,) = markers
+    return text[:at] + text[at + 1 :], Accelerator(text[at], text[at + 1])
+
+
+def remove_from_pair(source: str, target: str) -> tuple[str, str]:
+    """The source's marker is certain to be one in the target too, wherever it stands."""
+    source, accelerator = remove(source)
+    if accelerator:
+        target, found = remove(target)
+        if not found and target.count(accelerator.marker) == 1:
+            target = target.replace(accelerator.marker, "")
+    return source, target
+
+
+def restore(text: str, accelerator: Accelerator | None) -> str:
+    """Mark the source's letter where the translation has it, else the first that can be typed."""
+    if accelerator is None:
+        return text
+    marker, letter = accelerator
+    plain = blank_codes(text)
+    patterns = [rf"(?i)\b{letter}", f"(?i){letter}", "[A-Za-z]", r"\p{L}"]
+    for pattern in [] if is_unspaced(plain) else patterns:
+        if found := regex.search(pattern, plain):
+            return text[: found.start()] + marker + text[found.start() :]
+    label = text.rstrip(".…:： ")
+    return f"{label}({marker}{letter.upper()}){text[len(label) :]}"

@@ -1,0 +1,149 @@
+"""What can be wrong with a translation. All text here is masked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import regex
+
+from sartor.text.codes import Kind, find_codes
+from sartor.text.languages import Language
+from sartor.text.masking import STAND_IN, Masked, Pair
+from sartor.text.negation import is_negated
+from sartor.text.numbers import number_spans, reconcile
+from sartor.text.sentences import count_sentences
+from sartor.text.words import UNKNOWN, size, words
+
+BREAKS_PROGRAM, MISLEADS, LOOKS_ODD = 100, 10, 1
+
+_REPEATED = regex.compile(r"(?i)(?<!\w)(\w.{0,60}?)(?:\W{1,3}\1(?!\w)){2,}|(\w{2,20}?)\2{3,}")
+_ECHOED = regex.compile(r"(?i)^(\w.+?)\W{1,3}\1\W*$")
+_ARTICLES = frozenset("the der die das den dem des ein eine les une los las una het een".split())
+_NAME = regex.compile(r"\b\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}\d_]+", regex.VERSION1)
+
+
+class Fault(NamedTuple):
+    message: str
+    gravity: int
+
+
+class Checked(NamedTuple):
+    text: str  # with its numbers put right
+    faults: list[Fault]
+
+    @property
+    def gravity(self) -> int:
+        return sum(fault.gravity for fault in self.faults)
+
+
+@dataclass
+class Checker:
+    source: Masked
+    examples: Sequence[Pair]  # what the model learnt from, and so may have leaked
+    languages: tuple[Language, Language]
+
+    def check(self, translation: str, *, finished: bool = True) -> Checked:
+        translation, missing, added = reconcile(self.source.text, translation, self.languages)
+        faults = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]
+        faults += (Fault(f"the number {number} is missing", MISLEADS) for number in missing)
+        faults += (
+            Fault(f"the number {number} is not in the source", MISLEADS)
+            for number in added
+            if not self._may_be_a_word(number)
+        )
+        if not finished:
+            faults.append(Fault("the translation does not come to an end", 3 * MISLEADS))
+        if UNKNOWN in translation and UNKNOWN not in self.source.text:
+            faults.append(Fault("a character that the model cannot write is missing", LOOKS_ODD))
+            translation = translation.replace(UNKNOWN, "")
+        return Checked(translation, faults)
+
+    def _codes(self, translation: str) -> Iterator[Fault]:
+        hidden = self.source.hidden
+        written = [int(number) - 1 for number in STAND_IN.findall(translation)]
+        ordered = [
+            index for index in written if 0 <= index < len(hidden) and hidden[index].keeps_order
+        ]
+        invented = [
+            code
+            for code in find_codes(STAND_IN.sub("…", translation))
+            if code.kind is not Kind.LITERAL
+        ]
+        if sorted(written) != list(range(len(hidden))) or invented:
+            yield Fault("a placeholder is lost, repeated or invented", BREAKS_PROGRAM)
+        elif ordered != sorted(ordered):
+            yield Fault("placeholders are out of order", BREAKS_PROGRAM)
+
+    def _leaks(self, translation: str) -> Iterator[Fault]:
+        """A name is whatever an example carries over, with its capital, from source to target."""
+        source = self.source.text.casefold()
+        leaked = {
+            name
+            for example in self.examples
+            for name in _names(example.source) & _names(example.target) & _names(translation)
+            if name.casefold() not in source
+        }
+        yield from (
+            Fault(f"“{name}” comes from a match, not the source", MISLEADS)
+            for name in sorted(leaked)
+        )
+
+        for example in self.examples:
+            if translation == example.target and _differ_in_substance(
+                self.source.text, example.source
+            ):
+                yield Fault("the match is repeated, though its source differs", MISLEADS)
+                break
+
+        source_language, target_language = self.languages
+        negated = is_negated(self.source.text, source_language)
+        if negated and is_negated(translation, target_language, loosely=True) is False:
+            yield Fault("a negation may be lost", MISLEADS)
+        if is_negated(translation, target_language) and (
+            is_negated(self.source.text, source_language, loosely=True) is False
+        ):
+            yield Fault("a negation may be added", MISLEADS)
+
+    def _shape(self, translation: str) -> Iterator[Fault]:
+        source = self.source.text
+        expected, found = size(source), size(translation)
+        sentences = [
+            count_sentences(*each)
+            for each in zip((source, translation), self.languages, strict=True)
+        ]
+        least = 0.8 if sentences[1] < sentences[0] else 0.55
+        if found < least * expected - 8 or not regex.search(r"\w", translation):
+            yield Fault("part of the source may be left out", 2 * MISLEADS)
+        repeats = [p.search(translation) and not p.search(source) for p in (_REPEATED, _ECHOED)]
+        if any(repeats) or found > 2 * expected + 25:
+            yield Fault("the translation repeats itself or runs on", 2 * MISLEADS)
+        ordinary = [word for word in words(source) if word.islower() and len(word) > 2]
+        is_usual = any(example.source == example.target for example in self.examples)
+        if len(ordinary) > 2 and translation.casefold() == source.casefold() and not is_usual:
+            yield Fault("the source is left untranslated", MISLEADS)
+
+    def _may_be_a_word(self, number: str) -> bool:
+        """Whether the source may spell the number out: `second` is often written `2`."""
+        sources = set().union(*(_numbers(example.source) for example in self.examples))
+        return any(
+            number in _numbers(each.target) - _numbers(each.source) for each in self.examples
+        ) or (len(number) == 1 and number not in sources)
+
+
+def _differ_in_substance(first: str, second: str) -> bool:
+    """Whether one has a word, other than a very short one, with nothing like it in the other."""
+    sides = [" ".join(words(text.casefold())) for text in (first, second)]
+    return any(
+        word[:4] not in other.replace(" ", "")
+        for own, other in (sides, sides[::-1])
+        for word in own.split()
+        if size(word) > 2 and word not in _ARTICLES
+    )
+
+
+def _names(text: str) -> set[str]:
+    return {name for name in _NAME.findall(text) if not STAND_IN.fullmatch(name)}
+
+
+def _numbers(text: str) -> set[str]:
+    return {text[start:end] for start, end in number_spans(text)}

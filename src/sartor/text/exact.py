@@ -1,0 +1,61 @@
+"""When two sources are the same but for their codes, and how a translation carries over."""
+
+import unicodedata
+
+from sartor.text import accelerators
+from sartor.text.codes import (
+    Code,
+    Kind,
+    counterparts,
+    find_codes,
+    is_numbered,
+    replace_codes,
+    with_number,
+)
+from sartor.text.icu import is_message
+
+_BLANKS = {Kind.OPEN: "\0(", Kind.CLOSE: "\0)"}
+
+
+def exact_key(text: str) -> str:
+    """Equal for texts that differ at most in placeholders, tags, accelerator and outer space."""
+    text, _ = accelerators.remove(text.strip())
+    blanks = ((code, _BLANKS.get(code.kind, "\0")) for code in _exchangeable(text))
+    return unicodedata.normalize("NFC", replace_codes(text, blanks))
+
+
+def carry_over(stored_source: str, stored_target: str, source: str) -> str | None:
+    """The stored translation with the codes of `source`, or None if they cannot be mapped."""
+    if source == stored_source:
+        return stored_target
+    (old_source, target), (new_source, accelerator) = (
+        accelerators.remove_from_pair(stored_source.strip(), stored_target.strip()),
+        accelerators.remove(source.strip()),
+    )
+    old, new, written = _exchangeable(old_source), _exchangeable(new_source), _exchangeable(target)
+    if [code.text for code in old] != [code.text for code in new]:
+        places = counterparts(old, written)
+        if set(places) != set(range(len(new))):
+            return None
+        chosen = [new[place] for place in places if place is not None]
+        if any(map(is_numbered, written)):
+            texts = [with_number(code, new) for code in chosen]
+        elif [c for c in chosen if c.is_positional] == [c for c in new if c.is_positional]:
+            texts = [code.text for code in chosen]
+        else:
+            return None
+        target = replace_codes(target, zip(written, texts, strict=True))
+    return source.replace(source.strip(), accelerators.restore(target, accelerator))
+
+
+def lost_placeholders(source: str, translation: str) -> list[str]:
+    wanted = _exchangeable(source)
+    kept = {
+        wanted[i].text for i in counterparts(wanted, _exchangeable(translation)) if i is not None
+    }
+    return [code.text for code in wanted if code.text not in kept and not code.is_tag]
+
+
+def _exchangeable(text: str) -> list[Code]:
+    """An ICU message holds text, so like a literal it has to be equal."""
+    return [c for c in find_codes(text) if c.kind is not Kind.LITERAL and not is_message(c.text)]

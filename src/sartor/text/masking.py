@@ -1,0 +1,173 @@
+"""What a model sees of a sentence: plain words, with a stand-in such as `X1` for each code.
+
+Paired tags are taken out altogether and put back by `projection`, so that they cannot disturb
+the translation. Capitals and accelerators are taken off and put back too.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import regex
+
+from sartor.text import accelerators
+from sartor.text.codes import Code, Kind, counterparts, replace_codes
+from sartor.text.projection import Links, Tag, project
+from sartor.text.sentences import Sentence
+from sartor.text.words import Span
+
+STAND_IN = regex.compile(r"(?<![A-Z])X(\d+)")
+Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind stand-ins
+
+_COUNT = regex.compile(r"(?i)%[^a-z]*(?:\(\w+\))?[lzj]*[diu]|\W+(?:#|n|num\w*|\w*count|total)\W+s?")
+_GLUE = regex.compile(r"[/.:_=,x-]?")  # codes joined like this, as in `%s.%s`, share one stand-in
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+
+
+class Hidden(NamedTuple):
+    """The text behind one stand-in."""
+
+    text: str
+    start: int
+    codes: list[Code]
+
+    @property
+    def keeps_order(self) -> bool:
+        return any(code.is_positional or code.is_tag for code in self.codes)
+
+
+@dataclass(frozen=True)
+class Masked:
+    text: str
+    hidden: list[Hidden]
+    tags: list[Tag]
+    is_shouted: bool
+
+    def unmask(self, translation: str, links: Links = ()) -> str:
+        """`links` join this text to the translation; they are needed only if there are tags."""
+        pieces = project(self.tags, self.text, self._with_counts_apart(translation), links)
+        return "".join(
+            piece.text if isinstance(piece, Tag) else self._reveal(piece) for piece in pieces
+        )
+
+    def _with_counts_apart(self, translation: str) -> str:
+        """A model cannot see that the X1 of `X1 files` counts, and writes `X1-Dateien`."""
+        for number, part in enumerate(self.hidden, 1):
+            if _COUNT.fullmatch(part.text) and f"X{number} " in self.text:
+                translation = regex.sub(rf"(?<=X{number})-(?=\p{{L}}++(?!-))", " ", translation)
+        return translation
+
+    def _reveal(self, text: str) -> str:
+        pieces = STAND_IN.split(text)
+        pieces[::2] = [piece.upper() if self.is_shouted else piece for piece in pieces[::2]]
+        pieces[1::2] = [self._behind(int(number)) for number in pieces[1::2]]
+        return "".join(pieces)
+
+    def _behind(self, number: int) -> str:
+        return self.hidden[number - 1].text if 0 < number <= len(self.hidden) else ""
+
+
+def mask(sentence: Sentence, finders: Sequence[Finder] = ()) -> Masked:
+    hidden = _hidden_parts(sentence, finders)
+    stand_ins = {part.start: f"X{number}" for number, part in enumerate(hidden, 1)}
+    text, tags = _rewrite(sentence, hidden, stand_ins)
+    is_shouted = _is_shouted(text)
+    return Masked(_calm(text) if is_shouted else text, hidden, tags, is_shouted)
+
+
+def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
+    """A stored pair as a model should learn it, or None if its two sides' codes disagree."""
+    source, target = (
+        Sentence.whole(side).trimmed()[1] for side in accelerators.remove_from_pair(*pair)
+    )
+    masked = mask(source, finders)
+    stand_in_of = {part.text: f"X{n}" for n, part in reversed(list(enumerate(masked.hidden, 1)))}
+    stand_in_at = {c.start: f"X{n}" for n, part in enumerate(masked.hidden, 1) for c in part.codes}
+    origins = dict(zip(target.codes, counterparts(source.codes, target.codes), strict=True))
+
+    hidden, stand_ins = [], {}
+    for part in _hidden_parts(target, [lambda text: _occurrences(stand_in_of, text)]):
+        origin = origins[part.codes[0]] if part.codes else None
+        if origin is not None and source.codes[origin].start in stand_in_at:
+            stand_ins[part.start] = stand_in_at[source.codes[origin].start]
+        elif part.text in stand_in_of:
+            stand_ins[part.start] = stand_in_of[part.text]
+        elif all(code.kind is Kind.LITERAL for code in part.codes):
+            continue
+        else:
+            return None
+        hidden.append(part)
+    if not {f"X{n}" for n, part in enumerate(masked.hidden, 1) if part.codes} <= set(
+        stand_ins.values()
+    ):
+        return None
+    text, _ = _rewrite(target, hidden, stand_ins)
+    return Pair(masked.text, _calm(text) if masked.is_shouted and _is_shouted(text) else text)
+
+
+def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]:
+    text = sentence.text
+    plain = replace_codes(text, ((code, "\0" * len(code.text)) for code in sentence.codes))
+    found = [
+        Hidden(c.text, c.start, [c])
+        for c in sentence.codes
+        if c.kind not in (Kind.OPEN, Kind.CLOSE)
+    ]
+    spans = [lookalike.span() for lookalike in STAND_IN.finditer(plain)]
+    spans += (span for finder in finders for span in finder(plain.replace("\0", " ")))
+    found += (
+        Hidden(text[start:end], start, []) for start, end in spans if "\0" not in plain[start:end]
+    )
+
+    parts: list[Hidden] = []
+    for part in sorted(found, key=lambda part: part.start):
+        last_end = parts[-1].start + len(parts[-1].text) if parts else 0
+        if parts and _GLUE.fullmatch(text[last_end : part.start]):
+            last, end = parts.pop(), max(last_end, part.start + len(part.text))
+            part = Hidden(text[last.start : end], last.start, last.codes + part.codes)
+        parts.append(part)
+    return parts
+
+
+def _rewrite(
+    sentence: Sentence, hidden: list[Hidden], stand_ins: dict[int, str]
+) -> tuple[str, list[Tag]]:
+    """Put the stand-ins in and take the paired tags out, noting where they were."""
+    paired = [code for code in sentence.codes if code.kind in (Kind.OPEN, Kind.CLOSE)]
+    text, tags, done = "", [], 0
+    parts: list[Code | Hidden] = [*hidden, *paired]
+    for part in sorted(parts, key=lambda part: part.start):
+        text = join_masked(text, sentence.text[done : part.start])
+        done = part.start + len(part.text)
+        if isinstance(part, Code):
+            tags.append(Tag(part.text, part.kind is Kind.OPEN, len(text)))
+        else:
+            text = join_masked(text, stand_ins[part.start])
+    return join_masked(text, sentence.text[done:]), tags
+
+
+def join_masked(first: str, second: str) -> str:
+    """With a space where a capital or a digit would otherwise run into a stand-in."""
+    blurs = regex.match(r"[A-Z]X\d", first[-1:] + second[:2]) or (
+        second[:1].isdigit() and regex.search(r"X\d+$", first[-9:])
+    )
+    return f"{first} {second}" if blurs else first + second
+
+
+def _occurrences(texts: Iterable[str], within: str) -> list[Span]:
+    patterns = (rf"(?<![A-Za-z0-9]){regex.escape(text)}(?![0-9])" for text in texts)
+    return [found.span() for pattern in patterns for found in regex.finditer(pattern, within)]
+
+
+def _is_shouted(text: str) -> bool:
+    words = STAND_IN.sub("", text).replace("ß", "")
+    return words.isupper() and bool(regex.search(r"\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2}", words))
+
+
+def _calm(text: str) -> str:
+    """Sentence case, at the same length."""
+    return regex.sub(r"(?<=\p{L}.*)(?!X\d)[^İ]", lambda letter: letter[0].lower(), text)

@@ -1,0 +1,98 @@
+"""Keeps the source's numbers, and their values, in a translation."""
+
+from typing import NamedTuple
+
+import regex
+from babel.numbers import get_decimal_symbol, get_group_symbol
+
+from sartor.text.languages import Language
+from sartor.text.words import Span
+
+_SPACE = " \u00a0\u202f\u2009"
+_NUMBER = regex.compile(
+    rf"(?<![0-9]|(?<![A-Z])X)(?:[0-9]{{1,3}}(?:[{_SPACE}'’][0-9]{{3}})+(?![0-9])|[0-9]+)"
+    r"(?:[.,][0-9]+)*"
+)
+_UNIT = regex.compile(
+    r"\s?(?:[%‰°€$£]|(?:[kmcdµμn]?[gmlLs]|[kMGT]?(?:i?B|Hz|Wh?|V)|h|t|pt|px"
+    r"|million|billion|per ?cent)\b)"
+)
+_CURRENCY = regex.compile(r"(?:\p{Sc}|\b(?:EUR|USD|GBP|CHF))\s?$")
+_LABELLED = regex.compile(
+    r"(?:\p{L}|\b\p{Lu}\w*\.?\s|§\s?|\b(?:version|release|section|chapter|clause|paragraph|point|part"
+    r"|item|step|figure|table|annex|appendix|article|rule)s?\s)$"
+)
+
+
+class Numbers(NamedTuple):
+    """A translation with its numbers spelt right, and the numbers that do not agree."""
+
+    text: str
+    missing: list[str]
+    added: list[str]
+
+
+def number_spans(text: str) -> list[Span]:
+    return [found.span() for found in _NUMBER.finditer(text)]
+
+
+def reconcile(source: str, translation: str, languages: tuple[Language, Language]) -> Numbers:
+    """Respell what would read as another value, and swap one wrong number for the lost one."""
+    wanted = list(_NUMBER.finditer(source))
+    unclaimed = translation  # claimed numbers are blanked out
+    edits: list[tuple[Span, str]] = []
+    missing = []
+    for number in sorted(wanted, key=lambda number: -len(number[0])):
+        spellings = _spellings(number, *languages)
+        if found := _pattern(number[0]).search(unclaimed):
+            unclaimed = unclaimed[: found.start()] + "#" * len(found[0]) + unclaimed[found.end() :]
+            if regex.sub(f"[{_SPACE}]", " ", found[0]) not in spellings:
+                edits.append((found.span(), spellings[0]))
+        else:
+            missing.append(spellings[0])
+    added = list(_NUMBER.finditer(unclaimed))
+    if len(missing) == len(added) == 1:
+        edits.append((added.pop().span(), missing.pop()))
+    for (start, end), spelling in sorted(edits, reverse=True):
+        translation = translation[:start] + spelling + translation[end:]
+    return Numbers(translation, missing, [number[0] for number in added])
+
+
+def _pattern(number: str) -> "regex.Pattern[str]":
+    """Finds the same digits, however they are separated."""
+    first, *rest = regex.findall("[0-9]+", number)
+    separator = f"(?:[.,'’/:{_SPACE}]|, )?"
+    thousands = regex.split(r"(?<=.)(?=(?:...)+$)", first)
+    digits = separator.join([f"[.,'’{_SPACE}]?".join(thousands), *rest])
+    return regex.compile(rf"(?<![0-9]|[0-9][.,]|(?<![A-Z])X){digits}(?![0-9]|[.,][0-9])")
+
+
+def _spellings(number: "regex.Match[str]", source: Language, target: Language) -> list[str]:
+    """The ways to write the number in the target language, the safest first."""
+    text = number[0]
+    decimal, group = get_decimal_symbol(source.locale), get_group_symbol(source.locale)
+    quantity = regex.fullmatch(
+        rf"(?P<whole>[1-9][0-9]{{0,2}}(?P<grouped>[{group}{_SPACE}'’][0-9]{{3}})+|[0-9]+)"
+        rf"(?:[{decimal}](?P<fraction>[0-9]+))?",
+        text,
+    )
+    if not quantity or (quantity["fraction"] and not quantity["grouped"] and _is_label(number)):
+        return [text, text.replace(",", ", ")]
+
+    decimal, group = get_decimal_symbol(target.locale), get_group_symbol(target.locale)
+    thousands = regex.split(r"(?<=.)(?=(?:...)+$)", regex.sub("[^0-9]", "", quantity["whole"]))
+    fraction = decimal + quantity["fraction"] if quantity["fraction"] else ""
+    joints = [group, "", " "] if quantity["grouped"] else ["", group, " "]
+    spellings = [joint.join(thousands) + fraction for joint in joints]
+    # A foreign decimal mark is only a matter of style, unless it could pass for a thousands mark.
+    if not quantity["grouped"] and len(quantity["fraction"] or "") != 3:
+        spellings.append(text)
+    return spellings
+
+
+def _is_label(number: "regex.Match[str]") -> bool:
+    """Whether something like `2.10` names a version or a section instead of measuring."""
+    before = number.string[max(0, number.start() - 30) : number.start()]
+    if "." not in number[0] or _UNIT.match(number.string, number.end()) or _CURRENCY.search(before):
+        return False
+    return bool(_LABELLED.search(before) or regex.match(r"-?\p{Lu}", number.string[number.end() :]))

@@ -1,0 +1,31 @@
+"""Gives back what a model's vocabulary flattens: apostrophes, no-break spaces, wide punctuation."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import regex
+
+from sartor.text.languages import Language
+
+# Each finds a place where house styles differ. The choice made there is the whole match.
+_HOUSE_STYLES = [
+    regex.compile(r"(?<=\p{L})['’](?=\p{L})"),
+    regex.compile(r"(?<=«)\p{Zs}|\p{Zs}(?=»(?!\w))"),
+    regex.compile(r"\p{Zs}(?=:(?:\s|$))"),
+    regex.compile(r"\p{Zs}(?=[;?!](?:\s|$))"),
+    regex.compile(r"\.\.\.|…"),
+]
+_NARROW = regex.compile(r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}])([,;:?!]) ?")
+_TO_WIDE = 0xFEE0  # from an ASCII mark to its full-width form
+
+
+def follow_style(translation: str, models: Sequence[str], language: Language) -> str:
+    """`models` are texts in the style to follow."""
+    for place in _HOUSE_STYLES:
+        if place.search(translation):
+            choices = Counter(choice for model in models for choice in place.findall(model))
+            for choice, _ in choices.most_common(1):
+                translation = place.sub(choice, translation)
+    if language.uses_spaces:
+        return translation
+    return _NARROW.sub(lambda mark: chr(ord(mark[1]) + _TO_WIDE), translation)

@@ -1,0 +1,30 @@
+"""Words, as retrieval and the checks count them."""
+
+import regex
+
+# Scripts written without spaces. Each of their characters counts as a word.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+WORD = regex.compile(rf"[\w--[{UNSPACED}]]+|\S", regex.VERSION1)
+_UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
+
+UNKNOWN = "\ufffd"  # in a model's output, a character that its vocabulary lacks
+
+Span = tuple[int, int]
+
+
+def words(text: str) -> list[str]:
+    """Words and punctuation marks, in their own case."""
+    return WORD.findall(text)
+
+
+def word_spans(text: str) -> list[Span]:
+    return [found.span() for found in WORD.finditer(text)]
+
+
+def is_unspaced(text: str) -> bool:
+    return bool(_UNSPACED_CHARACTER.search(text))
+
+
+def size(text: str) -> int:
+    """A length that compares across scripts: UTF-8 gives a Chinese character three bytes."""
+    return sum(3 if ord(character) >= 0x2E80 else 1 for character in text)

@@ -1,0 +1,69 @@
+import pytest
+
+from sartor.text.checks import Checker
+from sartor.text.languages import Language
+from sartor.text.masking import Pair, mask
+from sartor.text.numbers import reconcile
+from sartor.text.sentences import Sentence
+from sartor.text.typography import follow_style
+
+EN, DE, FR, ZH = map(Language.parse, ["en", "de", "fr", "zh"])
+EXAMPLES = [
+    Pair("Acme pays the fee.", "Acme zahlt die Gebühr."),
+    Pair("The first step", "Der 1. Schritt"),
+]
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "languages", "expected"),
+    [
+        ("Take 1,500 mg.", "Nimm 1,500 mg.", (EN, DE), "Nimm 1.500 mg."),
+        ("Take 1,500 mg.", "Nimm 1500 mg.", (EN, DE), "Nimm 1500 mg."),
+        ("Take 1.500 mg.", "Nimm 1.500 mg.", (EN, DE), "Nimm 1,500 mg."),
+        ("Take 2.5 mg.", "Nimm 25 mg.", (EN, DE), "Nimm 2,5 mg."),
+        ("Take 2.5 mg.", "Nimm 2,5 mg.", (EN, DE), "Nimm 2,5 mg."),
+        ("Nimm 1.500,25 g", "Take 1.500,25 g", (DE, EN), "Take 1,500.25 g"),
+        ("Pay 12,000.", "Payez 12 000.", (EN, FR), "Payez 12 000."),
+        ("Version 2.10", "Version 2,10", (EN, DE), "Version 2.10"),
+        ("See section 4.2.1", "Siehe 4,2,1", (EN, DE), "Siehe 4.2.1"),
+        (
+            "Wait 45 seconds for X1.",
+            "30 Sekunden auf X1 warten.",
+            (EN, DE),
+            "45 Sekunden auf X1 warten.",
+        ),
+    ],
+)
+def test_numbers_keep_their_value(source, written, languages, expected):
+    assert reconcile(source, written, languages) == (expected, [], [])
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "fault"),
+    [
+        ("%s failed on line %d", "In Zeile X2 scheiterte X1", "out of order"),
+        ("{a} failed on line {b}", "In Zeile X2 scheiterte X1", None),
+        ("%s failed on line %d", "X1 scheiterte in Zeile X1", "lost, repeated"),
+        ("It failed there", "Es scheiterte bei %s", "invented"),
+        ("Borealis pays the fee.", "Acme zahlt die Gebühr.", "“Acme” comes from a match"),
+        ("The valve is not open.", "Das Ventil ist offen.", "negation may be lost"),
+        ("The valve is open.", "Das Ventil ist nicht offen.", "negation may be added"),
+        ("The name is not valid.", "Der Name ist ungültig.", None),
+        ("Wait 4 or 5 days", "Warte 4 Tage oder mehr", "5 is missing"),
+        ("Wait some days", "Warte 30 Tage", "30 is not in the source"),
+        ("The first day", "Der 1. Tag", None),
+        ("Saved", "Gespeichert Gespeichert", "repeats"),
+        ("Very, very, very good", "Sehr, sehr, sehr gut", None),
+        ("It rains all day and all night. We wait inside.", "Es regnet.", "left out"),
+        ("close the old door", "close the old door", "untranslated"),
+        ("Oil", "\ufffdl", "cannot write"),
+    ],
+)
+def test_faults(source, translation, fault):
+    faults = Checker(mask(Sentence.whole(source)), EXAMPLES, (EN, DE)).check(translation).faults
+    assert [fault in found.message for found in faults] == ([True] if fault else [])
+
+
+def test_typography_follows_the_memory():
+    assert follow_style("l'eau : oui", ["d’abord\u00a0: non"], FR) == "l’eau\u00a0: oui"
+    assert follow_style("你好, 1,500人!", [], ZH) == "你好，1,500人！"
