@@ -1,0 +1,1 @@
+"""The files that translators have, one module a format."""

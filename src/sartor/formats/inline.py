@@ -1,0 +1,58 @@
+"""Spells a format's inline elements as codes in a plain string."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from sartor.text.codes import Kind, find_codes
+
+
+class Inline(NamedTuple):
+    role: Literal["open", "close", "alone"]
+    key: str  # the same for the two ends of a pair, and for one code on both sides of a unit
+    native: str = ""  # the code in the original document, such as `<b>` or `\b`
+
+
+Run = Sequence[str | Inline]
+
+
+def spell(runs: Sequence[Run]) -> list[str]:
+    """The sides of one unit. They keep their native codes if all of those can be found again."""
+    native = ["".join(p if isinstance(p, str) else p.native for p in run) for run in runs]
+    if all(map(_keeps_its_codes, runs, native)):
+        return native
+    names = generic_names(runs)
+    return ["".join(p if isinstance(p, str) else names[p] for p in run) for run in runs]
+
+
+def generic_names(runs: Sequence[Run]) -> dict[Inline, str]:
+    """`<g1>` and `</g1>` for a pair, `<x2/>` for the rest, unlike anything in the text."""
+    text = "".join(part for run in runs for part in run if isinstance(part, str))
+    numbers: dict[str, int] = {}
+    names = {}
+    number = 0
+    for run in runs:
+        inlines = [part for part in run if isinstance(part, Inline)]
+        ends = {(inline.key, inline.role) for inline in inlines}
+        for inline in inlines:
+            while inline.key not in numbers:
+                number += 1
+                if f"g{number}>" not in text and f"x{number}/>" not in text:
+                    numbers[inline.key] = number
+            if inline.role != "alone" and {(inline.key, "open"), (inline.key, "close")} <= ends:
+                names[inline] = f"<{'/' * (inline.role == 'close')}g{numbers[inline.key]}>"
+            else:
+                names[inline] = f"<x{numbers[inline.key]}/>"
+    return names
+
+
+def _keeps_its_codes(run: Run, text: str) -> bool:
+    if all(isinstance(part, str) for part in run):
+        return True
+    kinds = {(code.start, code.text): code.kind for code in find_codes(text)}
+    expected = {"open": [Kind.OPEN], "close": [Kind.CLOSE], "alone": [Kind.PLACEHOLDER, Kind.BREAK]}
+    offset = 0
+    for part in run:
+        if isinstance(part, Inline) and kinds.get((offset, part.native)) not in expected[part.role]:
+            return False
+        offset += len(part if isinstance(part, str) else part.native)
+    return True

@@ -1,0 +1,78 @@
+"""TMX 1.1 to 1.4."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from sartor.errors import SartorError
+from sartor.formats.inline import Inline, spell
+from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, parse_date
+from sartor.formats.xml import XML_LANG, Element, children, is_damaged, local_name, stream_elements
+from sartor.text.languages import Language, find_language
+
+CONTEXT, ORIGIN = "x-context", "x-sartor-origin"  # types of `prop`
+
+
+def read(path: Path, options: ReadOptions) -> Units:
+    original = None
+    for element in stream_elements(path, ["header", "tu", "tmx"], options.encoding):
+        if local_name(element) == "header":
+            original = element.get("srclang")
+        elif local_name(element) == "tu":
+            yield _unit(element, find_language(element.get("srclang") or original or ""))
+        else:
+            return
+    raise SartorError(f"{path}: XML, but not TMX")
+
+
+def _unit(element: Element, original: Language | None) -> Unit | Skipped:
+    variants = [
+        (language, segment, variant)
+        for variant in children(element, "tuv")
+        if (language := find_language(variant.get(XML_LANG) or variant.get("lang") or ""))
+        for segment in children(variant, "seg")[:1]
+    ]
+    if original:
+        variants.sort(key=lambda variant: not variant[0].serves(original))
+    texts = spell([list(_run(segment, {}, Counter())) for _, segment, _ in variants])
+    if any(map(is_damaged, texts)):
+        return Skipped("control character", element.sourceline)
+    sides = [
+        Side(language, text, _markup(segment))
+        for (language, segment, _), text in zip(variants, texts, strict=True)
+    ]
+    dated = [element, *(variant for _, _, variant in variants)]
+    dates = [parse_date(each.get("changedate") or each.get("creationdate")) for each in dated]
+    properties = {
+        (prop.get("type") or "").lower(): prop.text or "" for prop in children(element, "prop")
+    }
+    date = max((date for date in dates if date is not None), default=None)
+    return Unit(sides, properties.get(CONTEXT, ""), date, properties.get(ORIGIN, ""))
+
+
+def _run(
+    parent: Element, openers: dict[str | None, str], seen: Counter[str]
+) -> Iterator[str | Inline]:
+    """Codes correspond across languages by their `x` attribute, or else by content and order."""
+    yield parent.text or ""
+    for child in parent:
+        name, native = local_name(child), "".join(map(str, child.itertext()))
+        likeness = name if name == "hi" else f"{name} {native}"
+        seen[likeness] += 1
+        key = f"{name} {child.get('x')}" if child.get("x") else f"{likeness} {seen[likeness]}"
+        if name == "hi":
+            yield from [Inline("open", key), *_run(child, openers, seen), Inline("close", key)]
+        elif name == "bpt":
+            openers[child.get("i")] = key
+            yield Inline("open", key, native)
+        elif name == "ept" and child.get("i") in openers:
+            yield Inline("close", openers.pop(child.get("i")), native)
+        elif name:
+            yield Inline("alone", key, native)
+        yield child.tail or ""
+
+
+def _markup(segment: Element) -> str:
+    return etree.tostring(segment, encoding="unicode", with_tail=False) if len(segment) else ""

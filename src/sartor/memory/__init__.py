@@ -1,0 +1,1 @@
+"""The translation memory: its store, its index, and fuzzy matching."""

@@ -1,0 +1,149 @@
+"""Turns a file's units into records: settles their languages, and counts what is left out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from sartor.errors import SartorError
+from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units
+from sartor.memory.store import Record
+from sartor.text.identification import look_swapped
+from sartor.text.languages import Language
+
+MAX_TEXT = 100_000  # characters on one side of a pair
+SAMPLE = 200  # pairs that show whether a table's columns are swapped
+
+
+@dataclass
+class ImportReport:
+    """What became of one file."""
+
+    name: str
+    read: int = 0
+    added: int = 0  # the rest of those read were there already
+    skipped: Counter[str] = field(default_factory=Counter)
+    first_lines: dict[str, int] = field(default_factory=dict)
+
+    def skip(self, reason: str, line: int | None = None) -> None:
+        self.skipped[reason] += 1
+        if line:
+            self.first_lines.setdefault(reason, line)
+
+    def __str__(self) -> str:
+        parts = [f"{self.added:,} pair{'s' * (self.added != 1)} taken"]
+        if self.read > self.added:
+            parts.append(f"{self.read - self.added:,} already there")
+        for reason, count in self.skipped.most_common():
+            line = (
+                f", first on line {self.first_lines[reason]}" if reason in self.first_lines else ""
+            )
+            parts.append(f"{count:,} left out ({reason}{line})")
+        return f"{self.name}: {', '.join(parts)}"
+
+
+def to_records(
+    units: Units, origin: str, options: ReadOptions, report: ImportReport
+) -> Iterator[Record]:
+    """Oriented as `options` say; or else, the original is paired with each other side."""
+    plan = cache(lambda languages: _plan(languages, options, report.name))
+    found: set[Language | None] = set()
+    unlabelled: list[tuple[str, str]] = []
+    matched = False
+    for unit in units:
+        if isinstance(unit, Skipped):
+            report.skip(*unit)
+            continue
+        languages = tuple([side.language for side in unit.sides])
+        found.update(languages)
+        if not plan(languages):
+            report.skip("other languages" if len(languages) > 1 else "untranslated")
+        for first, second, names in plan(languages):
+            matched = True
+            source, target = unit.sides[first], unit.sides[second]
+            if reason := _defect(source, target):
+                report.skip(reason)
+                continue
+            if len(unlabelled) < SAMPLE and not any(languages):
+                unlabelled.append((source.text, target.text))
+                if len(unlabelled) == SAMPLE:
+                    _refuse_swapped(unlabelled, options, report.name)
+            report.read += 1
+            yield _record(unit, source, target, names, origin)
+    if 0 < len(unlabelled) < SAMPLE:
+        _refuse_swapped(unlabelled, options, report.name)
+    if found and options.languages and not matched:
+        wanted = " to ".join(map(str, options.languages))
+        listed = ", ".join(sorted(str(language) for language in found if language))
+        raise SartorError(f"{report.name}: no pairs for {wanted}; the languages found are {listed}")
+
+
+def _plan(
+    languages: tuple[Language | None, ...], options: ReadOptions, name: str
+) -> list[tuple[int, int, tuple[str, str]]]:
+    """Which sides of a unit in these languages make pairs, and in what languages."""
+    known = _filled_in(languages, options, name)
+
+    def sides_for(wanted: Language) -> list[int]:
+        serving = [index for index, language in enumerate(known) if language.serves(wanted)]
+        return sorted(serving, key=lambda index: known[index] != wanted)
+
+    targets = sides_for(options.target) if options.target else range(len(known))
+    sources = sides_for(options.source) if options.source else range(len(known))
+    # Between two varieties of one language, the side that is exactly the target is no source.
+    sources = [i for i in sources if known[i] != options.target][:1]
+    return [
+        (s, t, (str(known[s]), str(known[t])))
+        for s in sources
+        for t in targets
+        if known[s] != known[t]
+    ]
+
+
+def _filled_in(
+    languages: tuple[Language | None, ...], options: ReadOptions, name: str
+) -> list[Language]:
+    named = [language for language in languages if language]
+    if len(named) == len(languages):
+        return named
+    others = [each for each in options.languages if not any(map(each.serves, named))]
+    if languages[0] is None and named and len(others) != 1:
+        others = [
+            Language.parse("en")
+        ]  # gettext's originals are English unless the user says otherwise
+    if len(named) + len(others) < len(languages):
+        raise SartorError(f"{name}: the file does not name its languages; give --from and --to")
+    return [language or others.pop(0) for language in languages]
+
+
+def _defect(source: Side, target: Side) -> str | None:
+    if not source.text.strip() or not target.text.strip():
+        return "untranslated" if source.text.strip() else "no source text"
+    if max(len(source.text), len(target.text)) > MAX_TEXT:
+        return f"over {MAX_TEXT:,} characters"
+    return None
+
+
+def _record(
+    unit: Unit, source: Side, target: Side, languages: tuple[str, str], origin: str
+) -> Record:
+    return Record(
+        languages[0],
+        languages[1],
+        source.text,
+        target.text,
+        unit.origin or origin,
+        unit.context,
+        unit.date,
+        source.markup,
+        target.markup,
+    )
+
+
+def _refuse_swapped(pairs: list[tuple[str, str]], options: ReadOptions, name: str) -> None:
+    source, target = options.languages
+    if look_swapped(pairs, source, target):
+        raise SartorError(
+            f"{name}: the first column looks {target.english_name} and the second"
+            f" {source.english_name}; if so, give --columns {target},{source}"
+        )

@@ -1,0 +1,115 @@
+"""From the index's candidates to pairs, and which of several translations of one source wins."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+
+from sartor.formats.units import as_datetime
+from sartor.memory.retrieval import Candidates
+from sartor.memory.store import Record, Store
+from sartor.memory.terms import bare_words
+from sartor.text.exact import exact_key
+from sartor.text.languages import Language
+
+ALMOST = 0.99  # the same words, but in another case, with other tags, or for another region
+
+
+@dataclass(frozen=True)
+class Match:
+    source: str
+    target: str
+    similarity: float  # 1 only for an exact match
+    origin: str = ""
+    context: str = ""
+    date: datetime | None = None
+
+
+@dataclass
+class Neighbours:
+    """The pairs near one text. They are read from their stores only when asked for."""
+
+    text: str
+    context: str
+    candidates: Candidates
+    stores: list[Store]  # one for each scope of the candidates
+    languages: tuple[Language, Language]
+
+    def best(self, limit: int) -> list[Match]:
+        return list(islice(self._distinct_matches(), limit))
+
+    def matches_like(self, index: int) -> list[Match]:
+        """The pairs whose source has the words of that candidate, the one to follow first."""
+        ranked = []
+        for store, record in self._records(self._twins[self.candidates.fingerprints[index]]):
+            is_for_region = Language.parse(record.target_language) == self.languages[1]
+            similarity = self.candidates.similarities[index]
+            if similarity == 1 and not (
+                is_for_region and exact_key(record.source) == exact_key(self.text)
+            ):
+                similarity = ALMOST
+            date = None if record.date is None else as_datetime(record.date)
+            rank = (
+                similarity,
+                is_for_region,
+                -self.stores.index(store),
+                bool(self.context) and record.context == self.context,
+                record.source == self.text,
+                (date is not None, record.date or 0),
+                record.id,
+            )
+            ranked.append(
+                (
+                    rank,
+                    Match(
+                        record.source,
+                        record.target,
+                        similarity,
+                        record.origin,
+                        record.context,
+                        date,
+                    ),
+                )
+            )
+        return [match for _, match in sorted(ranked, key=lambda each: each[0], reverse=True)]
+
+    def distinct(self) -> list[int]:
+        """One candidate for each sequence of words, the most similar first."""
+        return [twins[0] for twins in self._twins.values()]
+
+    def duplicates(self) -> Iterator[tuple[Store, int]]:
+        """The pairs whose source is the text, whatever its case and punctuation."""
+        words = bare_words(self.text)
+        near = [
+            index
+            for index, similarity in enumerate(self.candidates.similarities)
+            if similarity > 0.2
+        ]
+        for store, record in self._records(near):
+            if bare_words(record.source) == words:
+                yield store, record.id
+
+    def _distinct_matches(self) -> Iterator[Match]:
+        for index in self.distinct():
+            matches = self.matches_like(index)
+            firsts = {(match.source, match.target): match for match in reversed(matches)}
+            yield from (match for match in matches if firsts[match.source, match.target] is match)
+
+    @cached_property
+    def _twins(self) -> dict[int, list[int]]:
+        twins: dict[int, list[int]] = {}
+        for index, fingerprint in enumerate(self.candidates.fingerprints):
+            twins.setdefault(fingerprint, []).append(index)
+        return twins
+
+    def _records(self, indices: list[int]) -> Iterator[tuple[Store, Record]]:
+        ids: dict[Store, list[int]] = {}
+        for index in indices:
+            ids.setdefault(self.stores[self.candidates.scopes[index]], []).append(
+                self.candidates.pair_ids[index]
+            )
+        for store, pair_ids in ids.items():
+            yield from (
+                (store, record.towards(*self.languages)) for record in store.records(pair_ids)
+            )

@@ -1,0 +1,107 @@
+import gzip
+import lzma
+
+import pytest
+
+from sartor import SartorError
+from sartor.formats.readers import read_units
+from sartor.formats.units import ReadOptions, Skipped
+from sartor.text.languages import Language
+
+OPTIONS = ReadOptions(Language.parse("en"), Language.parse("de"))
+PAIRS = [
+    ['"Big", he said', "„Groß“, sagte er"],
+    ["Open the door; now", "Öffnen Sie die Tür; jetzt"],
+    ["5 €", "5 €"],
+]
+PLAIN = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
+EXCEL = (
+    '"""Big"", he said";„Groß“, sagte er\r\n'
+    '"Open the door; now";"Öffnen Sie die Tür; jetzt"\r\n5 €;5 €\r\n'
+)
+
+
+def read(path, content, options=OPTIONS):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return [
+        u if isinstance(u, Skipped) else [side.text for side in u.sides]
+        for u in read_units(path, options)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("m.tsv", PLAIN),
+        ("m.TSV.gz", gzip.compress(PLAIN.encode())),
+        ("m.tsv.xz", lzma.compress(PLAIN.encode())),
+        *(
+            ("m.txt", PLAIN.replace("\n", "\r\n").encode(e))
+            for e in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+        ),
+        ("m.tsv", PLAIN.replace("\n", "\r")),
+        ("m.tsv", "\n\t\n" + PLAIN.replace("\n", "\t\n\n")),
+        *(
+            ("m.tsv", f"{header}\n{PLAIN}")
+            for header in [
+                "en\tde",
+                "English\tDeutsch",
+                "Source text\tTARGET",
+                "Source (en-US)\tTarget (de)",
+            ]
+        ),
+        ("m.tsv", "Our memory\t\n\nEN\tDE\n" + PLAIN),
+        (
+            "m.tsv",
+            "ID\ten\tde\tNote\n" + "".join(f"7\t{line}\tok\n" for line in PLAIN.splitlines()),
+        ),
+        ("m.csv", EXCEL.encode("cp1252")),
+        ("m.csv", "sep=;\r\nen;de\r\n" + EXCEL),
+        ("m.txt", EXCEL.replace("; ", "|").replace(";", "\t").replace("|", "; ").encode("utf-16")),
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, name, content):
+    assert read(tmp_path / name, content) == PAIRS
+
+
+def test_quote_marks_in_a_plain_tsv_are_text(tmp_path):
+    assert read(tmp_path / "m.tsv", '"Yes"\t"Ja"\nNo\tNein\n') == [
+        ['"Yes"', '"Ja"'],
+        ["No", "Nein"],
+    ]
+    assert read(tmp_path / "m.tsv", '"a\t"b\n3" disk\t3"-Platte\n') == [
+        ['"a', '"b'],
+        ['3" disk', '3"-Platte'],
+    ]
+
+
+def test_a_pair_of_language_names_further_down_is_no_header(tmp_path):
+    assert len(read(tmp_path / "m.tsv", PLAIN + "English\tGerman\n")) == 4
+
+
+def test_a_row_with_a_stray_tab_is_reported(tmp_path):
+    assert read(tmp_path / "m.tsv", PLAIN * 2 + "a\tb\tc\n")[-1] == Skipped(
+        "more cells than columns", 7
+    )
+
+
+def test_the_encoding_can_be_named(tmp_path):
+    options = ReadOptions(encoding="mac-roman")
+    assert read(tmp_path / "m.tsv", "Door\tTür\n".encode("mac-roman"), options) == [["Door", "Tür"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("m.tsv", "just one column\nof text\n", "one column only"),
+        ("m.tsv", "1\tYes\tJa\n2\tNo\tNein\n", "3 columns and no header"),
+        ("m.csv", 'a,b\n"c,d\n', "line 2: a quote mark"),
+        ("m.tsv.xz", lzma.compress(PLAIN.encode())[:-20], "damaged or cut short"),
+        ("m.tsv", "a\t" + "b" * 2_000_000, "line 1: longer than"),
+        ("m.pdf", "", "not a known kind"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_table_names_its_fault(tmp_path, name, content, message):
+    with pytest.raises(SartorError, match=message):
+        read(tmp_path / name, content)

@@ -1,0 +1,70 @@
+import random
+
+import pytest
+from rapidfuzz.distance import Levenshtein
+
+from sartor import Memory
+from sartor.memory import retrieval, store
+from sartor.memory.terms import index_words
+
+
+def memory_of(sources, source="en"):
+    memory = Memory(source=source, target="de")
+    for number, text in enumerate(sources):
+        memory.add(text, f"Satz {number}")
+    return memory
+
+
+def zipf_sentence(generator):
+    return " ".join(f"w{int(400 ** generator.random())}" for _ in range(generator.randint(1, 12)))
+
+
+@pytest.mark.parametrize("candidates", [60, 1000])
+def test_the_index_finds_what_an_exhaustive_scan_finds(monkeypatch, candidates):
+    monkeypatch.setattr(retrieval, "CANDIDATES", candidates)
+    monkeypatch.setattr(store, "MIN_SHARD", 100)  # several shards, and merges
+    generator = random.Random(3)
+    sources = [zipf_sentence(generator) for _ in range(700)]
+    memory, compared = memory_of(sources), 0
+    for _ in range(200):
+        query = [
+            w if generator.random() < 0.7 else "new" for w in generator.choice(sources).split()
+        ]
+        best = max(Levenshtein.normalized_similarity(query, source.split()) for source in sources)
+        if best >= 0.5:
+            (found,) = memory.search(" ".join(query), limit=1)
+            assert (
+                found.similarity
+                == best
+                == Levenshtein.normalized_similarity(query, found.source.split())
+            )
+            compared += 1
+    assert compared > 100
+
+
+def test_a_sentence_of_only_frequent_words_finds_its_match():
+    filler = [f"it is the rare{n} one of all" for n in range(300)]
+    memory = memory_of([*filler, "all of it is", *filler[:5]])
+    assert memory.search("all of it")[0].source == "all of it is"
+    assert memory.search("all of it is rare7")[0].source == "all of it is"
+
+
+@pytest.mark.parametrize(
+    ("language", "stored", "query", "similarity"),
+    [
+        ("zh", "打开文件失败", "打开目录失败", 4 / 6),
+        ("ja", "ファイルを開く", "ファイルを閉じる", 5 / 8),
+    ],
+)
+def test_chinese_and_japanese_need_no_spaces(language, stored, query, similarity):
+    (match,) = memory_of([stored, "猫"], language).search(query)
+    assert (match.source, match.similarity) == (stored, pytest.approx(similarity))
+
+
+def test_codes_and_case_do_not_hide_a_match():
+    assert index_words("&Open <b>FILE</b> %1$s") == index_words("open file {name}")
+
+
+@pytest.mark.parametrize("query", ["", " ", "<b></b>", "unheard"])
+def test_nothing_in_common_is_no_match(query):
+    assert memory_of(["Open it", "<i></i>"]).search(query) == []
