@@ -1,0 +1,1 @@
+"""Pretrained encoder-decoders, tuned afresh for each sentence. Only this package imports torch."""

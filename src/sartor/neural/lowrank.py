@@ -1,0 +1,105 @@
+"""One model a sentence, without copying a model.
+
+For a linear layer with inputs X (tokens, in) and output gradients G (tokens, out), the weight
+gradient is exactly Gᵀ X. After a step of size a the layer therefore computes
+
+    y = x Wᵀ − a (x Xᵀ) G
+
+so a sentence's model is a few thin matrices laid over weights that never change.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from sartor.neural.linear import Linear
+from sartor.neural.packing import Packing
+
+
+class Factors(NamedTuple):
+    """The (out, in) matrix outputsᵀ @ inputs, never multiplied out."""
+
+    inputs: Tensor  # (rank, in)
+    outputs: Tensor  # (rank, out)
+
+    def squared_norm(self) -> Tensor:
+        """‖Gᵀ X‖² = Σ (X Xᵀ) ⊙ (G Gᵀ), in float32 because the terms largely cancel."""
+        inputs, outputs = self.inputs.float(), self.outputs.float()
+        return ((inputs @ inputs.T) * (outputs @ outputs.T)).sum()
+
+
+class Update(dict[Linear, Factors]):
+    """What one sentence's model adds to the weights of the general one."""
+
+    def add(self, layer: Linear, change: Factors) -> None:
+        earlier = [self[layer]] if layer in self else []
+        # `cat` also copies a lone view, which would otherwise keep its whole batch alive.
+        self[layer] = Factors(*map(torch.cat, zip(*earlier, change, strict=True)))
+
+
+@dataclass
+class Tape:
+    """The inputs and outputs of the layers being tuned, noted during a forward pass."""
+
+    layers: Collection[Linear]
+    notes: dict[Linear, tuple[Tensor, Tensor, Packing]] = field(default_factory=dict)
+
+    def gradients(self, outputs: Tensor, output_gradients: Tensor) -> list[dict[Linear, Factors]]:
+        """Run the backward pass. Returns, for each row, each layer's weight gradient."""
+        noted = [layer_outputs for _, layer_outputs, _ in self.notes.values()]
+        gradients = torch.autograd.grad(outputs, noted, output_gradients)
+        by_layer = [
+            [Factors(inputs[row], gradient[row]) for row in packing.slices]
+            for (inputs, _, packing), gradient in zip(self.notes.values(), gradients, strict=True)
+        ]
+        return [dict(zip(self.notes, row, strict=True)) for row in zip(*by_layer, strict=True)]
+
+
+@dataclass
+class Batch:
+    """Packed rows, each with a model of its own."""
+
+    packing: Packing
+    updates: Sequence[Update] = ()  # none for the general model
+    tape: Tape | None = None
+
+    def apply(self, layer: Linear, inputs: Tensor) -> Tensor:
+        """(tokens, in) to (tokens, out), each token through its own row's weights."""
+        changes = [
+            (row, update[layer])
+            for row, update in zip(self.packing.slices, self.updates, strict=False)
+            if layer in update and row.stop > row.start
+        ]
+        if inputs.requires_grad:
+            outputs: Tensor = _UpdatedLinear.apply(inputs, layer, changes)  # type: ignore[no-untyped-call]
+        else:
+            outputs = _add_changes(layer(inputs), inputs, changes)
+        if self.tape and layer in self.tape.layers:
+            self.tape.notes[layer] = inputs.detach(), outputs.requires_grad_(), self.packing
+        return outputs
+
+
+def _add_changes(outputs: Tensor, inputs: Tensor, changes: list[tuple[slice, Factors]]) -> Tensor:
+    for row, change in changes:
+        outputs[row].addmm_(inputs[row] @ change.inputs.T, change.outputs)
+    return outputs
+
+
+class _UpdatedLinear(torch.autograd.Function):
+    """One node for the whole batch; left alone, autograd would copy the batch for every row."""
+
+    @staticmethod
+    def forward(
+        context: Any, inputs: Tensor, layer: Linear, changes: list[tuple[slice, Factors]]
+    ) -> Tensor:
+        context.layer, context.changes = layer, changes
+        return _add_changes(layer(inputs), inputs, changes)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        (gradient,) = gradients
+        transposed = [(row, Factors(*reversed(change))) for row, change in context.changes]
+        return _add_changes(context.layer.transposed(gradient), gradient, transposed), None, None

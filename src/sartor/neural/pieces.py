@@ -1,0 +1,74 @@
+"""Text to token ids and back, by a SentencePiece model or a tokenizer.json."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+from tokenizers import Tokenizer
+
+from sartor.text.words import UNKNOWN, Span
+
+
+class Pieces(ABC):
+    @abstractmethod
+    def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
+        """The ids, and where in the text each piece lies."""
+
+    @abstractmethod
+    def id_of(self, piece: str) -> int | None: ...
+
+    @abstractmethod
+    def _piece_of(self, token: int) -> str | None:
+        """None for a token that is no text."""
+
+    def encode(self, text: str) -> list[int]:
+        return self.encode_with_spans(text)[0]
+
+    def decode(self, tokens: Iterable[int]) -> str:
+        """A token that is no text shows as UNKNOWN, where a plain decode would drop it."""
+        return " ".join(
+            "".join(self._piece_of(t) or UNKNOWN for t in tokens).replace("▁", " ").split()
+        )
+
+
+class SentencePieces(Pieces):
+    def __init__(self, model: Path, ids: dict[str, int] | None = None) -> None:
+        """`ids` replace the model's own, as in Marian and M2M100."""
+        self._model = SentencePieceProcessor(model_proto=model.read_bytes())
+        self.ids = ids or {self._model.id_to_piece(i): i for i in range(len(self._model))}
+        control = ("<unk>", "<s>", "</s>", "<pad>")
+        self._pieces = {token: piece for piece, token in self.ids.items() if piece not in control}
+
+    def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
+        encoded = self._model.encode_as_offset_mapping(text)
+        return [self.ids.get(piece, self.ids["<unk>"]) for piece in encoded["pieces"]], encoded[
+            "offsets"
+        ]
+
+    def id_of(self, piece: str) -> int | None:
+        return self.ids.get(piece)
+
+    def _piece_of(self, token: int) -> str | None:
+        return self._pieces.get(token)
+
+
+class JsonPieces(Pieces):
+    def __init__(self, path: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(path))
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True  # a `</s>` in the text is text
+        added = self._tokenizer.get_added_tokens_decoder()
+        self._control = {token for token, piece in added.items() if piece.special}
+
+    def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
+        encoded = self._tokenizer.encode(text, add_special_tokens=False)
+        return encoded.ids, encoded.offsets
+
+    def id_of(self, piece: str) -> int | None:
+        token: int | None = self._tokenizer.token_to_id(piece)
+        return token
+
+    def _piece_of(self, token: int) -> str | None:
+        return None if token in self._control else self._tokenizer.id_to_token(token)

@@ -1,0 +1,83 @@
+import shutil
+
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file
+from tiny_models import FAMILIES, load
+
+from sartor.neural.cache import Cache
+
+SOURCES = [[5, 9, 7, 3], list(range(4, 50)), [8]]
+TARGETS = [list(range(60, 20, -1)), [7, 8], [9, 4, 4, 11]]
+
+
+@torch.no_grad()
+def our_logits(network, sources, targets):
+    return network.output(network.decode(targets, network.encode(sources)))
+
+
+@torch.no_grad()
+def their_logits(model, sources, targets):
+    pairs = zip(sources, targets, strict=True)
+    return torch.cat(
+        [model(torch.tensor([s]), decoder_input_ids=torch.tensor([t])).logits[0] for s, t in pairs]
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_logits_equal_transformers(tiny_models, family):
+    folder, model = tiny_models[family]
+    expected = their_logits(model, SOURCES, TARGETS)
+    torch.testing.assert_close(
+        our_logits(load(folder), SOURCES, TARGETS), expected, atol=1e-4, rtol=1e-4
+    )
+
+
+def test_logits_equal_transformers_on_real_t5_small(t5_small):
+    model = transformers.T5ForConditionalGeneration.from_pretrained(t5_small.folder).eval()
+    sources = [
+        t5_small.vocabulary.encode_source(text) for text in ("Hello.", "The valve is open. " * 40)
+    ]
+    targets = [
+        [0, *t5_small.vocabulary.target.encode(t)]
+        for t in ("Das Ventil ist offen. " * 30, "Hallo.")
+    ]
+    expected = their_logits(model, sources, targets)
+    torch.testing.assert_close(
+        our_logits(t5_small.network, sources, targets), expected, atol=2e-3, rtol=1e-4
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@torch.no_grad()
+def test_rows_go_on_from_a_cache_at_their_own_pace(tiny_models, family):
+    network = load(tiny_models[family][0])
+    context, cache = network.encode(SOURCES), Cache([0, 0, 0])
+    whole = network.decode(TARGETS, context).split([len(target) for target in TARGETS])
+    network.decode([TARGETS[0][:3], TARGETS[1], [*TARGETS[2][:1], 99, 99]], context, cache=cache)
+    cache.lengths = [3, 2, 1]  # takes the two wrong tokens back
+    rest = network.decode([TARGETS[0][3:], [], TARGETS[2][1:]], context, cache=cache)
+    torch.testing.assert_close(rest, torch.cat([whole[0][3:], whole[2][1:]]), atol=1e-4, rtol=1e-4)
+
+
+def test_reads_a_half_precision_pickle(tiny_models, tmp_path):
+    folder, model = tiny_models["marian"]
+    shutil.copy(folder / "config.json", tmp_path)
+    weights = {
+        name: tensor.half() for name, tensor in load_file(folder / "model.safetensors").items()
+    }
+    torch.save(weights, tmp_path / "pytorch_model.bin")
+    expected = their_logits(model, SOURCES, TARGETS)
+    torch.testing.assert_close(
+        our_logits(load(tmp_path), SOURCES, TARGETS), expected, atol=0.1, rtol=0
+    )
+
+
+def test_reads_a_sharded_checkpoint(tiny_models, tmp_path):
+    folder, model = tiny_models["m2m_100"]
+    model.save_pretrained(tmp_path, max_shard_size="60KB")
+    assert (tmp_path / "model.safetensors.index.json").exists()
+    assert torch.equal(
+        our_logits(load(tmp_path), SOURCES, TARGETS), our_logits(load(folder), SOURCES, TARGETS)
+    )

@@ -1,0 +1,80 @@
+import random
+
+import pytest
+import torch
+from tiny_models import FAMILIES, load
+
+from sartor.neural.adaptation import Lesson, Pair, adapt
+from sartor.neural.search import Query, beam_search, greedy_search
+
+
+def queries_for(network):
+    """Tuned to end after different numbers of tokens, as a random model never would."""
+    generator, shape = random.Random(1), network.architecture
+    prefix = [shape.start_token, 77][: 1 + (shape.family == "m2m_100")]
+    pairs = [
+        Pair(
+            tuple(generator.choices(range(4, 99), k=9 - n)),
+            (*prefix, *generator.choices(range(4, 99), k=n), shape.end_token),
+        )
+        for n in range(1, 8)
+    ]
+    updates = adapt(network, [Lesson([pair] * 4, 0.5) for pair in pairs], len(prefix))
+    return [
+        Query(list(pair.source), prefix, 12, update)
+        for pair, update in zip(pairs, updates, strict=True)
+    ]
+
+
+@torch.no_grad()
+def next_scores(network, query, tokens):
+    states = network.decode([query.prefix + tokens], network.encode([query.source]), [query.update])
+    logits = network.output(states)[len(query.prefix) - 1 :]
+    logits[:, network.architecture.pad_token] = -torch.inf
+    return logits.log_softmax(-1)
+
+
+def slow_greedy(network, query):
+    tokens = []
+    while len(tokens) < query.max_length:
+        token = int(next_scores(network, query, tokens)[-1].argmax())
+        if token == network.architecture.end_token:
+            return tokens, True
+        tokens.append(token)
+    return tokens, False
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_greedy_equals_the_slow_way_whatever_the_drafts(tiny_models, family):
+    network = load(tiny_models[family][0])
+    queries = queries_for(network)
+    expected = [slow_greedy(network, query) for query in queries]
+    assert greedy_search(network, queries) == expected
+    for query, (tokens, _) in zip(queries, expected, strict=True):
+        query.drafts = [[*tokens[:2], 5, *tokens[2:], 6, 7], [*tokens, *tokens]]
+    assert greedy_search(network, queries) == expected
+    assert greedy_search(network, queries[3:4]) == expected[3:4]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, family):
+    network = load(tiny_models[family][0])
+    queries = queries_for(network)
+    found = beam_search(network, queries, 3)
+    assert found[2:3] == beam_search(network, queries[2:3], 3)
+    for query, hypotheses in zip(queries, found, strict=True):
+        means = []
+        for tokens, finished in hypotheses:
+            labels = tokens + [network.architecture.end_token] * finished
+            means.append(
+                float(next_scores(network, query, labels[:-1])[range(len(labels)), labels].mean())
+            )
+        assert len(means) == 3
+        assert means == pytest.approx(sorted(means, reverse=True), abs=1e-4)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_beam_of_one_is_greedy(tiny_models, family):
+    network = load(tiny_models[family][0])
+    queries = queries_for(network)
+    assert [best for (best,) in beam_search(network, queries, 1)] == greedy_search(network, queries)
