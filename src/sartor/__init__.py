@@ -1,0 +1,21 @@
+"""Machine translation that translates the way its user's translation memory does."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sartor.errors import SartorError
+    from sartor.memory.matches import Match
+    from sartor.memory.memory import Memory
+    from sartor.translator import Segment, Translation, Translator
+
+__all__ = ["Match", "Memory", "SartorError", "Segment", "Translation", "Translator"]
+
+_HOMES = {"SartorError": "errors", "Match": "memory.matches", "Memory": "memory.memory"}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that `sartor --help` answers at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'sartor' has no attribute {name!r}")
+    return getattr(import_module(f"sartor.{_HOMES.get(name, 'translator')}"), name)

@@ -1,0 +1,1 @@
+"""The `sartor` command: a thin shell around the library."""

@@ -1,0 +1,31 @@
+"""How results and progress are shown."""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+
+
+def progress(
+    items: Iterable[Item], label: str, total: int | None, unit: str = "segments"
+) -> Iterable[Item]:
+    """A bar on standard error, if that is a terminal and the work takes over a second."""
+    return tqdm(
+        items, label, total, leave=False, disable=None, unit=f" {unit}", delay=1, smoothing=0
+    )
+
+
+def say(message: str) -> None:
+    """A line on standard error that does not tear a progress bar."""
+    tqdm.write(message, file=sys.stderr)
+
+
+def as_json(result: Any) -> str:
+    """A dataclass on one line."""
+    return json.dumps(asdict(result), ensure_ascii=False, default=datetime.isoformat)

@@ -1,0 +1,38 @@
+"""Runs a command, and turns whatever stops it into one line and an exit status."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from sartor.cli.arguments import build_parser
+from sartor.errors import SartorError
+
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = build_parser().parse_args(argv)
+    log = logging.getLogger("sartor")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        # A command's module is imported only now, so that --help need not wait for it.
+        import_module(f"sartor.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or Python complains on exit
+        return PIPE_CLOSED
+    except (SartorError, OSError) as error:
+        log.error("sartor: %s", " ".join(str(error).splitlines()))
+        return 1
+    return 0

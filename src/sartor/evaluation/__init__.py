@@ -1,0 +1,1 @@
+"""What Sartor gains on a memory: scores, by similarity band."""

@@ -1,0 +1,48 @@
+"""BLEU, chrF and significance, as sacrebleu computes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
+from sacrebleu.significance import PairedTest
+
+from sartor.text.languages import Language
+
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Score:
+    bleu: float
+    chrf: float
+
+
+class Scorer:
+    def __init__(self, language: Language) -> None:
+        # Japanese and Korean have tokenisers of their own, but those need MeCab.
+        tokenizer = "zh" if language.code == "zh" else "13a" if language.uses_spaces else "char"
+        self._bleu, self._chrf = BLEU(tokenize=tokenizer, force=True), CHRF()
+
+    def score(self, translations: Sequence[str], references: Sequence[str]) -> Score:
+        bleu, chrf = (
+            m.corpus_score(translations, [references]).score for m in (self._bleu, self._chrf)
+        )
+        return Score(bleu, chrf)
+
+    def p_value(
+        self, system: Sequence[str], baseline: Sequence[str], references: Sequence[str]
+    ) -> float:
+        """How often, by paired bootstrap, chance alone would set their BLEU this far apart."""
+        if list(system) == list(baseline):
+            return 1.0
+        systems = [("baseline", baseline), ("system", system)]
+        test = PairedTest(
+            systems, {"BLEU": self._bleu}, [references], test_type="bs", n_samples=RESAMPLES
+        )
+        _, results = test()
+        return float(results["BLEU"][1].p_value)  # type: ignore[union-attr, arg-type]
+
+    def signatures(self) -> dict[str, str]:
+        """Known once something has been scored."""
+        return {"BLEU": str(self._bleu.get_signature()), "chrF": str(self._chrf.get_signature())}

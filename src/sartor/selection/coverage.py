@@ -1,0 +1,47 @@
+"""The nearest pair, then the pairs that show most of what it does not.
+
+The second-nearest pair usually repeats the nearest. A pair that is less similar, but has the
+sentence's remaining words and phrases, teaches more.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sartor.memory.matches import Match, Neighbours
+
+PHRASE_WEIGHTS = (1.0, 0.5, 0.3)  # of one, two and three words
+SHOWN_DISCOUNT = 0.3  # what a phrase is still worth once a chosen pair has it
+SIMILARITY_WEIGHT = 0.2
+_EDGE = "\n"  # marks the ends of a sentence, so that how it begins and ends counts too
+
+
+def covering_matches(neighbours: Neighbours) -> Iterator[tuple[Match, float]]:
+    """Matches in order of choice, each with the share of the sentence's phrases that it adds."""
+    candidates, pool = neighbours.candidates, neighbours.distinct()
+    if not pool:
+        return
+    query = _EDGE + candidates.query + _EDGE
+    phrases = sorted(
+        {query[i : i + n] for n in (1, 2, 3) for i in range(len(query) - n + 1)} - {_EDGE}
+    )
+    spellings = np.array([_EDGE + candidates.spellings[index] + _EDGE for index in pool])
+    has = np.stack([np.strings.find(spellings, phrase) >= 0 for phrase in phrases], axis=1)
+
+    # A phrase is at least as rare as its rarest word. One that no pair has cannot be learnt.
+    rarity = [max(candidates.rarity.get(word, 0.0) for word in phrase) for phrase in phrases]
+    worth = (
+        np.array(rarity) * [PHRASE_WEIGHTS[len(phrase) - 1] for phrase in phrases] * has.any(axis=0)
+    )
+    worth /= max(worth.sum(), 1e-9)
+    lengths = np.array([len(candidates.spellings[index]) for index in pool])
+    dilution = np.maximum(1, lengths / len(candidates.query)) ** 0.5
+    bonus = SIMILARITY_WEIGHT * np.array([candidates.similarities[index] for index in pool])
+
+    chosen = 0
+    for _ in pool:
+        for match in neighbours.matches_like(pool[chosen])[:1]:
+            yield match, float(has[chosen] @ worth)
+        worth[has[chosen]] *= SHOWN_DISCOUNT
+        bonus[chosen] = -np.inf
+        chosen = int(np.argmax(has @ worth / dilution + bonus))

@@ -1,0 +1,58 @@
+"""Turns a sentence's neighbours into the examples that its model is tuned on."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from sartor.engine import Example
+from sartor.memory.matches import Match, Neighbours
+from sartor.selection.coverage import covering_matches
+from sartor.text.masking import STAND_IN, Finder, Pair, mask_pair
+from sartor.text.sentences import MAX_SENTENCE_SIZE
+from sartor.text.words import size
+
+EXAMPLES = 6
+MIN_SIMILARITY = 0.0
+MIN_COVERAGE = 0.1
+
+_TOKEN = regex.compile(r"[0-9]+|\p{L}+[0-9]*|\S")
+
+
+def select_matches(neighbours: Neighbours) -> list[Match]:
+    """The pairs worth learning from, the most useful first."""
+    chosen: list[Match] = []
+    for match, coverage in islice(covering_matches(neighbours), 2 * EXAMPLES):
+        if len(chosen) == EXAMPLES or (chosen and coverage < MIN_COVERAGE):
+            break
+        if max(size(match.source), size(match.target) // 2) <= 1.5 * MAX_SENTENCE_SIZE:
+            chosen.append(match)
+    return chosen if chosen and chosen[0].similarity >= MIN_SIMILARITY else []
+
+
+def as_examples(matches: Sequence[Match], text: str, finders: Sequence[Finder]) -> list[Example]:
+    """`text` is the sentence as masked with `finders`."""
+    pairs = ((mask_pair(Pair(match.source, match.target), finders), match) for match in matches)
+    return [
+        Example(*with_numbers_of(text, pair), match.similarity) for pair, match in pairs if pair
+    ]
+
+
+def with_numbers_of(text: str, pair: Pair) -> Pair:
+    """Where the pair has another number than `text` in the same place, give it that of `text`.
+
+    The model then learns nothing that it would have to be kept from repeating.
+    """
+    old, new = _TOKEN.findall(pair.source), _TOKEN.findall(text)
+    written = _TOKEN.findall(pair.target)
+    swaps = {}
+    for edit in Levenshtein.editops(old, new):
+        if edit.tag == "replace":
+            before, after = old[edit.src_pos], new[edit.dest_pos]
+            is_alike = all(map(str.isdigit, (before, after))) or all(
+                map(STAND_IN.fullmatch, (before, after))
+            )
+            if is_alike and old.count(before) == written.count(before) == 1:
+                swaps[before] = after
+    return Pair(*(_TOKEN.sub(lambda token: swaps.get(token[0], token[0]), side) for side in pair))

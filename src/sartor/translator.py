@@ -1,0 +1,209 @@
+"""The one way through: split, mask, retrieve, select, adapt, decode, check, unmask."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from os import PathLike
+from typing import Literal, NamedTuple
+
+import regex
+
+from sartor.attempts import Attempts, Task
+from sartor.engine import Engine, Request
+from sartor.errors import SartorError
+from sartor.memory.matches import Match
+from sartor.memory.memory import Memory, PathName
+from sartor.selection.examples import select_matches
+from sartor.text import accelerators, icu
+from sartor.text.codes import blank_codes
+from sartor.text.exact import carry_over, lost_placeholders
+from sartor.text.languages import Language
+from sartor.text.masking import Pair, mask_pair
+from sartor.text.numbers import reconcile
+from sartor.text.sentences import Sentence, join, split
+
+MAX_BEAM = 16
+CHUNK = 64  # segments, or sentences, in hand at a time
+REPORTED_MATCHES = 3
+CALIBRATION_PAIRS = 16
+
+Origin = Literal["unchanged", "memory", "model", "adapted"]
+_ORIGINS: tuple[Origin, ...] = (
+    "unchanged",
+    "memory",
+    "model",
+    "adapted",
+)  # the last that applies counts
+
+
+@dataclass
+class Translation:
+    source: str
+    translation: str
+    origin: Origin
+    warnings: list[str] = field(default_factory=list)
+    matches: list[Match] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return self.translation
+
+
+class Segment(NamedTuple):
+    text: str
+    context: str = ""  # such as a PO file's msgctxt: decides between stored translations
+
+
+@dataclass
+class _Plan:
+    """A segment on its way: text to keep and sentences in turn, the sentences not all done yet."""
+
+    result: Translation
+    between: list[str] = field(default_factory=list)
+    sentences: list[Translation] = field(default_factory=list)
+    accelerator: accelerators.Accelerator | None = None
+
+
+class Translator:
+    """Translates as its memory does. The model is loaded when a sentence first needs it."""
+
+    def __init__(
+        self,
+        memory: Memory | PathName | None = None,
+        *,
+        source: str | Language | None = None,
+        target: str | Language | None = None,
+        model: PathName | Engine | None = None,
+        adapt: bool = True,
+        beam: int = 1,
+        device: str | None = None,
+        precision: str | None = None,
+    ) -> None:
+        if not 1 <= beam <= MAX_BEAM:
+            raise SartorError(f"the beam must be from 1 to {MAX_BEAM}")
+        if isinstance(memory, Memory):
+            self.memory = memory.between(source, target)
+        else:
+            self.memory = Memory(*[memory] if memory else [], source=source, target=target)
+        self.languages = self.memory.languages
+        self.adapt, self.beam = adapt, beam
+        self._model, self._device, self._precision = model, device, precision
+
+    @cached_property
+    def engine(self) -> Engine:
+        if not isinstance(self._model, str | PathLike | None):
+            return self._model
+        from sartor.neural.engine import load_engine  # importing torch takes seconds
+
+        return load_engine(self._model, self.languages, self._device, self._precision)
+
+    def prepare(self) -> None:
+        """Do what the first sentence would wait for: load the model and check its step."""
+        engine = self.engine
+        if self.adapt:
+            engine.calibrate(self._calibration_sample)
+
+    def translate(self, text: str, context: str = "") -> Translation:
+        return next(self.translate_all([Segment(text, context)]))
+
+    def translate_all(self, segments: Iterable[str | Segment]) -> Iterator[Translation]:
+        """One result for each segment, in order, and far faster than one at a time."""
+        if isinstance(segments, str):
+            raise TypeError("translate_all takes many segments; for one, call translate")
+        pending = (Segment(each) if isinstance(each, str) else each for each in segments)
+        while chunk := list(islice(pending, CHUNK)):
+            distinct = list(dict.fromkeys(chunk))
+            results = dict(zip(distinct, self._translate(distinct), strict=True))
+            yield from (results[segment] for segment in chunk)
+
+    def _translate(self, segments: Sequence[Segment]) -> list[Translation]:
+        waiting: list[tuple[Translation, Task]] = []
+        plans = [self._plan(segment, waiting) for segment in segments]
+        if any(task.matches for _, task in waiting):
+            self.prepare()
+        for start in range(0, len(waiting), CHUNK):
+            chunk = waiting[start : start + CHUNK]
+            results = self._attempts.translate([task for _, task in chunk])
+            for (sentence, _), (text, warnings, is_adapted) in zip(chunk, results, strict=True):
+                sentence.translation, sentence.warnings = text, warnings
+                sentence.origin = "adapted" if is_adapted else "model"
+        return [self._assemble(plan) if plan.sentences else plan.result for plan in plans]
+
+    def _plan(self, segment: Segment, waiting: list[tuple[Translation, Task]]) -> _Plan:
+        """Settle what the memory can, and add the other sentences to `waiting`."""
+        whole, examples = self._look_up(segment)
+        if whole.origin == "memory":
+            return _Plan(whole)
+        text, accelerator = accelerators.remove(segment.text)
+        between, sentences = split(text, self.languages[0])
+        plan = _Plan(whole, between, [], accelerator)
+        for sentence in sentences:
+            if sentence.text == segment.text:
+                result, matches = Translation(text, text, "unchanged"), examples
+            else:
+                result, matches = self._look_up(Segment(sentence.text, segment.context))
+            plan.sentences.append(result)
+            if result.origin == "memory":
+                continue
+            if regex.search(r"\p{L}", blank_codes(sentence.text)):
+                waiting.append((result, Task(sentence, matches)))
+            elif not sentence.codes:
+                result.translation = reconcile(sentence.text, sentence.text, self.languages).text
+        return plan
+
+    def _look_up(self, segment: Segment) -> tuple[Translation, list[Match]]:
+        """The stored translation if there is one; else the text itself, and what to learn from."""
+        neighbours = self.memory.neighbours(segment.text, context=segment.context, broad=self.adapt)
+        matches = neighbours.best(REPORTED_MATCHES)
+        for match in matches:
+            stored = (
+                carry_over(match.source, match.target, segment.text)
+                if match.similarity == 1
+                else None
+            )
+            if stored is not None:
+                warnings = [
+                    f"the stored translation lacks {code}"
+                    for code in lost_placeholders(segment.text, stored)
+                ]
+                return Translation(segment.text, stored, "memory", warnings, matches), []
+        examples = select_matches(neighbours) if self.adapt else []
+        return Translation(segment.text, segment.text, "unchanged", [], matches), examples
+
+    def _assemble(self, plan: _Plan) -> Translation:
+        result, parts = plan.result, list(plan.sentences)
+        source, target = self.languages
+        texts = [sentence.translation for sentence in plan.sentences]
+        joined = join(plan.between, texts, source, target)
+        result.translation = accelerators.restore(joined, plan.accelerator)
+        for message in icu.find_messages(result.source):
+            branches = list(self.translate_all(message.branches))
+            translated = message.with_branches([branch.translation for branch in branches])
+            result.translation = result.translation.replace(message.text, translated)
+            result.warnings += (
+                f"add the plural form “{form}”" for form in message.missing_plurals(target)
+            )
+            parts += branches
+        result.origin = max((part.origin for part in parts), key=_ORIGINS.index)
+        result.warnings = list(
+            dict.fromkeys([*result.warnings, *(w for part in parts for w in part.warnings)])
+        )
+        return result
+
+    @cached_property
+    def _attempts(self) -> Attempts:
+        return Attempts(self.engine, self.languages, self.beam)
+
+    def _calibration_sample(self) -> list[tuple[Request, str]]:
+        held_out, rest = self.memory.hold_out(CALIBRATION_PAIRS, lengths=range(4, 25))
+        sample = []
+        for pair in held_out:
+            masked = mask_pair(Pair(pair.source, pair.target), [self.engine.unreadable])
+            task = Task(
+                Sentence.whole(pair.source).trimmed()[1],
+                select_matches(rest.neighbours(pair.source, broad=True)),
+            )
+            _, request = self._attempts.request(task)
+            if masked and request.examples:
+                sample.append((request, masked.target))
+        return sample

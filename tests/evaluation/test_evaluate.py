@@ -1,0 +1,67 @@
+import json
+
+import pytest
+import sacrebleu
+
+from sartor import Memory, SartorError, Translator
+from sartor.cli.main import main
+from sartor.evaluation.evaluate import evaluate, hold_out
+from sartor.evaluation.table import as_text
+from sartor.text.masking import Pair
+
+THINGS = {"door": "Tür", "pump": "Pumpe", "lamp": "Lampe", "box": "Kiste", "bottle": "Flasche"}
+PAIRS = [
+    Pair(f"Please check the {thing} in room {n}.", f"{name} in Saal {n} bitte gut prüfen.")
+    for thing, name in THINGS.items()
+    for n in range(8)
+]
+
+
+def test_scores_are_sacrebleus_and_bands_share_out_the_sentences(t5_small):
+    memory = Memory(source="en", target="de")
+    for pair in PAIRS[::2]:
+        memory.add(*pair)
+    translator, test = (
+        Translator(memory, model=t5_small),
+        [*PAIRS[1:20:2], PAIRS[0], Pair("Hello", "Hallo")],
+    )
+    result = evaluate(translator, test)
+
+    adapted = [str(each) for each in translator.translate_all(pair.source for pair in test)]
+    assert (
+        result.scores["adapted"].bleu
+        == sacrebleu.corpus_bleu(adapted, [[pair.target for pair in test]]).score
+    )
+    assert result.scores["adapted"].bleu > result.scores["unadapted"].bleu + 30
+    assert result.p_values["unadapted"] < 0.05
+    assert [band.sentences for band in result.bands] == [1, 0, 0, 0, 11]
+    assert "BLEU|nrefs:1|case:mixed|eff:no|tok:13a" in as_text(result)
+
+
+def test_with_no_test_set_a_sample_of_the_memory_is_held_out(tmp_path, capsys):
+    (tmp_path / "m.tsv").write_text(
+        "en\tde\n" + "".join(f"{s}\t{t}\n{s.upper()}\t{t}\n" for s, t in PAIRS), encoding="utf-8"
+    )
+    assert (
+        main(
+            [
+                "evaluate",
+                "-m",
+                str(tmp_path / "m.tsv"),
+                "--model",
+                "google-t5/t5-small",
+                "--json",
+                "-n",
+                "4",
+            ]
+        )
+        == 0
+    )
+    result = json.loads(capsys.readouterr().out)
+    assert result["sentences"] == 4
+    assert result["scores"]["copied"]["chrf"] < 99
+
+
+def test_a_tiny_memory_cannot_be_evaluated_on_itself():
+    with pytest.raises(SartorError, match="too small"):
+        hold_out(Memory(source="en", target="de"), 200)

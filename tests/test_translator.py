@@ -1,0 +1,108 @@
+"""The pipeline around an engine that says what the test tells it to."""
+
+import subprocess
+import sys
+
+import pytest
+
+from sartor import Memory, SartorError, Translator
+from sartor.engine import Output
+
+
+class ScriptedEngine:
+    name = "scripted"
+
+    def __init__(self, answer):
+        self.answer, self.requests = answer, []
+
+    def translate(self, requests, beam):
+        self.requests += requests
+        return [[Output(self.answer(request))] for request in requests]
+
+    def align(self, pairs):
+        return [[] for _ in pairs]
+
+    def unreadable(self, text):
+        return []
+
+    def calibrate(self, sample):
+        pass
+
+
+@pytest.fixture
+def memory():
+    memory = Memory(source="en", target="de")
+    memory.add("Acme pays the fee.", "Acme zahlt die Gebühr.")
+    return memory
+
+
+def test_a_failed_check_is_retried_with_less_adaptation(memory):
+    engine = ScriptedEngine(
+        lambda request: f"{'Acme' if request.strength == 1 else 'Borealis'} zahlt die Gebühr."
+    )
+    result = Translator(memory, model=engine).translate("Borealis pays the fee.")
+    assert (result.translation, result.warnings) == ("Borealis zahlt die Gebühr.", [])
+    assert len(engine.requests) == 2
+
+
+def test_what_no_retry_mends_is_flagged(memory):
+    result = Translator(memory, model=ScriptedEngine(lambda _: "Es ist offen.")).translate(
+        "It is not open."
+    )
+    assert result.warnings == ["a negation may be lost"]
+
+
+def test_placeholders_survive_an_engine_that_drops_them(memory):
+    result = Translator(memory, model=ScriptedEngine(lambda _: "Wort")).translate('Copy "%s" to %d')
+    assert result.translation == 'Wort "%s" Wort %d'
+    assert "translated in pieces, as it failed whole" in result.warnings
+
+
+def test_each_sentence_of_a_segment_is_looked_up(memory):
+    engine = ScriptedEngine(lambda _: "Danke.")
+    result = Translator(memory, model=engine).translate("<b>Acme pays the fee.</b>  Thanks.")
+    assert result.translation == "<b>Acme zahlt die Gebühr.</b>  Danke."
+    assert [request.text for request in engine.requests] == ["Thanks."]
+
+
+def test_a_correction_counts_for_the_next_sentence(memory):
+    translator = Translator(memory, model=ScriptedEngine(lambda _: "Offen"))
+    assert translator.translate("Open").translation == "Offen"
+    memory.add("Open", "Öffnen")
+    assert translator.translate("Open").translation == "Öffnen"
+
+
+def test_without_adaptation_the_engine_gets_no_examples(memory):
+    engine = ScriptedEngine(lambda _: "Er zahlt die Gebühr.")
+    assert (
+        Translator(memory, model=engine, adapt=False).translate("He pays the fee.").origin
+        == "model"
+    )
+    assert not engine.requests[0].examples
+
+
+def test_a_message_that_lacks_a_plural_form_is_flagged():
+    translator = Translator(source="en", target="ru", model=ScriptedEngine(lambda _: "X1 файл"))
+    result = translator.translate("{n, plural, one {# file} other {# files}}")
+    assert result.warnings == ["add the plural form “few”", "add the plural form “many”"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["a" * 1_000_001, "a \ud800"],
+    ids=range(2),
+)
+def test_input_past_the_limits_is_refused(memory, text):
+    with pytest.raises(SartorError):
+        Translator(memory, model=ScriptedEngine(lambda _: "x")).translate(text)
+
+
+def test_torch_is_not_loaded_until_a_model_is_needed():
+    program = """if True:
+        import sys, sartor, sartor.cli.translate
+        memory = sartor.Memory(source="en", target="de")
+        memory.add("Yes", "Ja")
+        assert str(sartor.Translator(memory).translate("Yes")) == "Ja"
+        assert "torch" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
