@@ -26,7 +26,7 @@ class Way(NamedTuple):
     hides_numbers: bool = False
 
 
-WAYS = (Way(1.0, beam=1), Way(0.4, beam=4), Way(0.0, beam=4, hides_numbers=True))
+WAYS = (Way(1.0, beam=1), Way(0.4, beam=1), Way(0.0, beam=4, hides_numbers=True))
 CLAUSE_SIZE = 150
 _WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its last
 

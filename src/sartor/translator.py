@@ -12,7 +12,7 @@ import regex
 from sartor.attempts import Attempts, Task
 from sartor.engine import Engine, Request
 from sartor.errors import SartorError
-from sartor.memory.matches import Match
+from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory, PathName
 from sartor.selection.examples import select_matches
 from sartor.text import accelerators, icu
@@ -24,7 +24,7 @@ from sartor.text.numbers import reconcile
 from sartor.text.sentences import Sentence, join, split
 
 MAX_BEAM = 16
-CHUNK = 64  # segments, or sentences, in hand at a time
+CHUNK = 128  # segments, or sentences, in hand at a time
 REPORTED_MATCHES = 3
 CALIBRATION_PAIRS = 16
 
@@ -131,44 +131,36 @@ class Translator:
 
     def _plan(self, segment: Segment, waiting: list[tuple[Translation, Task]]) -> _Plan:
         """Settle what the memory can, and add the other sentences to `waiting`."""
-        whole, examples = self._look_up(segment)
+        whole, neighbours = self._look_up(segment)
         if whole.origin == "memory":
             return _Plan(whole)
         text, accelerator = accelerators.remove(segment.text)
         between, sentences = split(text, self.languages[0])
         plan = _Plan(whole, between, [], accelerator)
         for sentence in sentences:
-            if sentence.text == segment.text:
-                result, matches = Translation(text, text, "unchanged"), examples
-            else:
-                result, matches = self._look_up(Segment(sentence.text, segment.context))
+            result, near = Translation(text, text, "unchanged"), neighbours
+            if sentence.text != segment.text:
+                result, near = self._look_up(Segment(sentence.text, segment.context))
             plan.sentences.append(result)
             if result.origin == "memory":
                 continue
             if regex.search(r"\p{L}", blank_codes(sentence.text)):
-                waiting.append((result, Task(sentence, matches)))
+                waiting.append((result, Task(sentence, select_matches(near) if self.adapt else [])))
             elif not sentence.codes:
                 result.translation = reconcile(sentence.text, sentence.text, self.languages).text
         return plan
 
-    def _look_up(self, segment: Segment) -> tuple[Translation, list[Match]]:
-        """The stored translation if there is one; else the text itself, and what to learn from."""
-        neighbours = self.memory.neighbours(segment.text, context=segment.context, broad=self.adapt)
+    def _look_up(self, segment: Segment) -> tuple[Translation, Neighbours]:
+        """The stored translation if there is one, or else the text itself."""
+        text = segment.text
+        neighbours = self.memory.neighbours(text, context=segment.context, broad=self.adapt)
         matches = neighbours.best(REPORTED_MATCHES)
         for match in matches:
-            stored = (
-                carry_over(match.source, match.target, segment.text)
-                if match.similarity == 1
-                else None
-            )
-            if stored is not None:
-                warnings = [
-                    f"the stored translation lacks {code}"
-                    for code in lost_placeholders(segment.text, stored)
-                ]
-                return Translation(segment.text, stored, "memory", warnings, matches), []
-        examples = select_matches(neighbours) if self.adapt else []
-        return Translation(segment.text, segment.text, "unchanged", [], matches), examples
+            if match.similarity == 1 and (stored := carry_over(match.source, match.target, text)):
+                lost = lost_placeholders(text, stored)
+                warnings = [f"the stored translation lacks {code}" for code in lost]
+                return Translation(text, stored, "memory", warnings, matches), neighbours
+        return Translation(text, text, "unchanged", [], matches), neighbours
 
     def _assemble(self, plan: _Plan) -> Translation:
         result, parts = plan.result, list(plan.sentences)

@@ -15,10 +15,8 @@ Item = TypeVar("Item")
 def progress(
     items: Iterable[Item], label: str, total: int | None, unit: str = "segments"
 ) -> Iterable[Item]:
-    """A bar on standard error, if that is a terminal and the work takes over a second."""
-    return tqdm(
-        items, label, total, leave=False, disable=None, unit=f" {unit}", delay=1, smoothing=0
-    )
+    """A bar on standard error, if that is a terminal."""
+    return tqdm(items, label, total, leave=False, disable=None, unit=f" {unit}", smoothing=0)
 
 
 def say(message: str) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from sartor.formats.units import as_datetime
-from sartor.memory.retrieval import Candidates
+from sartor.memory.retrieval import OTHER, Candidates
 from sartor.memory.store import Record, Store
 from sartor.memory.terms import bare_words
 from sartor.text.exact import exact_key
@@ -83,8 +83,8 @@ class Neighbours:
         words = bare_words(self.text)
         near = [
             index
-            for index, similarity in enumerate(self.candidates.similarities)
-            if similarity > 0.2
+            for index, spelling in enumerate(self.candidates.spellings)
+            if len(spelling.replace(OTHER, "")) >= len(words)
         ]
         for store, record in self._records(near):
             if bare_words(record.source) == words:

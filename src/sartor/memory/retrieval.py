@@ -17,7 +17,7 @@ CANDIDATES = 1000  # how many texts Dice passes on to Levenshtein
 HOLDERS = 20  # how many more each of the query's rarer words may bring
 
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, and with bits all over
-_OTHER = " "  # in a spelling, any word that the query does not have
+OTHER = " "  # in a spelling, any word that the query does not have
 
 
 class Scope(NamedTuple):
@@ -58,7 +58,7 @@ def retrieve(scopes: Sequence[Scope], query: Terms, *, broad: bool = False) -> C
         frequent_share = max(frequent_share, frequent / max(len(query), 1))
     total = sum(len(shard) for shard, _ in scopes)
     rarity = {
-        chr(ord(_OTHER) + 1 + i): v
+        chr(ord(OTHER) + 1 + i): v
         for i, v in enumerate(np.log((total + 1) / (counts + 0.5)).tolist())
     }
 
@@ -157,8 +157,8 @@ def _fingerprints(texts: Texts) -> NDArray[np.uint64]:
 
 def _spell(texts: Texts, words: Terms) -> list[str]:
     if not len(words):
-        return [_OTHER * length for length in texts.lengths]
+        return [OTHER * length for length in texts.lengths]
     places = np.searchsorted(words, texts.terms).clip(max=len(words) - 1)
-    letters = (ord(_OTHER) + (places + 1) * (words[places] == texts.terms)).astype("<u4")
+    letters = (ord(OTHER) + (places + 1) * (words[places] == texts.terms)).astype("<u4")
     joined = letters.tobytes().decode("utf-32-le", "surrogatepass")
     return [joined[start:end] for start, end in pairwise([0, *np.cumsum(texts.lengths).tolist()])]

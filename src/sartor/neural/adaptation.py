@@ -23,8 +23,8 @@ from sartor.neural.packing import batches
 STEP = 2.2
 MARGIN = 2.0  # by which the right token's logit should lead, so that it also wins in a new sentence
 RIVALS = 8  # tokens a position that stay in the softmax; the rest have next to no gradient
-TOKENS_AT_ONCE = 1536
-AGAIN = 3
+TOKENS_AT_ONCE = 1024
+AGAIN = 3  # this many of the best examples get a second step
 
 
 class Pair(NamedTuple):

@@ -30,7 +30,7 @@ from sartor.text.words import Span
 
 log = logging.getLogger(__name__)
 
-TOKENS_IN_HAND = 12_000  # of the sources and examples of one batch; bounds its memory
+TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its memory
 MIN_CALIBRATION_PAIRS = 8
 
 
@@ -141,7 +141,7 @@ class NeuralEngine:
         ]
         similarity = max((example.similarity for example in request.examples), default=0.0)
         scale = 1.0 if self.step_scale is None else self.step_scale
-        return Lesson(fitting, scale * request.strength * similarity**POWER)
+        return Lesson(fitting, scale * request.strength * similarity)
 
     def _queries(self, sources: list[list[int]], lessons: list[Lesson]) -> list[Query]:
         prefix = self.vocabulary.target_prefix
@@ -160,6 +160,3 @@ class NeuralEngine:
     def _text(self, tokens: list[int], request: Request) -> str:
         known = [request.text, *(example.target for example in request.examples)]
         return fill_gaps(self.vocabulary.target.decode(tokens), known, self.target)
-
-
-POWER = 1.0

@@ -1,5 +1,6 @@
 """A linear layer whose weights never change."""
 
+import os
 from functools import cached_property
 
 import torch
@@ -7,6 +8,11 @@ import torch.nn.functional as F
 from torch import Tensor
 
 _USUAL_TOKENS = 64  # a hint to oneDNN for laying weights out
+
+# oneDNN and its wrapper in torch each keep a kernel for every number of tokens that they have
+# seen, up to 1,024, which comes to hundreds of megabytes. They read these on first use.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "96")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "96")
 
 
 class Linear:

@@ -14,8 +14,8 @@ from sartor.neural.drafts import Drafter
 from sartor.neural.lowrank import Update
 from sartor.neural.network import Network
 
-# Up to about this many tokens, a step costs what it takes to read the weights, so guesses are free.
-FREE_TOKENS = 24
+# A step must read all the weights anyway, so guesses come cheap up to about this many tokens.
+CHEAP_TOKENS = 96
 
 
 @dataclass
@@ -56,7 +56,7 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
         places: list[int] = []
         for row in live:
             query, output = queries[rows[row]], outputs[rows[row]]
-            guess = drafters[rows[row]].guess(output, FREE_TOKENS // len(live))
+            guess = drafters[rows[row]].guess(output, CHEAP_TOKENS // len(live))
             guesses[row] = guess = guess[: query.max_length - len(output) - 1]
             fed[row] = (query.prefix + output)[cache.lengths[row] :] + guess
             stop = sum(map(len, fed))

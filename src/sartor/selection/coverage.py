@@ -16,32 +16,37 @@ SIMILARITY_WEIGHT = 0.2
 _EDGE = "\n"  # marks the ends of a sentence, so that how it begins and ends counts too
 
 
-def covering_matches(neighbours: Neighbours) -> Iterator[tuple[Match, float]]:
-    """Matches in order of choice, each with the share of the sentence's phrases that it adds."""
-    candidates, pool = neighbours.candidates, neighbours.distinct()
-    if not pool:
-        return
-    query = _EDGE + candidates.query + _EDGE
-    phrases = sorted(
-        {query[i : i + n] for n in (1, 2, 3) for i in range(len(query) - n + 1)} - {_EDGE}
-    )
-    spellings = np.array([_EDGE + candidates.spellings[index] + _EDGE for index in pool])
-    has = np.stack([np.strings.find(spellings, phrase) >= 0 for phrase in phrases], axis=1)
+class Coverage:
+    """Which of a sentence's phrases each of its neighbours has. There must be a neighbour."""
 
-    # A phrase is at least as rare as its rarest word. One that no pair has cannot be learnt.
-    rarity = [max(candidates.rarity.get(word, 0.0) for word in phrase) for phrase in phrases]
-    worth = (
-        np.array(rarity) * [PHRASE_WEIGHTS[len(phrase) - 1] for phrase in phrases] * has.any(axis=0)
-    )
-    worth /= max(worth.sum(), 1e-9)
-    lengths = np.array([len(candidates.spellings[index]) for index in pool])
-    dilution = np.maximum(1, lengths / len(candidates.query)) ** 0.5
-    bonus = SIMILARITY_WEIGHT * np.array([candidates.similarities[index] for index in pool])
+    def __init__(self, neighbours: Neighbours) -> None:
+        self._neighbours, self._pool = neighbours, neighbours.distinct()
+        candidates = neighbours.candidates
+        query = _EDGE + candidates.query + _EDGE
+        ranges = ((start, start + n) for n in (1, 2, 3) for start in range(len(query) - n + 1))
+        phrases = sorted({query[start:end] for start, end in ranges} - {_EDGE})
+        spellings = np.array([_EDGE + candidates.spellings[index] + _EDGE for index in self._pool])
+        self._has = np.stack([np.strings.find(spellings, each) >= 0 for each in phrases], axis=1)
 
-    chosen = 0
-    for _ in pool:
-        for match in neighbours.matches_like(pool[chosen])[:1]:
-            yield match, float(has[chosen] @ worth)
-        worth[has[chosen]] *= SHOWN_DISCOUNT
-        bonus[chosen] = -np.inf
-        chosen = int(np.argmax(has @ worth / dilution + bonus))
+        # A phrase is at least as rare as its rarest word.
+        rarity = [max(candidates.rarity.get(word, 0.0) for word in phrase) for phrase in phrases]
+        worth = np.array(rarity) * [PHRASE_WEIGHTS[len(phrase) - 1] for phrase in phrases]
+        self._learnable = worth * self._has.any(axis=0)
+        self.familiarity = float(self._learnable.sum() / worth.sum())
+        """The share of the sentence's phrases, by worth, that the memory has at all."""
+
+    def matches(self) -> Iterator[tuple[Match, float]]:
+        """In order of choice, each with the share of the learnable phrases that it adds."""
+        candidates, pool, has = self._neighbours.candidates, self._pool, self._has
+        worth = self._learnable / self._learnable.sum()
+        lengths = np.array([len(candidates.spellings[index]) for index in pool])
+        dilution = np.maximum(1, lengths / len(candidates.query)) ** 0.5
+        bonus = SIMILARITY_WEIGHT * np.array([candidates.similarities[index] for index in pool])
+
+        chosen = 0
+        for _ in pool:
+            for match in self._neighbours.matches_like(pool[chosen])[:1]:
+                yield match, float(has[chosen] @ worth)
+            worth[has[chosen]] *= SHOWN_DISCOUNT
+            bonus[chosen] = -np.inf
+            chosen = int(np.argmax(has @ worth / dilution + bonus))

@@ -8,27 +8,36 @@ from rapidfuzz.distance import Levenshtein
 
 from sartor.engine import Example
 from sartor.memory.matches import Match, Neighbours
-from sartor.selection.coverage import covering_matches
+from sartor.selection.coverage import Coverage
 from sartor.text.masking import STAND_IN, Finder, Pair, mask_pair
 from sartor.text.sentences import MAX_SENTENCE_SIZE
 from sartor.text.words import size
 
-EXAMPLES = 6
-MIN_SIMILARITY = 0.0
-MIN_COVERAGE = 0.1
+EXAMPLES = 6  # at most
+MIN_COVERAGE = 0.1  # a further example must add this share of the sentence's phrases
+# Below both of these, the sentence is from another field, and tuning would only do harm.
+MIN_SIMILARITY, MIN_FAMILIARITY = 0.35, 0.38
 
 _TOKEN = regex.compile(r"[0-9]+|\p{L}+[0-9]*|\S")
 
 
 def select_matches(neighbours: Neighbours) -> list[Match]:
     """The pairs worth learning from, the most useful first."""
+    if not neighbours.candidates.pair_ids:
+        return []
+    coverage = Coverage(neighbours)
+    if (
+        neighbours.candidates.similarities[0] < MIN_SIMILARITY
+        and coverage.familiarity < MIN_FAMILIARITY
+    ):
+        return []
     chosen: list[Match] = []
-    for match, coverage in islice(covering_matches(neighbours), 2 * EXAMPLES):
-        if len(chosen) == EXAMPLES or (chosen and coverage < MIN_COVERAGE):
+    for match, added in islice(coverage.matches(), 2 * EXAMPLES):
+        if len(chosen) == EXAMPLES or (chosen and added < MIN_COVERAGE):
             break
         if max(size(match.source), size(match.target) // 2) <= 1.5 * MAX_SENTENCE_SIZE:
             chosen.append(match)
-    return chosen if chosen and chosen[0].similarity >= MIN_SIMILARITY else []
+    return chosen
 
 
 def as_examples(matches: Sequence[Match], text: str, finders: Sequence[Finder]) -> list[Example]:
