@@ -150,7 +150,7 @@ def _widen_shortlists(
     new = [row for row, student in enumerate(students) if pairs[row] not in student.seen]
     if not new:
         return
-    chunks = torch.cat([states[row] for row in new]).split(256)
+    chunks = torch.cat([states[row] for row in new]).split(192)
     rivals = torch.cat([output(chunk).topk(RIVALS, sorted=False).indices for chunk in chunks])
     for row, found in zip(new, rivals.split([len(labels[row]) for row in new]), strict=True):
         student = students[row]

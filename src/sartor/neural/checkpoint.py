@@ -12,7 +12,7 @@ from torch import Tensor
 from sartor.errors import SartorError
 from sartor.neural.architecture import Architecture
 from sartor.neural.hub import weight_files
-from sartor.neural.linear import Linear
+from sartor.neural.linear import Linear, Side
 from sartor.neural.network import (
     Attention,
     Block,
@@ -122,7 +122,11 @@ class _Builder:
     def feed_forward(self, up: str, gated: str | None, down: str) -> FeedForward:
         activation = ACTIVATIONS[self.architecture.activation]
         gate = self.linear(gated) if gated else None
-        return FeedForward(self.linear(up), gate, self.linear(down), activation)
+        if activation is not F.relu:
+            return FeedForward(self.linear(up), gate, self.linear(down), activation)
+        return FeedForward(
+            self.linear(up, "outputs"), gate, self.linear(down, "inputs"), activation
+        )
 
     def residual(self, name: str) -> Residual:
         return Residual(self.norm(name), self.architecture.norm_first)
@@ -132,8 +136,8 @@ class _Builder:
         epsilon = self.architecture.norm_epsilon
         return lambda hidden: F.layer_norm(hidden, weight.shape, weight, bias, epsilon)
 
-    def linear(self, name: str) -> Linear:
-        return Linear(self.tensor(f"{name}.weight"), self.optional(f"{name}.bias"))
+    def linear(self, name: str, sparse: Side | None = None) -> Linear:
+        return Linear(self.tensor(f"{name}.weight"), self.optional(f"{name}.bias"), sparse)
 
     def untied(self, name: str, tied: Tensor) -> Tensor:
         """The table of that name; `tied` itself if the file has none or just a copy."""

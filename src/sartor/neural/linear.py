@@ -1,51 +1,81 @@
 """A linear layer whose weights never change."""
 
-import os
+from collections.abc import Callable
 from functools import cached_property
+from typing import Literal
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-_USUAL_TOKENS = 64  # a hint to oneDNN for laying weights out
+Side = Literal["inputs", "outputs"]
+Product = Callable[[Tensor], Tensor]
 
-# oneDNN and its wrapper in torch each keep a kernel for every number of tokens that they have
-# seen, up to 1,024, which comes to hundreds of megabytes. They read these on first use.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "96")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "96")
+_MAX_DENSITY = 0.15  # above it, the dense product is the faster
+_USUAL_TOKENS = 64  # a hint to oneDNN for laying weights out
 
 
 class Linear:
-    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+    """`sparse` names the side that faces a ReLU, where nearly all values are zero."""
+
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None = None, sparse: Side | None = None
+    ) -> None:
         self.weight = weight  # (out, in)
         self.bias = bias
+        # In bfloat16, and on a GPU, multiplying the zeros is faster than finding them.
+        self._sparse = sparse if weight.is_cpu and weight.dtype == torch.float32 else None
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """(tokens, in) to (tokens, out). Autograd does not see it: `transposed` is the way back."""
-        if self._laid_out is None:
-            return F.linear(inputs, self.weight, self.bias)
-        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(
-            inputs, self._laid_out, self.bias, "none", [], ""
-        )
-        return outputs
+        return self._forward(inputs)
 
     def transposed(self, gradients: Tensor) -> Tensor:
         """(tokens, out) to (tokens, in)."""
-        return gradients @ self.weight
+        return self._backward(gradients)
 
     @cached_property
     def norm(self) -> float:
         return float(torch.linalg.vector_norm(self.weight, dtype=torch.float32))
 
     @cached_property
-    def _laid_out(self) -> Tensor | None:
-        """The weights in the order that oneDNN reads them.
+    def _forward(self) -> Product:
+        return (_sparse_product if self._sparse == "inputs" else _dense_product)(
+            self.weight, self.bias
+        )
 
-        `F.linear` lays them out anew on every call, which for a few tokens is half of the work.
-        """
-        if not (self.weight.is_cpu and torch.backends.mkldnn.is_available()):
-            return None
-        if self.weight.dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
-            return None
-        laid_out: Tensor = torch.ops.mkldnn._reorder_linear_weight(self.weight, _USUAL_TOKENS)
-        return laid_out
+    @cached_property
+    def _backward(self) -> Product:
+        return (_sparse_product if self._sparse == "outputs" else _dense_product)(
+            self.weight.T, None
+        )
+
+
+def _dense_product(weight: Tensor, bias: Tensor | None) -> Product:
+    """Lays the weights out for oneDNN once. `F.linear` would do so on every call."""
+    if not (weight.is_cpu and torch.backends.mkldnn.is_available()) or (
+        weight.dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    ):
+        return lambda inputs: F.linear(inputs, weight, bias)
+    laid_out = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _USUAL_TOKENS)
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, laid_out, bias, "none", [], "")
+
+
+def _sparse_product(weight: Tensor, bias: Tensor | None) -> Product:
+    """Sums just the weights of the inputs that are not zero: in t5-small, one in twenty."""
+    by_input = weight.T.contiguous()
+
+    def product(inputs: Tensor) -> Tensor:
+        values, width = inputs.detach().numpy().ravel(), len(by_input)
+        places = np.flatnonzero(values != 0)
+        if len(places) > _MAX_DENSITY * len(values):
+            return F.linear(inputs, by_input.T, bias)
+        starts = np.searchsorted(places, np.arange(0, len(values), width))
+        columns, offsets, factors = map(torch.from_numpy, (places % width, starts, values[places]))
+        outputs = F.embedding_bag(
+            columns, by_input, offsets, mode="sum", per_sample_weights=factors
+        )
+        return outputs if bias is None else outputs.add_(bias)
+
+    return product
