@@ -118,6 +118,7 @@ class Bench:
         row(f"Speed, {SETS[0]}", "ms a sentence", "times faster")
         row("peer: modernmt", f"{peer:.0f}", "1.0")
         translator = self.translator(SETS[0])
+        translator.translate("could not finish loading")  # weights are laid out on first use
         for label, work in {
             "Sartor, a file": lambda: self.translate(translator, sources),
             "Sartor, one sentence at a time": lambda: [

@@ -4,29 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from engines import ScriptedEngine
 
 from sartor import Memory, SartorError, Translator
-from sartor.engine import Output
-
-
-class ScriptedEngine:
-    name = "scripted"
-
-    def __init__(self, answer):
-        self.answer, self.requests = answer, []
-
-    def translate(self, requests, beam):
-        self.requests += requests
-        return [[Output(self.answer(request))] for request in requests]
-
-    def align(self, pairs):
-        return [[] for _ in pairs]
-
-    def unreadable(self, text):
-        return []
-
-    def calibrate(self, sample):
-        pass
 
 
 @pytest.fixture

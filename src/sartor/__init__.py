@@ -5,13 +5,30 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sartor.errors import SartorError
+    from sartor.file_job import FileJob
+    from sartor.memory.glossary import Glossary
     from sartor.memory.matches import Match
     from sartor.memory.memory import Memory
     from sartor.translator import Segment, Translation, Translator
 
-__all__ = ["Match", "Memory", "SartorError", "Segment", "Translation", "Translator"]
+__all__ = [
+    "FileJob",
+    "Glossary",
+    "Match",
+    "Memory",
+    "SartorError",
+    "Segment",
+    "Translation",
+    "Translator",
+]
 
-_HOMES = {"SartorError": "errors", "Match": "memory.matches", "Memory": "memory.memory"}
+_HOMES = {
+    "SartorError": "errors",
+    "FileJob": "file_job",
+    "Glossary": "memory.glossary",
+    "Match": "memory.matches",
+    "Memory": "memory.memory",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,13 +1,14 @@
 """Has an engine translate sentences, checks each result, and retries more safely if it fails."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import blake2b
 from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
-from sartor.engine import Engine, Example, Output, Request
+from sartor.engine import Engine, Example, Request
 from sartor.memory.matches import Match
 from sartor.selection.examples import as_examples
 from sartor.text.checks import BREAKS_PROGRAM, MISLEADS, Checked, Checker, Fault
@@ -16,17 +17,24 @@ from sartor.text.languages import Language
 from sartor.text.masking import STAND_IN, Finder, Masked, Pair, join_masked, mask
 from sartor.text.numbers import number_spans
 from sartor.text.sentences import Sentence, cuts_for_length
-from sartor.text.typography import follow_style
+from sartor.text.terminology import Term
 from sartor.text.words import Span, size
 
 
 class Way(NamedTuple):
     strength: float
     beam: int
+    brings_terms: bool = False
     hides_numbers: bool = False
 
 
-WAYS = (Way(1.0, beam=1), Way(0.4, beam=1), Way(0.0, beam=4, hides_numbers=True))
+WAYS = (
+    Way(1.0, beam=1),
+    Way(0.4, beam=1, brings_terms=True),
+    Way(0.3, beam=4, brings_terms=True),
+    Way(0.0, beam=4, brings_terms=True, hides_numbers=True),
+)
+TERM_SIMILARITY = 0.3  # how far a glossary term counts as a match, where there is no better
 CLAUSE_SIZE = 150
 _WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its last
 
@@ -34,6 +42,7 @@ _WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its 
 class Task(NamedTuple):
     sentence: Sentence
     matches: Sequence[Match]
+    terms: Sequence[Term] = ()
 
 
 class Result(NamedTuple):
@@ -43,8 +52,7 @@ class Result(NamedTuple):
 
 
 class _Attempt(NamedTuple):
-    masked: Masked
-    examples: Sequence[Example]
+    checker: Checker
     checked: Checked
 
 
@@ -66,16 +74,22 @@ class Attempts:
                 if index not in best or attempt.checked.gravity < best[index].checked.gravity:
                     best[index] = attempt
         attempts = list(map(self._last_resort, best.values()))
-        tagged = [Pair(masked.text, checked.text) for masked, _, checked in attempts if masked.tags]
+        tagged = [Pair(c.source.text, checked.text) for c, checked in attempts if c.source.tags]
         links = iter(self.engine.align(tagged))
         return [
             Result(
-                masked.unmask(checked.text, next(links) if masked.tags else ()),
+                checker.source.unmask(checked.text, next(links) if checker.source.tags else ()),
                 [fault.message for fault in checked.faults],
-                bool(examples),
+                bool(checker.examples),
             )
-            for masked, examples, checked in attempts
+            for checker, checked in attempts
         ]
+
+    def key(self, task: Task) -> str:
+        """Equal for tasks that must come out the same."""
+        pairs = [(match.source, match.target, match.similarity) for match in task.matches]
+        grounds = self.engine.name, self.languages, self.beam, task.sentence, pairs, task.terms
+        return blake2b(repr(grounds).encode(), digest_size=16).hexdigest()
 
     def request(self, task: Task, way: Way = WAYS[0]) -> tuple[Masked, Request]:
         finders: list[Finder] = [
@@ -84,47 +98,48 @@ class Attempts:
         ]
         masked = mask(task.sentence, finders)
         examples = as_examples(task.matches, masked.text, finders) if way.strength else []
-        return masked, Request(masked.text, examples, way.strength)
+        text = masked.text
+        for term in task.terms if way.brings_terms else ():
+            text = term.brought_into(text)
+        if way.strength:  # a term is an example too, and comes right after the best match
+            examples[1:1] = [
+                Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
+            ]
+        return masked, Request(text, examples, way.strength)
 
     def _attempt(self, tasks: Sequence[Task], way: Way) -> list[_Attempt]:
         prepared = [self.request(task, way) for task in tasks]
         found = self.engine.translate(
             [request for _, request in prepared], max(self.beam, way.beam)
         )
-        return [
-            self._best(masked, request.examples, outputs)
-            for (masked, request), outputs in zip(prepared, found, strict=True)
-        ]
-
-    def _best(self, masked: Masked, examples: Sequence[Example], outputs: list[Output]) -> _Attempt:
-        checker = Checker(masked, [Pair(*example[:2]) for example in examples], self.languages)
-        style = [example.target for example in examples]
-        checked = (
-            checker.check(follow_style(text, style, self.languages[1]), finished=finished)
-            for text, finished in outputs
-        )
-        return _Attempt(masked, examples, min(checked, key=lambda each: each.gravity))
+        attempts = []
+        for task, (masked, request), outputs in zip(tasks, prepared, found, strict=True):
+            examples = [Pair(example.source, example.target) for example in request.examples]
+            checker = Checker(masked, examples, self.languages, task.terms)
+            checked = (checker.check(text, finished=finished) for text, finished in outputs)
+            attempts.append(_Attempt(checker, min(checked, key=lambda each: each.gravity)))
+        return attempts
 
     def _last_resort(self, attempt: _Attempt) -> _Attempt:
         """Translate in pieces: short clauses, or else the words between the codes."""
-        masked, text = attempt.masked, attempt.masked.text
+        checker, text = replace(attempt.checker, examples=[]), attempt.checker.source.text
         if attempt.checked.gravity >= 2 * MISLEADS and size(text) > CLAUSE_SIZE:
             cuts = [0, *cuts_for_length(text, 0, len(text), CLAUSE_SIZE), len(text)]
-            in_clauses = self._in_pieces(masked, list(pairwise(cuts)), keep_codes=True)
+            in_clauses = self._in_pieces(checker, list(pairwise(cuts)), keep_codes=True)
             attempt = min(attempt, in_clauses, key=lambda each: each.checked.gravity)
         if attempt.checked.gravity >= BREAKS_PROGRAM:
             cuts = [0, *(at for code in STAND_IN.finditer(text) for at in code.span()), len(text)]
-            attempt = self._in_pieces(masked, list(pairwise(cuts))[::2], keep_codes=False)
+            attempt = self._in_pieces(checker, list(pairwise(cuts))[::2], keep_codes=False)
         return attempt
 
-    def _in_pieces(self, masked: Masked, spans: list[Span], *, keep_codes: bool) -> _Attempt:
-        text = masked.text
+    def _in_pieces(self, checker: Checker, spans: list[Span], *, keep_codes: bool) -> _Attempt:
+        text = checker.source.text
         pieces = [piece for span in spans if (piece := _WORDS.search(text, *span))]
         found = self.engine.translate([Request(piece[0]) for piece in pieces], beam=1)
         for piece, (output,) in reversed(list(zip(pieces, found, strict=True))):
             written = output.text if keep_codes else blank_codes(STAND_IN.sub(" ", output.text))
             written = " ".join(written.split()).rstrip(".") or piece[0]
             text = join_masked(join_masked(text[: piece.start()], written), text[piece.end() :])
-        checked = Checker(masked, [], self.languages).check(text)
+        checked = checker.check(text)
         checked.faults.append(Fault("translated in pieces, as it failed whole", MISLEADS))
-        return _Attempt(masked, [], checked)
+        return _Attempt(checker, checked)

@@ -1,21 +1,26 @@
 """The one way through: split, mask, retrieve, select, adapt, decode, check, unmask."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from os import PathLike
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
 
 import regex
 
 from sartor.attempts import Attempts, Task
 from sartor.engine import Engine, Request
 from sartor.errors import SartorError
+from sartor.formats.units import ReadOptions
+from sartor.journal import Journal
+from sartor.memory.glossary import Glossary
 from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory, PathName
 from sartor.selection.examples import select_matches
 from sartor.text import accelerators, icu
+from sartor.text.checks import missing_terms
 from sartor.text.codes import blank_codes
 from sartor.text.exact import carry_over, lost_placeholders
 from sartor.text.languages import Language
@@ -29,12 +34,7 @@ REPORTED_MATCHES = 3
 CALIBRATION_PAIRS = 16
 
 Origin = Literal["unchanged", "memory", "model", "adapted"]
-_ORIGINS: tuple[Origin, ...] = (
-    "unchanged",
-    "memory",
-    "model",
-    "adapted",
-)  # the last that applies counts
+_ORIGINS = get_args(Origin)  # of a segment's sentences, the one that comes last here counts
 
 
 @dataclass
@@ -74,6 +74,7 @@ class Translator:
         source: str | Language | None = None,
         target: str | Language | None = None,
         model: PathName | Engine | None = None,
+        glossary: Glossary | PathName | None = None,
         adapt: bool = True,
         beam: int = 1,
         device: str | None = None,
@@ -81,11 +82,15 @@ class Translator:
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
             raise SartorError(f"the beam must be from 1 to {MAX_BEAM}")
-        if isinstance(memory, Memory):
-            self.memory = memory.between(source, target)
-        else:
-            self.memory = Memory(*[memory] if memory else [], source=source, target=target)
+        if not isinstance(memory, Memory):
+            memory = Memory(*[memory] if memory else [], source=source, target=target)
+        self.memory = memory.between(source, target)
         self.languages = self.memory.languages
+        if not isinstance(glossary, Glossary):
+            glossary = Glossary.read(
+                [Path(glossary)] if glossary else [], ReadOptions(*self.languages)
+            )
+        self.glossary = glossary
         self.adapt, self.beam = adapt, beam
         self._model, self._device, self._precision = model, device, precision
 
@@ -106,28 +111,39 @@ class Translator:
     def translate(self, text: str, context: str = "") -> Translation:
         return next(self.translate_all([Segment(text, context)]))
 
-    def translate_all(self, segments: Iterable[str | Segment]) -> Iterator[Translation]:
-        """One result for each segment, in order, and far faster than one at a time."""
+    def translate_all(
+        self, segments: Iterable[str | Segment], journal: Journal | None = None
+    ) -> Iterator[Translation]:
+        """One result for each segment, in order, and far faster than one at a time.
+
+        A sentence that is in the `journal`, or repeats an earlier one, is not translated again.
+        """
         if isinstance(segments, str):
             raise TypeError("translate_all takes many segments; for one, call translate")
+        journal = journal or Journal()
         pending = (Segment(each) if isinstance(each, str) else each for each in segments)
         while chunk := list(islice(pending, CHUNK)):
-            distinct = list(dict.fromkeys(chunk))
-            results = dict(zip(distinct, self._translate(distinct), strict=True))
+            waiting: list[tuple[Translation, Task]] = []
+            plans = {segment: self._plan(segment, waiting) for segment in dict.fromkeys(chunk)}
+            for start in range(0, len(waiting), CHUNK):
+                self._translate_sentences(waiting[start : start + CHUNK], journal)
+            results = {segment: self._assemble(plan, journal) for segment, plan in plans.items()}
             yield from (results[segment] for segment in chunk)
 
-    def _translate(self, segments: Sequence[Segment]) -> list[Translation]:
-        waiting: list[tuple[Translation, Task]] = []
-        plans = [self._plan(segment, waiting) for segment in segments]
-        if any(task.matches for _, task in waiting):
+    def _translate_sentences(
+        self, waiting: list[tuple[Translation, Task]], journal: Journal
+    ) -> None:
+        tasks = {self._attempts.key(task): task for _, task in waiting}
+        results = {key: result for key in tasks if (result := journal.get(key))}
+        new = {key: task for key, task in tasks.items() if key not in results}
+        if any(task.matches for task in new.values()):
             self.prepare()
-        for start in range(0, len(waiting), CHUNK):
-            chunk = waiting[start : start + CHUNK]
-            results = self._attempts.translate([task for _, task in chunk])
-            for (sentence, _), (text, warnings, is_adapted) in zip(chunk, results, strict=True):
-                sentence.translation, sentence.warnings = text, warnings
-                sentence.origin = "adapted" if is_adapted else "model"
-        return [self._assemble(plan) if plan.sentences else plan.result for plan in plans]
+        fresh = dict(zip(new, self._attempts.translate(list(new.values())), strict=True))
+        journal.record(fresh)
+        results |= fresh
+        for sentence, task in waiting:
+            sentence.translation, sentence.warnings, is_adapted = results[self._attempts.key(task)]
+            sentence.origin = "adapted" if is_adapted else "model"
 
     def _plan(self, segment: Segment, waiting: list[tuple[Translation, Task]]) -> _Plan:
         """Settle what the memory can, and add the other sentences to `waiting`."""
@@ -145,7 +161,9 @@ class Translator:
             if result.origin == "memory":
                 continue
             if regex.search(r"\p{L}", blank_codes(sentence.text)):
-                waiting.append((result, Task(sentence, select_matches(near) if self.adapt else [])))
+                matches = select_matches(near) if self.adapt else []
+                terms = self.glossary.terms_in(sentence.text)
+                waiting.append((result, Task(sentence, matches, terms)))
             elif not sentence.codes:
                 result.translation = reconcile(sentence.text, sentence.text, self.languages).text
         return plan
@@ -159,17 +177,20 @@ class Translator:
             if match.similarity == 1 and (stored := carry_over(match.source, match.target, text)):
                 lost = lost_placeholders(text, stored)
                 warnings = [f"the stored translation lacks {code}" for code in lost]
+                warnings += (f.message for f in missing_terms(self.glossary.terms_in(text), stored))
                 return Translation(text, stored, "memory", warnings, matches), neighbours
         return Translation(text, text, "unchanged", [], matches), neighbours
 
-    def _assemble(self, plan: _Plan) -> Translation:
+    def _assemble(self, plan: _Plan, journal: Journal) -> Translation:
+        if not plan.sentences:
+            return plan.result
         result, parts = plan.result, list(plan.sentences)
         source, target = self.languages
         texts = [sentence.translation for sentence in plan.sentences]
         joined = join(plan.between, texts, source, target)
         result.translation = accelerators.restore(joined, plan.accelerator)
         for message in icu.find_messages(result.source):
-            branches = list(self.translate_all(message.branches))
+            branches = list(self.translate_all(message.branches, journal))
             translated = message.with_branches([branch.translation for branch in branches])
             result.translation = result.translation.replace(message.text, translated)
             result.warnings += (

@@ -47,7 +47,7 @@ def test_a_catalogue_gives_its_reviewed_pairs(tmp_path, charset):
         "Открыто",
     ]
     assert (len(memory), memory.reports[0].skipped) == (
-        4,
+        5,
         {"fuzzy": 1, "obsolete": 1, "untranslated": 1},
     )
 

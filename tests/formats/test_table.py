@@ -105,3 +105,18 @@ def test_the_encoding_can_be_named(tmp_path):
 def test_a_bad_table_names_its_fault(tmp_path, name, content, message):
     with pytest.raises(SartorError, match=message):
         read(tmp_path / name, content)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "encoding"),
+    [
+        ("ru", "Дверь", "cp1251"),
+        ("zh", "打开门", "gb18030"),
+        ("pl", "Drzwi są", "cp1250"),
+        ("fr", "Fenêtre à", "cp1252"),
+        ("de", "»%s«", "utf-8"),
+    ],
+)
+def test_the_header_settles_the_code_page(tmp_path, language, text, encoding):
+    content = f"en;{language}\r\nDoor;{text}\r\n".encode(encoding)
+    assert read(tmp_path / "m.csv", content, ReadOptions()) == [["Door", text]]

@@ -59,7 +59,7 @@ def test_entities_and_nesting_have_limits(tmp_path):
         tmx(tu({"en": "&e9;", "de": "b"}), prolog=f'<!DOCTYPE tmx [<!ENTITY e0 "ha">{laughs}]>'),
         tmx(tu({"en": "<hi>" * 500 + "</hi>" * 500, "de": "b"})),
     ):
-        with pytest.raises(SartorError, match="broken XML"):
+        with pytest.raises(SartorError, match=r"amplification|nested over 100"):
             load(tmp_path, text)
 
 

@@ -4,7 +4,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from sartor import Memory
-from sartor.memory import retrieval, store
+from sartor.memory import index, retrieval
 from sartor.memory.terms import index_words
 
 
@@ -22,7 +22,7 @@ def zipf_sentence(generator):
 @pytest.mark.parametrize("candidates", [60, 1000])
 def test_the_index_finds_what_an_exhaustive_scan_finds(monkeypatch, candidates):
     monkeypatch.setattr(retrieval, "CANDIDATES", candidates)
-    monkeypatch.setattr(store, "MIN_SHARD", 100)  # several shards, and merges
+    monkeypatch.setattr(index, "MIN_SHARD", 100)  # several shards, and merges
     generator = random.Random(3)
     sources = [zipf_sentence(generator) for _ in range(700)]
     memory, compared = memory_of(sources), 0

@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 Parser = argparse.ArgumentParser
 
@@ -10,6 +10,18 @@ Parser = argparse.ArgumentParser
 class _TerseParser(Parser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+class _ActionParser(_TerseParser):
+    """Lets options stand between STORE and an optional TEXT, which argparse alone does not."""
+
+    _is_mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._is_mixing or "--" in args:
+            return super().parse_known_args(args, namespace)
+        self._is_mixing = True  # that method calls this one
+        return self.parse_known_intermixed_args(args, namespace)
 
 
 def build_parser() -> Parser:
@@ -24,6 +36,7 @@ def build_parser() -> Parser:
 
     _translate(command("translate", "translate a file, or each line of standard input"))
     _evaluate(command("evaluate", "measure what Sartor gains on your own memory"))
+    _memory(command("memory", "keep pairs in a store: add, search, export, remove, info"))
     return parser
 
 
@@ -40,6 +53,12 @@ def _translate(parser: Parser) -> None:
         dest="adapt",
         action="store_false",
         help="use the memory for exact matches only",
+    )
+    parser.add_argument("--in-place", action="store_true", help="write the translation over FILE")
+    parser.add_argument(
+        "--redo-fuzzy",
+        action="store_true",
+        help="also translate fuzzy, draft and needs-review units",
     )
     _memory_options(parser)
     _model_options(parser)
@@ -58,6 +77,64 @@ def _evaluate(parser: Parser) -> None:
     _model_options(parser)
 
 
+def _memory(parser: Parser) -> None:
+    actions = parser.add_subparsers(
+        dest="action", required=True, metavar="ACTION", parser_class=_ActionParser
+    )
+
+    def action(name: str, summary: str) -> Parser:
+        added = actions.add_parser(name, help=summary, description=summary)
+        added.add_argument("store", type=Path, metavar="STORE", help="such as client.sartor")
+        _language_options(added)
+        _reading_options(added)
+        if name != "add":
+            _origin_option(added)
+        return added
+
+    add = action("add", "put the pairs of files or folders into a store, making it if need be")
+    add.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    add.add_argument(
+        "--origin", metavar="LABEL", help="such as the client; default: the file's path"
+    )
+    add.add_argument("--aligned", action="store_true", help="two text files, aligned line by line")
+
+    search = action("search", "show similar pairs, with the differences marked")
+    search.add_argument(
+        "text", nargs="?", metavar="TEXT", help="default: each line of standard input"
+    )
+    search.add_argument(
+        "-n", type=positive, help="how many pairs (default: 5, or 20 in a concordance)"
+    )
+    search.add_argument(
+        "--concordance", action="store_true", help="pairs that contain TEXT, on either side"
+    )
+    search.add_argument("--json", action="store_true", help="one object a text, with its matches")
+
+    export = action("export", "write the pairs to a file")
+    export.add_argument("output", type=Path, metavar="OUT", help="ending in .tmx or .tsv")
+
+    remove = action("remove", "erase the pairs that meet all that is given")
+    remove.add_argument(
+        "texts", nargs="*", metavar="TEXT", help="a whole source or target, or both"
+    )
+    remove.add_argument(
+        "--containing", default="", metavar="PHRASE", help="on either side, in any case"
+    )
+
+    action("info", "count the pairs by languages and origin").add_argument(
+        "--json", action="store_true"
+    )
+
+
+def _origin_option(parser: Parser) -> None:
+    parser.add_argument(
+        "--origin",
+        action="append",
+        default=[],
+        help="only pairs with this label, or from this file or folder; may be repeated",
+    )
+
+
 def _memory_options(parser: Parser, *, required: bool = False) -> None:
     parser.add_argument(
         "-m",
@@ -66,7 +143,16 @@ def _memory_options(parser: Parser, *, required: bool = False) -> None:
         default=[],
         required=required,
         type=Path,
-        help="a file of pairs; may be repeated, the first having priority",
+        help="a store, or a file or folder of pairs; may be repeated, the first having priority",
+    )
+    _origin_option(parser)
+    parser.add_argument(
+        "--glossary",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="terms to use: TBX, CSV, TSV or XLSX; may be repeated",
     )
     _language_options(parser)
     _reading_options(parser)

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -24,6 +23,14 @@ def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def as_json(result: Any) -> str:
-    """A dataclass on one line."""
-    return json.dumps(asdict(result), ensure_ascii=False, default=datetime.isoformat)
+    """On one line, with dataclasses as objects and dates in ISO 8601."""
+    return json.dumps(
+        result,
+        ensure_ascii=False,
+        default=lambda value: value.isoformat() if isinstance(value, datetime) else vars(value),
+    )

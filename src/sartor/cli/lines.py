@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from queue import Queue
 from threading import Thread
 
-from sartor.formats.streams import find_encoding, read_lines
+from sartor.formats.text_files import find_encoding, read_lines
 from sartor.text.languages import Language
 
 NAME = "standard input"

@@ -4,6 +4,8 @@ import logging
 from argparse import Namespace
 from pathlib import Path
 
+from sartor.formats.units import ReadOptions
+from sartor.memory.glossary import Glossary
 from sartor.memory.memory import Memory
 from sartor.translator import Translator
 
@@ -15,6 +17,7 @@ def open_memory(arguments: Namespace, *paths: Path) -> Memory:
         *paths,
         source=arguments.source,
         target=arguments.target,
+        origins=arguments.origin,
         columns=arguments.columns,
         encoding=arguments.encoding,
     )
@@ -27,6 +30,9 @@ def open_memory(arguments: Namespace, *paths: Path) -> Memory:
 def open_translator(arguments: Namespace, memory: Memory) -> Translator:
     return Translator(
         memory,
+        glossary=Glossary.read(
+            arguments.glossary, ReadOptions(*memory.languages, encoding=arguments.encoding)
+        ),
         model=arguments.model,
         adapt=arguments.adapt,
         beam=arguments.beam,

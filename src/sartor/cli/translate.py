@@ -2,52 +2,91 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import BinaryIO
 
-from sartor.cli.display import as_json, progress, say
+from sartor.cli.display import as_json, counted, progress, say
 from sartor.cli.lines import standard_input
 from sartor.cli.opening import open_memory, open_translator
 from sartor.errors import SartorError
-from sartor.formats.output import write_atomically
-from sartor.formats.streams import open_text, read_lines
-from sartor.translator import Translation
+from sartor.file_job import FileJob
+from sartor.formats.output import refuse_to_replace, write_atomically
+from sartor.formats.plain import on_one_line
+from sartor.journal import journal_beside
+from sartor.translator import Translation, Translator
 
 
 def run(arguments: Namespace) -> None:
-    translator = open_translator(arguments, open_memory(arguments, *arguments.memory))
-    inputs = [path for path in (arguments.file, *arguments.memory) if path]
-    if (
-        arguments.output
-        and arguments.output.exists()
-        and any(map(arguments.output.samefile, inputs))
-    ):
-        raise SartorError(f"{arguments.output}: the output would replace an input")
-    total: int | None
+    if arguments.in_place and (arguments.output or not arguments.file):
+        raise SartorError("--in-place needs a FILE, and no -o")
+    if arguments.output:
+        inputs = [arguments.file, *arguments.memory, *arguments.glossary]
+        refuse_to_replace(arguments.output, filter(None, inputs))
     if arguments.file:
-        with open_text(arguments.file, arguments.encoding, translator.languages[:1]) as stream:
-            lines = [line.rstrip("\r\n") for line in read_lines(stream, str(arguments.file))]
-        bursts, total = iter([lines]), len(lines)
+        _translate_file(arguments)
     else:
-        bursts, total = standard_input(arguments.encoding, translator.languages[:1])
+        _translate_lines(arguments)
 
-    results: Iterable[Translation] = (
-        result for burst in bursts for result in translator.translate_all(burst)
-    )
-    if arguments.output or not sys.stdout.isatty():
-        results = progress(results, "Translating", total)
-    with (
-        write_atomically(arguments.output)
-        if arguments.output
-        else nullcontext(sys.stdout.buffer) as output
-    ):
-        for number, result in enumerate(results, 1):
-            line = (
-                as_json(result)
-                if arguments.json
-                else result.translation.replace("\r\n", " ").replace("\n", " ")
-            )
+
+def _translate_lines(arguments: Namespace) -> None:
+    translator = _translator(arguments)
+    bursts, total = standard_input(arguments.encoding, translator.languages[:1])
+    with journal_beside(arguments.output) as journal, _writing(arguments.output) as output:
+        results = (
+            result for burst in bursts for result in translator.translate_all(burst, journal)
+        )
+        is_seen = not arguments.output and sys.stdout.isatty()
+        for number, result in enumerate(
+            results if is_seen else progress(results, "Translating", total), 1
+        ):
+            line = as_json(result) if arguments.json else on_one_line(result.translation)
             output.write(f"{line}\n".encode())
             output.flush()
             for warning in () if arguments.json else result.warnings:
                 say(f"line {number}: {warning}")
+
+
+def _translate_file(arguments: Namespace) -> None:
+    file, output = arguments.file, arguments.output
+    is_word = file.suffix.lower() == ".docx"
+    if is_word and not (output or arguments.in_place or arguments.json):
+        raise SartorError(f"{file}: name the translated file with -o")
+    job = FileJob(
+        file, source=arguments.source, encoding=arguments.encoding, redo_fuzzy=arguments.redo_fuzzy
+    )
+    arguments.source, arguments.target = (
+        arguments.source or job.languages[0],
+        arguments.target or job.languages[1],
+    )
+    translator = _translator(arguments)
+    # With --json, OUT takes the objects unless it is named like a file of FILE's kind.
+    is_report = arguments.json and output and output.suffix.lower() != file.suffix.lower()
+
+    with _writing(output if is_report else None) as stream:
+
+        def watch(results: Iterator[Translation], total: int) -> Iterable[Translation]:
+            for result in progress(results, "Translating", total):
+                if arguments.json:
+                    stream.write(f"{as_json(result)}\n".encode())
+                yield result
+
+        result = job.run(
+            translator, None if is_report else output, in_place=arguments.in_place, watch=watch
+        )
+        if not (output or arguments.in_place or arguments.json):
+            stream.write(result.content)
+    for place, warning in result.warnings:
+        say(f"{file}, {place}: {warning}")
+    if output or arguments.in_place:
+        done, warned = counted(result.segments, "segment"), counted(len(result.warnings), "warning")
+        say(f"{output or file}: {done} translated, {warned}")
+
+
+def _translator(arguments: Namespace) -> Translator:
+    return open_translator(arguments, open_memory(arguments, *arguments.memory))
+
+
+def _writing(path: Path | None) -> AbstractContextManager[BinaryIO]:
+    return write_atomically(path) if path else nullcontext(sys.stdout.buffer)

@@ -5,13 +5,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 from sartor.errors import SartorError
 from sartor.evaluation.scores import Score, Scorer
-from sartor.formats.readers import read_units
-from sartor.formats.units import ReadOptions
-from sartor.memory.importing import ImportReport, to_records
 from sartor.memory.memory import Memory
 from sartor.text.masking import Pair
 from sartor.translator import Translator
@@ -42,11 +38,6 @@ class Evaluation:
     milliseconds: dict[str, float]  # a sentence, with retrieval and without loading
     bands: list[Band]
     signatures: dict[str, str]
-
-
-def read_test_set(path: Path, options: ReadOptions) -> list[Pair]:
-    records = to_records(read_units(path, options), path.name, options, ImportReport(str(path)))
-    return [Pair(record.source, record.target) for record in records]
 
 
 def hold_out(memory: Memory, count: int) -> tuple[list[Pair], Memory]:

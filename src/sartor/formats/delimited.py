@@ -3,13 +3,15 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.streams import MAX_LINE, format_suffix, open_text, read_lines
-from sartor.formats.units import ReadOptions
+from sartor.formats.streams import format_suffix
+from sartor.formats.text_files import open_text, read_lines
+from sartor.text.languages import Language
+from sartor.text.limits import MAX_SEGMENT
 
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number
 
@@ -17,15 +19,17 @@ _SEPARATORS = "\t;,|"
 _QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"]++|"")*+)"(?![^\t\r\n])')
 
 
-def read_rows(path: Path, options: ReadOptions) -> Rows:
-    csv.field_size_limit(MAX_LINE)
-    with open_text(path, options.encoding, options.languages) as stream:
+def read_rows(path: Path, encoding: str | None, languages: Sequence[Language]) -> Rows:
+    csv.field_size_limit(MAX_SEGMENT)
+    with open_text(path, encoding, languages) as stream:
 
         def lines() -> Iterator[str]:
             stream.seek(0)
             return read_lines(stream, str(path))
 
-        separator = _separator(list(islice(filter(str.strip, lines()), 200)))
+        # A .txt without tabs is more likely prose than a table.
+        sample = list(islice(filter(str.strip, lines()), 200))
+        separator = "\t" if format_suffix(path) == ".txt" else _separator(sample)
         if separator == "\t" and not _is_quoted(lines(), by_name=format_suffix(path) == ".csv"):
             yield from enumerate((line.rstrip("\r\n").split("\t") for line in lines()), 1)
             return
@@ -66,7 +70,7 @@ def _is_quoted(lines: Iterable[str], by_name: bool) -> bool:
     needless = commas_only = bare_text = bare_commas = False
     for line in lines:
         row, marks = row + line, marks + line.count('"')
-        if marks % 2 and len(row) < MAX_LINE:
+        if marks % 2 and len(row) < MAX_SEGMENT:
             continue
         bare = _QUOTED_CELL.sub("", row) if marks else row
         if '"' in bare:

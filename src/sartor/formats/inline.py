@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 
 from sartor.text.codes import Kind, find_codes
 
+Role = Literal["open", "close", "alone"]
+
 
 class Inline(NamedTuple):
-    role: Literal["open", "close", "alone"]
+    role: Role
     key: str  # the same for the two ends of a pair, and for one code on both sides of a unit
     native: str = ""  # the code in the original document, such as `<b>` or `\b`
 

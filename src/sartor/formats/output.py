@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -11,32 +11,40 @@ from typing import BinaryIO
 from sartor.errors import SartorError
 
 
+def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise SartorError(f"{output}: the output would replace an input")
+
+
 @contextmanager
-def write_atomically(path: Path) -> Iterator[BinaryIO]:
-    """Until the block ends without an error, `path` stays as it was."""
-    if path.is_dir():
-        raise SartorError(f"{path}: a folder, where a file name is needed")
-    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-        with path.open("wb") as stream:
-            yield stream
-        return
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+def explain_write_errors(path: Path) -> Iterator[None]:
     try:
-        with draft.open("xb") as stream:
-            if path.exists():
-                shutil.copymode(path, draft)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
+        yield
     except PermissionError as error:
         raise SartorError(
             f"{path}: cannot be written; is it open in another program, or read-only?"
         ) from error
     except OSError as error:
-        if error.filename not in (None, str(draft)):
-            raise
         raise SartorError(f"{path}: cannot be written ({error.strerror})") from error
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_atomically(path: Path) -> Iterator[BinaryIO]:
+    """Until the block ends without an error, `path` stays as it was."""
+    with explain_write_errors(path):
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        real = path.resolve()
+        draft = real.with_name(f".{real.name}.{secrets.token_hex(4)}.tmp")
+        try:
+            with draft.open("xb") as stream:
+                if real.exists():
+                    shutil.copymode(real, draft)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -8,38 +8,52 @@ from pathlib import Path
 import polib
 
 from sartor.errors import SartorError
-from sartor.formats.streams import format_suffix, open_bytes, open_text, read_lines
+from sartor.formats.streams import format_suffix, read_bytes
+from sartor.formats.text_files import TextFile, read_text
 from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, parse_date
+from sartor.text.codes import find_codes
 from sartor.text.languages import Language, find_language
 
 Catalogue = polib.POFile | polib.MOFile
 
 
 def read(path: Path, options: ReadOptions) -> Units:
-    catalogue = (
-        load_mo(path) if format_suffix(path) == ".mo" else parse_po(read_po(path, options), path)
-    )
+    catalogue: Catalogue
+    if format_suffix(path) == ".mo":
+        catalogue = _load_mo(path)
+    else:
+        catalogue = parse_po(
+            read_text(path, options.encoding, options.languages, may_declare=True), path
+        )
     source, target = languages_of(catalogue)
     date = parse_date(catalogue.metadata.get("PO-Revision-Date"))
-    counts = plural_counts(catalogue.metadata.get("Plural-Forms", ""))
-    # Only one form a number is learnt: that of 1, and that of the usual count above it.
-    forms = [next((form for form, found in counts.items() if n in found), n > 1) for n in (1, 5)]
+    counts = plural_counts(catalogue.metadata.get("Plural-Forms", "")) or {0: [1], 1: [0, 2]}
     for entry in catalogue:
         line = getattr(entry, "linenum", None)
         if entry.obsolete or "fuzzy" in getattr(entry, "flags", ()):
             yield Skipped("obsolete" if entry.obsolete else "fuzzy", line)
-            continue
-        pairs = [(entry.msgid, entry.msgstr)]
-        if entry.msgid_plural:
-            originals = entry.msgid, entry.msgid_plural
-            pairs = [
-                (text, entry.msgstr_plural.get(f, ""))
-                for text, f in zip(originals, forms, strict=True)
-            ]
-        for original, translation in pairs:
+        elif not entry.msgid_plural:
             yield Unit(
-                [Side(source, original), Side(target, translation)], entry.msgctxt or "", date
+                [Side(source, entry.msgid), Side(target, entry.msgstr)], entry.msgctxt or "", date
             )
+        else:
+            # The usual plural comes last, so that it wins where no context asks for another.
+            for form, numbers in sorted(counts.items(), key=lambda each: 5 in each[1]):
+                original = plural_source(entry, numbers)
+                sides = [Side(source, original), Side(target, entry.msgstr_plural.get(form, ""))]
+                yield Unit(sides, plural_context(entry.msgctxt, numbers), date)
+
+
+def plural_source(entry: polib.POEntry | polib.MOEntry, numbers: list[int]) -> str:
+    """What the form for these counts translates. `One file` will not do if 21 takes it too."""
+    has_count = len(find_codes(entry.msgid)) == len(find_codes(entry.msgid_plural))
+    is_singular = 1 in numbers and 2 not in numbers and (has_count or max(numbers) == 1)
+    return entry.msgid if is_singular else entry.msgid_plural
+
+
+def plural_context(context: str | None, numbers: list[int]) -> str:
+    """Tells the forms of one entry apart by the first count above zero that takes each."""
+    return f"{context or ''}[n={next(filter(None, numbers), 0)}]"
 
 
 def languages_of(catalogue: Catalogue) -> tuple[Language | None, Language | None]:
@@ -61,27 +75,20 @@ def plural_counts(header: str) -> dict[int, list[int]]:
         return {}
 
 
-def read_po(path: Path, options: ReadOptions) -> str:
-    with open_text(path, options.encoding, options.languages, may_declare=True) as stream:
-        return "".join(read_lines(stream, str(path)))
-
-
-def parse_po(text: str, path: Path) -> polib.POFile:
+def parse_po(file: TextFile, path: Path) -> polib.POFile:
     # polib splits with `str.splitlines`, which would also cut at form feeds and U+2028.
     class Lines(str):
         def splitlines(self, keepends: bool = False) -> list[str]:
             return re.split(r"\r\n|\r|\n", self)
 
     try:
-        return polib.pofile(Lines(text + "\n"), encoding="utf-8")
+        return polib.pofile(Lines("".join(file.lines) + "\n"), encoding="utf-8")
     except OSError as error:
         raise SartorError(f"{path}: {error}") from error
 
 
-def load_mo(path: Path) -> polib.MOFile:
-    with open_bytes(path) as stream:
-        data = stream.read()
+def _load_mo(path: Path) -> polib.MOFile:
     try:
-        return polib.mofile(data)  # type: ignore[call-overload, no-any-return]  # it takes bytes too
+        return polib.mofile(read_bytes(path))  # type: ignore[call-overload, no-any-return]  # it takes bytes too
     except (OSError, struct.error, UnicodeError) as error:
         raise SartorError(f"{path}: not a readable MO file ({error})") from error

@@ -1,21 +1,26 @@
 """Pairs from a table: finds the header, and what each column holds."""
 
+import codecs
+import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import BinaryIO
 
 from babel import Locale
 
 from sartor.errors import SartorError
 from sartor.formats.delimited import Rows, read_rows
-from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, parse_date
+from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, as_datetime, parse_date
 from sartor.text.languages import Language, find_language
 
 Column = Language | str | None  # a language, one of the names below, or nothing of use
 
-FORMULA = re.compile(r"'*[=+@\-\t\r]")  # how a cell starts that a spreadsheet would run
+_FORMULA = re.compile(r"'*[=+@\-\t\r]")  # how a cell starts that a spreadsheet would run
+
+DETAILS = ("context", "date", "origin")
 
 _SIDES = ("source", "target")
 _NAMES = {
@@ -25,18 +30,46 @@ _NAMES = {
     **dict.fromkeys(
         ["target", "tgt", "trg", "translation", "msgstr", "ziel", "übersetzung"], "target"
     ),
-    **{name: name for name in ("context", "date", "origin")},
+    **{name: name for name in DETAILS},
 }
+_HEAD = 100  # rows that show which columns are in use
 _HEADER_WITHIN = 10  # rows that are not empty
 
 
+class NoTableError(SartorError):
+    pass
+
+
 def read(path: Path, options: ReadOptions) -> Units:
-    return units_of(read_rows(path, options), str(path), options)
+    languages = options.languages
+    if len(languages) < 2 and (
+        head := list(islice(_filled(read_rows(path, options.encoding, [])), _HEAD))
+    ):
+        # The header names the languages, and they narrow down the encoding.
+        columns, _ = _find_columns([cells for _, cells in head], str(path), options)
+        languages = [column for column in columns if isinstance(column, Language)]
+    return units_of(read_rows(path, options.encoding, languages), str(path), options)
+
+
+def write(units: Iterable[Unit], languages: Sequence[Language], stream: BinaryIO) -> None:
+    """TSV that Excel opens as it is: UTF-8 with its mark, and no cell that runs as a formula."""
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(stream), "excel-tab")
+    writer.writerow([*map(str, languages), *DETAILS])
+    for unit in units:
+        texts = {side.language: side.text for side in unit.sides}
+        date = "" if unit.date is None else as_datetime(unit.date).isoformat()
+        cells = [
+            *(texts.get(language, "") for language in languages),
+            unit.context,
+            date,
+            unit.origin,
+        ]
+        writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
 
 
 def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
-    rows = ((line, cells) for line, cells in rows if "".join(cells).strip())
-    head = list(islice(rows, 100))
+    rows = _filled(rows)
+    head = list(islice(rows, _HEAD))
     if not head:
         return
     columns, first = _find_columns([cells for _, cells in head], name, options)
@@ -45,7 +78,7 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
         (index, column) for index, column in enumerate(columns) if isinstance(column, Language)
     ]
     sides = languages if len(languages) > 1 else [(place[side], None) for side in _SIDES]
-    is_own_export = "origin" in place
+    is_own_export = tuple(columns[-len(DETAILS) :]) == DETAILS
 
     for line, cells in chain(head[first:], rows):
         if "".join(cells[len(columns) :]).strip():
@@ -53,17 +86,21 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
             continue
         cells += [""] * (len(columns) - len(cells))
         if is_own_export:
-            cells = [cell.removeprefix("'") if FORMULA.match(cell) else cell for cell in cells]
+            cells = [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
         else:
-            cells = [cell.strip() for cell in cells]
+            cells = [cell.rstrip("\0").strip() for cell in cells]
         texts = [Side(language, cells[index]) for index, language in sides]
+        if len(texts) > 2:
+            texts = [side for side in texts if side.text]
         if len(place) == len(sides) - len(languages):
             yield Unit(texts)
         else:
-            context, date, origin = (
-                cells[place[n]] if n in place else "" for n in ("context", "date", "origin")
-            )
+            context, date, origin = (cells[place[n]] if n in place else "" for n in DETAILS)
             yield Unit(texts, context, parse_date(date), origin)
+
+
+def _filled(rows: Rows) -> Rows:
+    return ((line, cells) for line, cells in rows if "".join(cells).strip())
 
 
 def _find_columns(
@@ -74,6 +111,8 @@ def _find_columns(
     first = 0
     for index, cells in enumerate(head[:_HEADER_WITHIN]):
         columns = [_heading(cell, options.languages) for cell in cells]
+        if tuple(cells[-len(DETAILS) :]) == DETAILS:  # Sartor's own: the rest are surely languages
+            columns = [_NAMES.get(cell) or find_language(cell) for cell in cells]
         if _names_both_sides(columns) and _may_be_titles(head[:index], cells):
             header, first = columns, index + 1
             break
@@ -90,8 +129,8 @@ def _find_columns(
 
     filled = Counter(index for cells in head for index, cell in enumerate(cells) if cell.strip())
     used = sorted(index for index, count in filled.items() if 4 * count > len(head))
-    if len(used) < 2 and max(map(len, head)) == 1:
-        raise SartorError(f"{name}: one column only; put a tab between source and target")
+    if sum(len(cells) == 1 for cells in head) > 0.7 * len(head):
+        raise NoTableError(f"{name}: one column only; put a tab between source and target")
     if len(used) > 2:
         raise SartorError(
             f"{name}: {len(used)} columns and no header; name them, as in --columns=-,en,de"

@@ -1,15 +1,26 @@
 """TMX 1.1 to 1.4."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import version
 from pathlib import Path
+from typing import BinaryIO
 
 from lxml import etree
 
 from sartor.errors import SartorError
-from sartor.formats.inline import Inline, spell
-from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, parse_date
-from sartor.formats.xml import XML_LANG, Element, children, is_damaged, local_name, stream_elements
+from sartor.formats.inline import Inline, Run, generic_names, spell
+from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, as_datetime, parse_date
+from sartor.formats.xml import (
+    XML_LANG,
+    Element,
+    append_text,
+    children,
+    is_damaged,
+    local_name,
+    parse_fragment,
+    stream_elements,
+)
 from sartor.text.languages import Language, find_language
 
 CONTEXT, ORIGIN = "x-context", "x-sartor-origin"  # types of `prop`
@@ -25,6 +36,51 @@ def read(path: Path, options: ReadOptions) -> Units:
         else:
             return
     raise SartorError(f"{path}: XML, but not TMX")
+
+
+def write(units: Iterable[Unit], stream: BinaryIO) -> None:
+    header = {"creationtool": "Sartor", "creationtoolversion": version("sartor"), "o-tmf": "Sartor"}
+    header |= {"segtype": "sentence", "adminlang": "en", "srclang": "*all*", "datatype": "unknown"}
+    with etree.xmlfile(stream, encoding="utf-8") as file:
+        file.write_declaration()
+        with file.element("tmx", version="1.4"):
+            file.write("\n", etree.Element("header", header), "\n")
+            with file.element("body"):
+                for unit in units:
+                    file.write("\n", _element(unit))
+
+
+def markup_of(runs: Sequence[Run]) -> list[str]:
+    """The sides of a unit from another format, as TMX segments. Empty where they are plain."""
+    names, segments = generic_names(runs), []
+    for run in runs:
+        segment = etree.Element("seg")
+        for part in run:
+            if isinstance(part, str):
+                append_text(segment, part)
+                continue
+            number = names[part].strip("</gx>")
+            name = "ph" if names[part].startswith("<x") else "bpt" if part.role == "open" else "ept"
+            attributes = {"ph": ["x"], "bpt": ["i", "x"], "ept": ["i"]}[name]
+            etree.SubElement(segment, name, dict.fromkeys(attributes, number)).text = part.native
+        segments.append(_markup(segment))
+    return segments
+
+
+def _element(unit: Unit) -> Element:
+    element = etree.Element("tu", srclang=str(unit.sides[0].language))
+    if unit.date is not None:
+        element.set("changedate", f"{as_datetime(unit.date):%Y%m%dT%H%M%SZ}")
+    for kind, value in ((CONTEXT, unit.context), (ORIGIN, unit.origin)):
+        if value:
+            etree.SubElement(element, "prop", type=kind).text = value
+    for language, text, markup in unit.sides:
+        variant = etree.SubElement(element, "tuv", {XML_LANG: str(language)})
+        if markup:
+            variant.append(parse_fragment(markup))
+        else:
+            etree.SubElement(variant, "seg").text = text
+    return element
 
 
 def _unit(element: Element, original: Language | None) -> Unit | Skipped:

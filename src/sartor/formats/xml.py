@@ -15,19 +15,23 @@ from sartor.formats.streams import open_bytes
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
-# With `huge_tree` off, libxml2 refuses nesting past 256 levels and text nodes past 10 MB.
-SAFE: dict[str, Any] = {
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+MAX_DEPTH = 100
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+# Trados embeds whole documents as text, hence `huge_tree`. libxml2 bounds entities regardless.
+_SAFE: dict[str, Any] = {
     "resolve_entities": "internal",
     "no_network": True,
     "load_dtd": False,
-    "huge_tree": False,
+    "huge_tree": True,
 }
-
 _CONTROL = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f]"
     r"|&#(?:x0*(?:[0-8bcef]|1[0-9a-f])|0*(?:[0-8]|1[124-9]|2[0-9]|3[01]));",
     re.IGNORECASE,
 )
+_TOO_DEEP = etree.XPath("/".join(["*"] * MAX_DEPTH))
 _DAMAGED = "\ufdd0"  # legal in XML, and reserved by Unicode for a program's own use
 _DAMAGED_REFERENCE = "&#xFDD0;"
 _UTF_16 = {
@@ -47,6 +51,58 @@ def children(element: Element, name: str) -> list[Element]:
     return list(element.iterchildren(f"{{*}}{name}"))
 
 
+def child(element: Element, name: str) -> Element | None:
+    return next(element.iterchildren(f"{{*}}{name}"), None)
+
+
+def append_text(element: Element, text: str) -> None:
+    if len(element):
+        element[-1].tail = (element[-1].tail or "") + text
+    else:
+        element.text = (element.text or "") + text
+
+
+def parse_fragment(text: str) -> Element:
+    """Without namespaces, so that it fits into a document that has none."""
+    fragment: Element = etree.fromstring(text, etree.XMLParser(**_SAFE))
+    for element in fragment.iter("{*}*"):
+        element.tag = local_name(element)
+    etree.cleanup_namespaces(fragment)
+    return fragment
+
+
+def _refuse_deep(element: Element, name: str) -> None:
+    """The readers recurse, and no real file comes near the limit."""
+    for deep in _TOO_DEEP(element):
+        raise SartorError(f"{name}, line {deep.sourceline}: nested over {MAX_DEPTH} levels deep")
+
+
+class XmlFile:
+    """A whole file, to be written back with its declaration, encoding and line ends."""
+
+    def __init__(self, data: bytes, name: str, encoding: str | None = None) -> None:
+        try:
+            self.root = etree.fromstring(
+                data, etree.XMLParser(encoding=encoding, strip_cdata=False, **_SAFE)
+            )
+        except (etree.XMLSyntaxError, LookupError) as error:
+            raise _syntax_error(name, error) from error
+        _refuse_deep(self.root, name)
+        self._encoding = (
+            _UTF_16.get(data[:2]) or encoding or self.root.getroottree().docinfo.encoding or "utf-8"
+        )
+        head, tail = (part.decode(self._encoding, "ignore") for part in (data[:1000], data[-8:]))
+        self._prolog = "".join(re.findall(r"^\ufeff?(?:<\?xml\s[^>]*>)?\s*", head))
+        self._end = tail[len(tail.rstrip()) :]
+        self._newline = "\r\n" if "\r\n" in head else "\n"
+
+    def to_bytes(self) -> bytes:
+        body = etree.tostring(self.root.getroottree(), encoding="unicode").replace(
+            "\n", self._newline
+        )
+        return (self._prolog + body + self._end).encode(self._encoding, "xmlcharrefreplace")
+
+
 def is_damaged(text: str) -> bool:
     """Whether `stream_elements` found a control character here."""
     return _DAMAGED in text or _DAMAGED_REFERENCE in text
@@ -55,23 +111,24 @@ def is_damaged(text: str) -> bool:
 def stream_elements(path: Path, names: list[str], encoding: str | None) -> Iterator[Element]:
     """Each element of these names once it is complete. It is dropped when the next is asked for."""
     tags = [f"{{*}}{name}" for name in names]
-    parser = etree.XMLPullParser(tag=tags, encoding=encoding, remove_comments=True, **SAFE)
     try:
+        parser = etree.XMLPullParser(tag=tags, encoding=encoding, remove_comments=True, **_SAFE)
         with open_bytes(path) as stream:
             for chunk in _without_controls(stream):
                 parser.feed(chunk)
                 for _, element in parser.read_events():
+                    _refuse_deep(element, str(path))
                     yield element
                     element.clear()
                     parent, previous = element.getparent(), element.getprevious()
                     if parent is not None and previous is not None and previous.tag == element.tag:
                         parent.remove(previous)
         parser.close()
-    except (etree.XMLSyntaxError, UnicodeError) as error:
-        raise syntax_error(str(path), error) from error
+    except (etree.XMLSyntaxError, UnicodeError, LookupError) as error:
+        raise _syntax_error(str(path), error) from error
 
 
-def syntax_error(name: str, error: Exception) -> SartorError:
+def _syntax_error(name: str, error: Exception) -> SartorError:
     cause = re.sub(r", line \d+, column \d+.*", "", " ".join(str(error).split()))
     hint = "; name the encoding with --encoding" if "encoding" in cause.lower() else ""
     return SartorError(

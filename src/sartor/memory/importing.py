@@ -1,18 +1,29 @@
 """Turns a file's units into records: settles their languages, and counts what is left out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from sartor.errors import SartorError
+from sartor.formats.readers import PairFile, read_units
 from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units
-from sartor.memory.store import Record
+from sartor.memory.origins import origin_of
+from sartor.memory.store import Record, Store
 from sartor.text.identification import look_swapped
 from sartor.text.languages import Language
+from sartor.text.masking import Pair
 
 MAX_TEXT = 100_000  # characters on one side of a pair
 SAMPLE = 200  # pairs that show whether a table's columns are swapped
+
+
+Watch = Callable[[Iterator[Record], str], Iterable[Record]]  # passes on a named file's records
+
+
+class _OtherLanguagesError(SartorError):
+    pass
 
 
 @dataclass
@@ -40,6 +51,35 @@ class ImportReport:
             )
             parts.append(f"{count:,} left out ({reason}{line})")
         return f"{self.name}: {', '.join(parts)}"
+
+
+def read_pairs(path: Path, options: ReadOptions) -> list[Pair]:
+    records = to_records(read_units(path, options), "", options, ImportReport(str(path)))
+    return [Pair(record.source, record.target) for record in records]
+
+
+def import_files(
+    store: Store,
+    files: Sequence[PairFile],
+    options: ReadOptions,
+    label: str | None = None,
+    watch: Watch | None = None,
+) -> list[ImportReport]:
+    """All of the files or none. A `label` replaces the origin of every pair."""
+    reports = [ImportReport(str(file.path)) for file in files]
+    mismatches = []
+    with store.adding() as add:
+        for file, report in zip(files, reports, strict=True):
+            records = to_records(file.read(options), origin_of(file.path), options, report)
+            if label:
+                records = (record._replace(origin=label) for record in records)
+            try:
+                report.added = add(watch(records, file.path.name) if watch else records)
+            except _OtherLanguagesError as error:
+                mismatches.append(error)
+                if not file.is_in_folder or len(mismatches) == len(files):
+                    raise
+    return reports
 
 
 def to_records(
@@ -75,7 +115,9 @@ def to_records(
     if found and options.languages and not matched:
         wanted = " to ".join(map(str, options.languages))
         listed = ", ".join(sorted(str(language) for language in found if language))
-        raise SartorError(f"{report.name}: no pairs for {wanted}; the languages found are {listed}")
+        raise _OtherLanguagesError(
+            f"{report.name}: no pairs for {wanted}; the languages found are {listed}"
+        )
 
 
 def _plan(

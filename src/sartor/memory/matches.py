@@ -6,10 +6,12 @@ from datetime import datetime
 from functools import cached_property
 from itertools import islice
 
+from rapidfuzz.distance import Levenshtein
+
 from sartor.formats.units import as_datetime
 from sartor.memory.retrieval import OTHER, Candidates
 from sartor.memory.store import Record, Store
-from sartor.memory.terms import bare_words
+from sartor.memory.terms import bare_words, index_words
 from sartor.text.exact import exact_key
 from sartor.text.languages import Language
 
@@ -24,6 +26,17 @@ class Match:
     origin: str = ""
     context: str = ""
     date: datetime | None = None
+
+
+def as_match(record: Record, similarity: float) -> Match:
+    date = None if record.date is None else as_datetime(record.date)
+    return Match(record.source, record.target, similarity, record.origin, record.context, date)
+
+
+def similarity_of(text: str, source: str) -> float:
+    """What the index would give, for a pair that was found without it."""
+    similarity = Levenshtein.normalized_similarity(index_words(text), index_words(source))
+    return similarity if exact_key(text) == exact_key(source) else min(similarity, ALMOST)
 
 
 @dataclass
@@ -49,27 +62,19 @@ class Neighbours:
                 is_for_region and exact_key(record.source) == exact_key(self.text)
             ):
                 similarity = ALMOST
-            date = None if record.date is None else as_datetime(record.date)
             rank = (
                 similarity,
                 is_for_region,
                 -self.stores.index(store),
                 bool(self.context) and record.context == self.context,
                 record.source == self.text,
-                (date is not None, record.date or 0),
+                (record.date is not None, record.date or 0),
                 record.id,
             )
             ranked.append(
                 (
                     rank,
-                    Match(
-                        record.source,
-                        record.target,
-                        similarity,
-                        record.origin,
-                        record.context,
-                        date,
-                    ),
+                    as_match(record, similarity),
                 )
             )
         return [match for _, match in sorted(ranked, key=lambda each: each[0], reverse=True)]

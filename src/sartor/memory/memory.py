@@ -3,20 +3,28 @@
 import copy
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sartor.errors import SartorError
-from sartor.formats.readers import read_units
+from sartor.formats.output import refuse_to_replace
+from sartor.formats.readers import READERS, find_files
+from sartor.formats.streams import format_suffix
 from sartor.formats.units import ReadOptions
-from sartor.memory.importing import ImportReport, to_records
-from sartor.memory.matches import Match, Neighbours
+from sartor.memory.database import is_store
+from sartor.memory.exporting import Exported, export
+from sartor.memory.importing import ImportReport, Watch, import_files
+from sartor.memory.matches import Match, Neighbours, as_match, similarity_of
+from sartor.memory.origins import resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
-from sartor.memory.store import Record, Store, is_store
+from sartor.memory.store import Criteria, Holding, Record, Store
 from sartor.memory.terms import bare_words, hash_texts
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
@@ -25,9 +33,10 @@ PathName = str | PathLike[str]
 
 
 class Memory:
-    """`Memory("a.tmx", "b.tsv", source="en", target="de")`; the first has priority.
+    """`Memory("client.sartor", "old.tmx", source="en", target="de")`; the first has priority.
 
-    The languages may be left out where the files name just one pair.
+    The languages may be left out where the files name just one pair. With `origins`, it sees
+    only the pairs that came from there.
     """
 
     def __init__(
@@ -35,15 +44,40 @@ class Memory:
         *paths: PathName,
         source: str | Language | None = None,
         target: str | Language | None = None,
+        origins: Sequence[str] = (),
         columns: Sequence[str] = (),
         encoding: str | None = None,
     ) -> None:
         source, target = (Language.parse(name) if name else None for name in (source, target))
         self._options = ReadOptions(source, target, tuple(columns), encoding)
         self.reports: list[ImportReport] = []
-        self._stores = [self._open(Path(path)) for path in paths] or [Store()]
+        self._stores = self._open([Path(path) for path in paths]) or [Store()]
+        known = [name for store in self._stores for name in store.origin_ids()]
+        self._origins = resolve_origins(origins, known) if origins else None
         self._held_out: frozenset[tuple[Store, int]] = frozenset()
         self._scope_cache: dict[int, Scope] = {}
+
+    @staticmethod
+    def create(path: PathName, **options: Any) -> "Memory":
+        """Open the store at `path`, making it first if there is none."""
+        path = Path(path)
+        is_other_file = (
+            path.exists() and not is_store(path) and (path.is_dir() or path.stat().st_size > 0)
+        )
+        if is_other_file or (not is_store(path) and format_suffix(path) in READERS):
+            raise SartorError(f"{path}: not a store; name one first, such as client.sartor")
+        Store(path).database.close()
+        return Memory(path, **options)
+
+    def close(self) -> None:
+        for store in self._stores:
+            store.database.close()
+
+    def __enter__(self) -> "Memory":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     @property
     def languages(self) -> tuple[Language, Language]:
@@ -70,17 +104,62 @@ class Memory:
         return sum(len(scope.ids()) for _, scope in self._scopes())
 
     def add(
-        self, source: str, target: str, *, context: str = "", origin: str = "corrections"
+        self, source: str, target: str, *, context: str = "", origin: str | None = None
     ) -> None:
-        """Put a pair into the first store. It counts from the next sentence on."""
+        """Put a correction into the first store. It counts from the next sentence on."""
         if not source.strip() or not target.strip():
             raise SartorError("a pair needs text on both sides")
         refuse_unfit(source + target + context)
-        source_language, target_language = map(str, self.languages)
-        date = time.time_ns() // 1000
+        first, second = map(str, self.languages)
+        origin = origin or (self._origins[0] if self._origins else "corrections")
         self._stores[0].add(
-            [Record(source_language, target_language, source, target, origin, context, date)]
+            [Record(first, second, source, target, origin, context, time.time_ns() // 1000)]
         )
+
+    def add_files(
+        self,
+        *paths: PathName,
+        origin: str | None = None,
+        aligned: bool = False,
+        watch: Watch | None = None,
+    ) -> list[ImportReport]:
+        """Put the pairs of files and folders into the first store: all of them, or none."""
+        found = find_files([Path(path) for path in paths], are_aligned=aligned)
+        files = [file for files in found.values() for file in files]
+        return import_files(self._stores[0], files, self._options, origin, watch)
+
+    def remove(self, *texts: str, containing: str = "") -> int:
+        """Erase the pairs that have all these segments, or this phrase, and say how many.
+
+        With neither, a memory that is limited to some origins erases all of theirs.
+        """
+        if not (texts or containing or self._origins):
+            raise SartorError("say what to remove: a text, a phrase or an origin")
+        criteria = replace(self._criteria, texts=texts, containing=containing)
+        return sum(store.remove(criteria) for store in self._stores)
+
+    def export(self, path: PathName) -> Exported:
+        """Write the pairs to a .tmx or .tsv file."""
+        refuse_to_replace(Path(path), filter(None, (store.database.path for store in self._stores)))
+        names = dict.fromkeys(name for holding in self.info() for name in holding[:2])
+        records = (record for store in self._stores for record in store.select(self._criteria))
+        return export(records, [Language.parse(name) for name in names], Path(path))
+
+    def info(self) -> list[Holding]:
+        """How many pairs there are, by languages and origin."""
+        return [holding for store in self._stores for holding in store.holdings(self._criteria)]
+
+    def concordance(self, phrase: str, limit: int = 20) -> list[Match]:
+        """The latest pairs that have the phrase on either side, in any letter case."""
+        refuse_unfit(phrase)
+        criteria = replace(self._criteria, containing=phrase)
+        found: list[Record] = []
+        for store in self._stores:
+            with closing(store.select(criteria, newest_first=True)) as records:
+                found += islice(records, limit)
+        if source := self._options.source:
+            found = [record.towards(source, self._options.target) for record in found]
+        return [as_match(record, similarity_of(phrase, record.source)) for record in found[:limit]]
 
     def search(self, text: str, limit: int = 5, *, context: str = "") -> list[Match]:
         """The most similar pairs, the best first."""
@@ -112,30 +191,36 @@ class Memory:
         rest._held_out, rest._scope_cache = frozenset(held_out), {}
         return list(sample.values()), rest
 
-    def _open(self, path: Path) -> Store:
-        if is_store(path):
-            return Store(path)
-        store = Store()
-        report = ImportReport(str(path))
-        report.added = store.add(
-            to_records(read_units(path, self._options), path.name, self._options, report)
-        )
-        self.reports.append(report)
-        return store
+    @property
+    def _criteria(self) -> Criteria:
+        return Criteria(self._origins, self._options.languages)
+
+    def _open(self, paths: list[Path]) -> list[Store]:
+        """A store as it is; any other file or folder by reading it into a store in memory."""
+        files = find_files([path for path in paths if not is_store(path)])
+        stores = []
+        for path in paths:
+            if path in files:
+                stores.append(Store())
+                self.reports += import_files(stores[-1], files[path], self._options)
+            elif is_store(path):
+                stores.append(Store(path))
+        return stores
+
+    def _language_pairs(self) -> list[tuple[Language, Language]]:
+        return list(dict.fromkeys(pair for s in self._stores for pair in s.index.language_pairs()))
 
     def _refuse_other_languages(self) -> None:
-        pairs = [pair for store in self._stores for pair in store.language_pairs()]
+        pairs = self._language_pairs()
         if pairs and not self._scopes():
-            held = ", ".join(dict.fromkeys(f"{first} to {second}" for first, second in pairs))
+            held = ", ".join(f"{first} to {second}" for first, second in pairs)
             raise SartorError(
                 f"no pairs for {' to '.join(map(str, self.languages))}; the memory has {held}"
             )
 
     def _only_language_pair(self) -> tuple[Language, Language]:
         source, target = self._options.source, self._options.target
-        pairs = list(
-            dict.fromkeys(pair for store in self._stores for pair in store.language_pairs())
-        )
+        pairs = self._language_pairs()
         directions = pairs + [(second, first) for first, second in pairs if source or target]
         fitting = {
             (source or first, target or second)
@@ -151,11 +236,17 @@ class Memory:
         scopes = [
             (store, self._scope_cache.get(id(shard)) or self._scope(store, shard))
             for store in self._stores
-            for shard in store.shards(*self.languages)
+            for shard in store.index.shards(*self.languages)
         ]
         self._scope_cache = {id(scope.shard): scope for _, scope in scopes}
         return scopes
 
     def _scope(self, store: Store, shard: Shard) -> Scope:
         held_out = [pair_id for owner, pair_id in self._held_out if owner is store]
-        return Scope(shard, ~np.isin(shard.pair_ids, held_out) if held_out else None)
+        if not held_out and self._origins is None:
+            return Scope(shard)
+        allowed = ~np.isin(shard.pair_ids, held_out)
+        if self._origins is not None:
+            origin_ids = store.origin_ids()
+            allowed &= np.isin(shard.origins, [origin_ids.get(name, 0) for name in self._origins])
+        return Scope(shard, allowed)

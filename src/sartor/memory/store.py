@@ -1,58 +1,23 @@
-"""Pairs and their index in one SQLite file. docs/memory.md describes the format."""
+"""The pairs of a store: adding, finding and removing them."""
 
-import sqlite3
-import threading
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from sartor.errors import SartorError
-from sartor.memory.shard import Shard
-from sartor.memory.terms import hash_texts
+from sartor.memory.database import Database
+from sartor.memory.index import Index
 from sartor.text.languages import Language
 
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"SRTR")
-WAIT_FOR_WRITER = 600  # seconds
-MAX_SHARD = 1 << 18  # texts; bounds the memory of an import and the work of a removal
-MIN_SHARD = 1 << 10  # a shard below this takes the next pairs in
-
-_SCHEMA = f"""
-    PRAGMA application_id = {APPLICATION_ID};
-    PRAGMA user_version = {FORMAT_VERSION};
-    CREATE TABLE origins (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);
-    CREATE TABLE pairs (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        fingerprint INTEGER NOT NULL UNIQUE,
-        source_language TEXT NOT NULL,
-        target_language TEXT NOT NULL,
-        source TEXT NOT NULL,
-        target TEXT NOT NULL,
-        origin INTEGER NOT NULL REFERENCES origins,
-        context TEXT NOT NULL,
-        date INTEGER,
-        source_markup TEXT NOT NULL,
-        target_markup TEXT NOT NULL
-    );
-    CREATE TABLE shards (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        source_language TEXT NOT NULL,
-        target_language TEXT NOT NULL,
-        side TEXT NOT NULL CHECK (side IN ('source', 'target')),
-        size INTEGER NOT NULL,
-        data BLOB NOT NULL
-    )
-"""
-_OF_LANGUAGES = "source_language = ? AND target_language = ?"
-_SELECT_PAIRS = """
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_FROM_PAIRS = "FROM pairs CROSS JOIN origins ON origins.id = origin"
+_SELECT_PAIRS = f"""
     SELECT source_language, target_language, source, target, name, context, date,
-           source_markup, target_markup, pairs.id
-    FROM pairs CROSS JOIN origins ON origins.id = origin
+           source_markup, target_markup, pairs.id {_FROM_PAIRS}
 """
 
 
@@ -68,7 +33,7 @@ class Record(NamedTuple):
     target_markup: str = ""
     id: int = 0
 
-    def towards(self, source: Language, target: Language) -> "Record":
+    def towards(self, source: Language, target: Language | None) -> "Record":
         """The record, turned round if that fits these languages better."""
         first, second = map(Language.parse, self[:2])
         if first.serves(source) and not (first == target or (second == source and first != source)):
@@ -77,170 +42,138 @@ class Record(NamedTuple):
         return Record._make([*languages, *texts, *self[4:7], *markups, self.id])
 
 
-def is_store(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return stream.read(16) == b"SQLite format 3\0"
+@dataclass(frozen=True)
+class Criteria:
+    """Pairs that meet all that is given. Texts and languages may be on either side."""
+
+    origins: Sequence[str] | None = None
+    languages: Sequence[Language] = ()
+    texts: Sequence[str] = ()  # whole segments
+    containing: str = ""  # in any letter case
+
+
+class Holding(NamedTuple):
+    source_language: str
+    target_language: str
+    origin: str
+    pairs: int
 
 
 class Store:
-    """With no path, it lives in memory and serves one direction only."""
+    """With no path, it lives in memory."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path
-        self._sides = ("source", "target") if path else ("source",)
-        self._lock = threading.RLock()
-        self._shards: dict[int, Shard] = {}
-        if path and not path.exists():
-            path.touch(mode=0o600)
-        with self._errors_explained():
-            self._db = sqlite3.connect(
-                path or ":memory:", WAIT_FOR_WRITER, isolation_level=None, check_same_thread=False
-            )
-            # Removed text is overwritten, and none spills into temporary files.
-            self._db.executescript(
-                "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -65536"
-            )
-        self._prepare()
-
-    def close(self) -> None:
-        self._db.close()
+        self.database = Database(path)
+        self.index = Index(self.database)
 
     @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator[None]:
-        """All or nothing. Inside another, it is part of that one."""
-        with self._lock, self._errors_explained():
-            if self._db.in_transaction:
-                yield
-                return
-            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            try:
-                yield
-                self._db.commit()
-            except BaseException:
-                self._db.rollback()
-                self._shards.clear()  # their ids may be given out again
-                raise
+    def adding(self) -> Iterator[Callable[[Iterable[Record]], int]]:
+        """Gives a function that adds records and counts the new ones. All are kept, or none."""
+        with self.database.transaction():
+            last_id = self._last_id()
+            yield self._insert
+            self.index.add_after(last_id)
 
     def add(self, records: Iterable[Record]) -> int:
-        """Returns how many were new. One that is there already only takes on a later date."""
-        records = iter(records)
-        with self.transaction():
-            ((last_id,),) = self._query("SELECT coalesce(max(id), 0) FROM pairs")
-            while chunk := list(islice(records, 10_000)):
-                origins = {
-                    name: self._origin_id(name) for name in {record.origin for record in chunk}
-                }
-                self._db.executemany(
-                    """INSERT INTO pairs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-                       ON CONFLICT (fingerprint) DO UPDATE SET date = excluded.date
-                       WHERE excluded.date > coalesce(date, excluded.date - 1)""",
-                    ((_fingerprint(r), *r[:4], origins[r.origin], *r[5:9]) for r in chunk),
+        with self.adding() as add:
+            return add(records)
+
+    def remove(self, criteria: Criteria) -> int:
+        with self.database.transaction():
+            condition, parameters = self._condition(criteria)
+            ids = [
+                row[0]
+                for row in self.database.query(
+                    f"SELECT pairs.id {_FROM_PAIRS} {condition}", *parameters
                 )
-            return self._index_after(last_id)
+            ]
+            if not ids:
+                return 0
+            self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
+            self.database.query("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM pairs)")
+            self.index.remove(ids)
+        # Deleting overwrites the rows, but not copies that page splits have left in unused space.
+        self.database.query("VACUUM")
+        return len(ids)
 
     def records(self, ids: Sequence[int]) -> list[Record]:
-        marks = ", ".join(str(int(each)) for each in ids)
-        return list(map(Record._make, self._query(f"{_SELECT_PAIRS} WHERE pairs.id IN ({marks})")))
+        listed = ", ".join(str(int(each)) for each in ids)
+        return list(
+            map(Record._make, self.database.query(f"{_SELECT_PAIRS} WHERE pairs.id IN ({listed})"))
+        )
 
-    def language_pairs(self) -> list[tuple[Language, Language]]:
-        """In the direction in which they were added."""
-        rows = self._query("SELECT DISTINCT source_language, target_language FROM shards")
-        return [(Language.parse(source), Language.parse(target)) for source, target in rows]
+    def select(
+        self, criteria: Criteria, *, newest_first: bool = False
+    ) -> Generator[Record, None, None]:
+        with self.database.transaction(write=False):
+            condition, parameters = self._condition(criteria)
+            order = "ORDER BY pairs.id" + " DESC" * newest_first
+            yield from map(
+                Record._make,
+                self.database.stream(f"{_SELECT_PAIRS} {condition} {order}", *parameters),
+            )
+
+    def holdings(self, criteria: Criteria) -> list[Holding]:
+        condition, parameters = self._condition(criteria)
+        columns = "source_language, target_language, name"
+        select = f"SELECT {columns}, count(*) {_FROM_PAIRS} {condition} GROUP BY {columns}"
+        return list(map(Holding._make, self.database.query(select, *parameters)))
 
     def origin_ids(self) -> dict[str, int]:
-        return dict(self._query("SELECT name, id FROM origins"))
+        return dict(self.database.query("SELECT name, id FROM origins"))
 
-    def shards(self, source: Language, target: Language) -> list[Shard]:
-        """The index of the texts in `source` that have a translation in `target`, as of now."""
-        with self.transaction(write=False):
-            rows = self._query(
-                "SELECT id, source_language, target_language, side FROM shards ORDER BY id"
+    def _insert(self, records: Iterable[Record]) -> int:
+        """A pair that is there already only takes on a later date."""
+        records, last_id = iter(records), self._last_id()
+        while chunk := list(islice(records, 10_000)):
+            origins = {name: self._origin_id(name) for name in {record.origin for record in chunk}}
+            self.database.execute_many(
+                """INSERT INTO pairs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                   ON CONFLICT (fingerprint) DO UPDATE SET date = excluded.date
+                   WHERE excluded.date > coalesce(date, excluded.date - 1)""",
+                ((_fingerprint(r), *r[:4], origins[r.origin], *r[5:9]) for r in chunk),
             )
-            self._shards = {row[0]: self._shards[row[0]] for row in rows if row[0] in self._shards}
-            wanted = []
-            for shard_id, *names, side in rows:
-                indexed, other = map(Language.parse, names if side == "source" else names[::-1])
-                if indexed.serves(source) and other.serves(target):
-                    if shard_id not in self._shards:
-                        self._shards[shard_id] = self._read_shard(shard_id)
-                    wanted.append(self._shards[shard_id])
-            return wanted
+        return int(self.database.query("SELECT count(*) FROM pairs WHERE id > ?", last_id)[0][0])
 
-    def _prepare(self) -> None:
-        def is_blank() -> bool:
-            return not self._query("SELECT 1 FROM sqlite_master")
-
-        if is_blank():
-            with self.transaction():
-                for statement in _SCHEMA.split(";") if is_blank() else []:
-                    self._db.execute(statement)
-        if self._query("PRAGMA application_id") != [(APPLICATION_ID,)]:
-            raise SartorError(f"{self.path}: a database, but not a Sartor store")
-        ((version,),) = self._query("PRAGMA user_version")
-        if version != FORMAT_VERSION:
-            raise SartorError(f"{self.path}: store format {version} needs a newer Sartor")
+    def _last_id(self) -> int:
+        return int(self.database.query("SELECT coalesce(max(id), 0) FROM pairs")[0][0])
 
     def _origin_id(self, name: str) -> int:
-        found = self._query("SELECT id FROM origins WHERE name = ?", name)
-        return int(
-            (found or self._query("INSERT INTO origins (name) VALUES (?) RETURNING id", name))[0][0]
-        )
+        self.database.query("INSERT OR IGNORE INTO origins (name) VALUES (?)", name)
+        return int(self.database.query("SELECT id FROM origins WHERE name = ?", name)[0][0])
 
-    def _index_after(self, last_id: int) -> int:
-        count = 0
-        new = "SELECT DISTINCT source_language, target_language FROM pairs WHERE id > ?"
-        for languages in self._query(new, last_id):
-            for side in self._sides:
-                cursor = self._db.execute(
-                    f"SELECT id, origin, {side} FROM pairs WHERE id > ? AND {_OF_LANGUAGES}",
-                    (last_id, *languages),
-                )
-                while rows := cursor.fetchmany(MAX_SHARD):
-                    ids, origins, texts = zip(*rows, strict=True)
-                    shard = Shard.build(
-                        np.array(ids), np.array(origins, dtype=np.int32), hash_texts(texts)
-                    )
-                    self._append_shard((*languages, side), shard)
-                    count += len(rows)
-        return count // len(self._sides)
+    def _condition(self, criteria: Criteria) -> tuple[str, list[str]]:
+        clauses = [("? IN (source, target)", [text]) for text in criteria.texts]
+        if criteria.containing:
+            # LIKE folds only ASCII; a pattern with both cases of each letter folds all.
+            cases = ({c, c.lower(), c.upper()} for c in criteria.containing)
+            pattern = "".join(_either(sorted(c for c in each if len(c) == 1)) for each in cases)
+            clauses.append(("(source GLOB ? OR target GLOB ?)", [f"*{pattern}*"] * 2))
+        if criteria.origins is not None:
+            clauses.append((f"name {_LISTED}", [json.dumps(list(criteria.origins))]))
+        held = {language for pair in self.index.language_pairs() for language in pair}
+        for wanted in criteria.languages:
+            names = json.dumps(
+                [
+                    str(each)
+                    for each in held
+                    if each == wanted or (not wanted.region and each.serves(wanted))
+                ]
+            )
+            clauses.append(
+                (f"(source_language {_LISTED} OR target_language {_LISTED})", [names] * 2)
+            )
+        condition = " AND ".join(clause for clause, _ in clauses) or "1"
+        return f"WHERE {condition}", [value for _, values in clauses for value in values]
 
-    def _append_shard(self, key: tuple[str, ...], shard: Shard) -> None:
-        """Shards of like size merge, so that there are few and each pair is indexed few times."""
-        smallest_first = (
-            f"SELECT id, size FROM shards WHERE {_OF_LANGUAGES} AND side = ? ORDER BY size"
-        )
-        parts, total = [shard], len(shard)
-        for shard_id, size in self._query(smallest_first, *key):
-            if size > max(MIN_SHARD, 2 * total) or total + size > MAX_SHARD:
-                break
-            parts.insert(0, self._take_shard(shard_id))
-            total += size
-        data = (Shard.merge(parts) if len(parts) > 1 else shard).to_bytes()
-        self._db.execute("INSERT INTO shards VALUES (NULL, ?, ?, ?, ?, ?)", (*key, total, data))
 
-    def _read_shard(self, shard_id: int) -> Shard:
-        with self._db.blobopen("shards", "data", shard_id, readonly=True) as blob:
-            return Shard.from_bytes(blob.read())
-
-    def _take_shard(self, shard_id: int) -> Shard:
-        shard = self._read_shard(shard_id)
-        self._db.execute("DELETE FROM shards WHERE id = ?", (shard_id,))
-        return shard
-
-    def _query(self, sql: str, *parameters: object) -> list[Any]:
-        with self._lock, self._errors_explained():
-            return self._db.execute(sql, parameters).fetchall()
-
-    @contextmanager
-    def _errors_explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise SartorError(
-                f"{self.path or 'memory'}: {error}; the store is unchanged"
-            ) from error
+def _either(characters: list[str]) -> str:
+    """A GLOB pattern for any of these, which are the cases of one character."""
+    return (
+        f"[{''.join(characters)}]"
+        if len(characters) > 1 or characters[0] in "*?["
+        else characters[0]
+    )
 
 
 def _fingerprint(record: Record) -> int:

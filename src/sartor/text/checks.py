@@ -12,6 +12,8 @@ from sartor.text.masking import STAND_IN, Masked, Pair
 from sartor.text.negation import is_negated
 from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import count_sentences
+from sartor.text.terminology import Term
+from sartor.text.typography import follow_style
 from sartor.text.words import UNKNOWN, size, words
 
 BREAKS_PROGRAM, MISLEADS, LOOKS_ODD = 100, 10, 1
@@ -28,7 +30,7 @@ class Fault(NamedTuple):
 
 
 class Checked(NamedTuple):
-    text: str  # with its numbers put right
+    text: str  # with its numbers and typography put right
     faults: list[Fault]
 
     @property
@@ -36,13 +38,24 @@ class Checked(NamedTuple):
         return sum(fault.gravity for fault in self.faults)
 
 
+def missing_terms(terms: Sequence[Term], translation: str) -> list[Fault]:
+    return [
+        Fault(f"the glossary has “{term.targets[0]}” for “{term.source}”", MISLEADS)
+        for term in terms
+        if not term.is_used_in(translation)
+    ]
+
+
 @dataclass
 class Checker:
     source: Masked
     examples: Sequence[Pair]  # what the model learnt from, and so may have leaked
     languages: tuple[Language, Language]
+    terms: Sequence[Term] = ()
 
     def check(self, translation: str, *, finished: bool = True) -> Checked:
+        style = [example.target for example in self.examples]
+        translation = follow_style(translation, style, self.languages[1])
         translation, missing, added = reconcile(self.source.text, translation, self.languages)
         faults = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]
         faults += (Fault(f"the number {number} is missing", MISLEADS) for number in missing)
@@ -51,6 +64,7 @@ class Checker:
             for number in added
             if not self._may_be_a_word(number)
         )
+        faults += missing_terms(self.terms, translation)
         if not finished:
             faults.append(Fault("the translation does not come to an end", 3 * MISLEADS))
         if UNKNOWN in translation and UNKNOWN not in self.source.text:
@@ -76,7 +90,9 @@ class Checker:
 
     def _leaks(self, translation: str) -> Iterator[Fault]:
         """A name is whatever an example carries over, with its capital, from source to target."""
-        source = self.source.text.casefold()
+        source = " ".join(
+            [self.source.text, *(t for term in self.terms for t in term.targets)]
+        ).casefold()
         leaked = {
             name
             for example in self.examples

@@ -1,5 +1,6 @@
 """When two sources are the same but for their codes, and how a translation carries over."""
 
+import re
 import unicodedata
 
 from sartor.text import accelerators
@@ -14,14 +15,15 @@ from sartor.text.codes import (
 )
 from sartor.text.icu import is_message
 
+_SPACES = re.compile(r"[ \u00a0\u202f]+")
 _BLANKS = {Kind.OPEN: "\0(", Kind.CLOSE: "\0)"}
 
 
 def exact_key(text: str) -> str:
-    """Equal for texts that differ at most in placeholders, tags, accelerator and outer space."""
+    """Equal for texts that differ at most in placeholders, tags, accelerator and spaces."""
     text, _ = accelerators.remove(text.strip())
     blanks = ((code, _BLANKS.get(code.kind, "\0")) for code in _exchangeable(text))
-    return unicodedata.normalize("NFC", replace_codes(text, blanks))
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", replace_codes(text, blanks)))
 
 
 def carry_over(stored_source: str, stored_target: str, source: str) -> str | None:

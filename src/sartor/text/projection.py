@@ -38,6 +38,21 @@ class _Element:
     closer: Tag | None = None
     children: list["_Element"] = field(default_factory=list)
 
+    @property
+    def is_point(self) -> bool:
+        """An empty pair, such as an anchor or the mark of a footnote."""
+        return bool(self.opener and self.closer and self.opener.offset == self.closer.offset)
+
+    def follows_word(self, source: str) -> bool:
+        return bool(self.opener and source[: self.opener.offset][-1:].strip())
+
+    def extent(self, source: str) -> Span:
+        """The source text that it goes with. For a point, that is a neighbouring character."""
+        start = self.opener.offset if self.opener else 0
+        if self.is_point:
+            return (start - 1, start) if self.follows_word(source) else (start, start + 2)
+        return start, self.closer.offset if self.closer else len(source)
+
 
 def project(tags: Sequence[Tag], source: str, translation: str, links: Links) -> list[str | Tag]:
     """The translation in pieces, with every tag once and nested as it was."""
@@ -47,7 +62,7 @@ def project(tags: Sequence[Tag], source: str, translation: str, links: Links) ->
     weights = _weights(source, words, links)
     pieces: list[str | Tag] = []
     done = 0
-    for tag, boundary, leans_left in _place(_tree(tags).children, weights, 0, len(words)):
+    for tag, boundary, leans_left in _place(_tree(tags).children, weights, source, 0, len(words)):
         if boundary and (leans_left or boundary == len(words)):
             at = words[boundary - 1][1]
         else:
@@ -95,46 +110,46 @@ def _word_at(words: list[Span], span: Span) -> int:
 
 
 def _place(
-    elements: list[_Element], weights: NDArray[np.float64], first: int, stop: int
+    elements: list[_Element], weights: NDArray[np.float64], source: str, first: int, stop: int
 ) -> Iterator[tuple[Tag, int, bool]]:
     """The tags in order, each with the word it precedes, and if it clings to the one before."""
-    gains = [_share(element, weights) - THRESHOLD for element in elements]
+    shares = [weights[:, slice(*element.extent(source))].sum(axis=1) for element in elements]
+
+    def precedence(index: int) -> tuple[bool, bool, float]:
+        """Those tied to an end of the sentence choose first, then the surest, and points last."""
+        element = elements[index]
+        return (
+            element.is_point,
+            bool(element.opener and element.closer),
+            -shares[index][first:stop].max(initial=0),
+        )
+
     spans: dict[int, Span] = {}
-    # Those tied to an end of the sentence choose first, then the surest.
-    for index in sorted(
-        range(len(elements)),
-        key=lambda i: (
-            bool(elements[i].opener and elements[i].closer),
-            -gains[i][first:stop].max(initial=-1),
-        ),
-    ):
-        spans[index] = _best_span(elements[index], gains[index], first, stop, list(spans.values()))
+    for index in sorted(range(len(elements)), key=precedence):
+        element, taken = elements[index], list(spans.values())
+        if element.is_point:
+            word = first + int(shares[index][first:stop].argmax()) if stop > first else first
+            at = min(word + element.follows_word(source), stop)
+            at = next((end for start, end in taken if start < at < end), at)
+            spans[index] = at, at
+        else:
+            spans[index] = _best_span(element, shares[index] - THRESHOLD, first, stop, taken)
     for index in sorted(spans, key=lambda index: (spans[index], index)):
         element, (start, end) = elements[index], spans[index]
         if element.opener:
-            yield element.opener, start, False
-        yield from _place(element.children, weights, start, end)
+            yield element.opener, start, element.is_point and element.follows_word(source)
+        yield from _place(element.children, weights, source, start, end)
         if element.closer:
             yield element.closer, end, True
-
-
-def _share(element: _Element, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each target word, how much of it stems from the text inside the element."""
-    start = element.opener.offset if element.opener else 0
-    end = element.closer.offset if element.closer else weights.shape[1]
-    if start == end:  # an empty element, such as an anchor, goes by the word after it
-        end = start + 2
-    return np.asarray(weights[:, start:end].sum(axis=1))
 
 
 def _best_span(
     element: _Element, gains: NDArray[np.float64], first: int, stop: int, taken: list[Span]
 ) -> Span:
     """The run of free words with the highest total gain. It is empty only if no word is free."""
-    is_free = np.ones(len(gains) + 1, dtype=bool)
+    is_free = np.ones(len(gains), dtype=bool)
     for start, end in taken:
         is_free[start:end] = False
-    is_empty = element.opener and element.closer and element.opener.offset == element.closer.offset
     edge = first if element.opener is None else stop
     if taken and element.opener and element.closer:
         edge = min(end for _, end in taken)
@@ -142,9 +157,9 @@ def _best_span(
     for start in range(first, stop) if element.opener else [first]:
         total = 0.0
         for end in range(start + 1, stop + 1):
-            if not is_free[end - 1] or any(start < at < end for at, _ in taken):
+            if not is_free[end - 1]:
                 break
             total += gains[end - 1]
             if total > best_total and (element.closer or end == stop):
-                best, best_total = (start, start if is_empty else end), total
+                best, best_total = (start, end), total
     return best

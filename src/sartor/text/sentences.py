@@ -48,7 +48,9 @@ class Sentence(NamedTuple):
         def is_loose(index: int) -> bool:
             code = codes[index]
             if code.kind in (Kind.OPEN, Kind.CLOSE):
-                return not first <= closer_of.get(index, opener_of.get(index, -1)) <= last
+                partner = closer_of.get(index, opener_of.get(index, -1))
+                opener, closer = sorted([index, partner])
+                return not first <= partner <= last or codes[opener].end == codes[closer].start
             return code.kind is Kind.BREAK or bool(_EDGE_CODE.fullmatch(code.text))
 
         while start < end:

@@ -1,0 +1,132 @@
+"""Measures a store of a million pairs: import, opening, search and recall.
+
+The pairs are seeded splices: the first half of one pair of mixed.en-fr, then the second half of
+another. Run it with nothing else running. docs/benchmarks.md has the results.
+"""
+
+import argparse
+import lzma
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from sartor import Memory
+from sartor.memory.terms import index_words
+
+QUERIES = 500
+
+
+def splices(pairs, count):
+    generator, made = random.Random(1), {}
+    while len(made) < count:
+        first, second = ([side.split() for side in pair] for pair in generator.sample(pairs, 2))
+        source, target = (
+            " ".join(a[: (len(a) + 1) // 2] + b[len(b) // 2 :])
+            for a, b in zip(first, second, strict=True)
+        )
+        made.setdefault(source, target)
+    return made
+
+
+def command(label, *arguments, text=""):
+    """The command reports its own peak (on Linux), as a child's would include this process's."""
+    program = "from sartor.cli.main import main; assert main() == 0"
+    program += "; print(open('/proc/self/status').read())"
+    start = time.perf_counter()
+    output = subprocess.check_output(
+        [sys.executable, "-c", program, *arguments], input=text, text=True
+    )
+    seconds, peak = time.perf_counter() - start, int(re.search(r"VmHWM:\s*(\d+)", output)[1])
+    print(f"{label:<44}{seconds:8.2f} s {peak // 1024:6} MB", flush=True)
+
+
+def timed(work, queries):
+    results, seconds = [], []
+    for query in queries:
+        start = time.perf_counter()
+        results.append(work(query))
+        seconds.append(time.perf_counter() - start)
+    return results, 1000 * statistics.median(seconds)
+
+
+def main(folder, count, split, scratch):
+    lines = lzma.decompress((folder / "memory.tsv.xz").read_bytes()).decode().split("\n")
+    pairs = splices([line.split("\t") for line in lines if line], count)
+    queries = [
+        line.split("\t")[0] for line in (folder / f"{split}.tsv").read_text("utf-8").splitlines()
+    ][:QUERIES]
+    table, store = scratch / "pairs.tsv", scratch / "pairs.sartor"
+    table.write_text("".join(f"{source}\t{target}\n" for source, target in pairs.items()), "utf-8")
+
+    command(f"memory add, {count:,} pairs", "memory", "add", store, table, "--from=en", "--to=fr")
+    print(f"{'the store':<44}{store.stat().st_size >> 20:17} MB")
+    command("memory search, one sentence", "memory", "search", store, queries[0])
+    command(
+        f"memory search, {len(queries)} sentences",
+        "memory",
+        "search",
+        store,
+        text="\n".join(queries),
+    )
+    command(
+        "memory search --concordance, no hit",
+        "memory",
+        "search",
+        store,
+        "--concordance",
+        "--json",
+        "zzyzx",
+    )
+    with Memory(store) as memory:
+        found, ours = timed(memory.search, queries)
+
+    # One character a word is the fastest that rapidfuzz can be asked to compare words.
+    letters = {}
+
+    def spell(text):
+        return "".join(
+            letters.setdefault(word, chr(0x10000 + len(letters))) for word in index_words(text)
+        )
+
+    spelt = [spell(source) for source in pairs]
+    best, theirs = timed(
+        lambda query: process.extractOne(
+            spell(query), spelt, scorer=Levenshtein.normalized_similarity
+        )[1],
+        queries,
+    )
+    print(
+        f"median search {ours:.2f} ms, exhaustive scan {theirs:.0f} ms:",
+        f"{theirs / ours:.0f} times faster",
+    )
+    # A match of the same words scores 0.99 unless it is exact.
+    hits = [
+        bool(m) and m[0].similarity >= min(score, 0.99) - 1e-6
+        for m, score in zip(found, best, strict=True)
+        if score >= 0.5
+    ]
+    print(
+        f"as good as the scan for {sum(hits)} of the {len(hits)} with a match of 0.5 or more",
+        flush=True,
+    )
+    command("memory remove, one pair", "memory", "remove", store, "--", next(iter(pairs)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared"
+    )
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("-n", type=int, default=1_000_000, help="pairs")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(arguments.shared / "data/mixed.en-fr", arguments.n, arguments.split, Path(scratch))

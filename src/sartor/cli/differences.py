@@ -1,0 +1,71 @@
+"""A match as a person reads it: with what differs from their text marked."""
+
+import os
+import re
+
+from rapidfuzz.distance import Levenshtein
+
+from sartor.memory.matches import Match
+from sartor.text.words import word_spans
+
+_MARKS = {"old": ("[-", "-]", 31), "new": ("{+", "+}", 32), "found": ("[[", "]]", 1)}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def show_match(text: str, match: Match, is_terminal: bool) -> str:
+    """`[-only in the match-]` and `{+only in the text+}`."""
+    old, new = _pieces(match.source), _pieces(text)
+    marked = ""
+    for edit in Levenshtein.opcodes([p.strip() for p in old], [p.strip() for p in new]):
+        before, after = (
+            "".join(old[edit.src_start : edit.src_end]),
+            "".join(new[edit.dest_start : edit.dest_end]),
+        )
+        if edit.tag == "equal":
+            marked += before
+        else:
+            space = " " * (before or after).startswith(" ")
+            marked += (
+                space
+                + _mark(before.strip(), "old", is_terminal)
+                + _mark(after.strip(), "new", is_terminal)
+            )
+    return _block(f"{int(100 * match.similarity + 1e-9)}%", marked, _visible(match.target), match)
+
+
+def show_occurrence(phrase: str, match: Match, is_terminal: bool) -> str:
+    pattern = re.compile(re.escape(phrase), re.IGNORECASE)
+    sides = (_visible(side) for side in (match.source, match.target))
+    source, target = (
+        pattern.sub(lambda found: _mark(found[0], "found", is_terminal), side) for side in sides
+    )
+    return _block("", source, target, match)
+
+
+def _block(label: str, source: str, target: str, match: Match) -> str:
+    details = [
+        match.origin.rpartition("/")[2],
+        match.context,
+        f"{match.date:%Y-%m-%d}" if match.date else "",
+    ]
+    about = _visible(", ".join(filter(None, details)))
+    return f"{label:>4}  {source}\n      {target}\n      ({about})"
+
+
+def _pieces(text: str) -> list[str]:
+    """Words, each with the space before it."""
+    text = _visible(text)
+    ends = [end for _, end in word_spans(text)]
+    return [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _mark(text: str, kind: str, is_terminal: bool) -> str:
+    opener, closer, colour = _MARKS[kind]
+    marked = f"{opener}{text}{closer}" if text else ""
+    is_coloured = is_terminal and os.name != "nt" and "NO_COLOR" not in os.environ
+    return f"\x1b[{colour}m{marked}\x1b[0m" if marked and is_coloured else marked
+
+
+def _visible(text: str) -> str:
+    """Stored text must not steer the terminal."""
+    return _CONTROL.sub(" ", text)

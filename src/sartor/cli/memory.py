@@ -1,0 +1,112 @@
+"""`sartor memory`."""
+
+import sys
+from argparse import Namespace
+from itertools import chain
+
+from tabulate import tabulate
+
+from sartor.cli.differences import show_match, show_occurrence
+from sartor.cli.display import as_json, counted, progress, say
+from sartor.cli.lines import standard_input
+from sartor.cli.opening import open_memory
+from sartor.errors import SartorError
+from sartor.memory.database import FORMAT_VERSION, discard_if_empty, is_store
+from sartor.memory.memory import Memory
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.action == "add":
+        return _add(arguments)
+    if arguments.action == "remove" and not is_store(arguments.store):
+        raise SartorError(f"{arguments.store}: not a store")
+    action = {"search": _search, "export": _export, "remove": _remove, "info": _info}[
+        arguments.action
+    ]
+    with open_memory(arguments, arguments.store) as memory:
+        return action(memory, arguments)
+
+
+def _add(arguments: Namespace) -> None:
+    options = {
+        name: getattr(arguments, name) for name in ("source", "target", "columns", "encoding")
+    }
+    is_new = not arguments.store.exists()
+    with Memory.create(arguments.store, **options) as memory:
+        try:
+            reports = memory.add_files(
+                *arguments.files,
+                origin=arguments.origin,
+                aligned=arguments.aligned,
+                watch=lambda records, name: progress(records, name, None, unit="pairs"),
+            )
+        except BaseException:
+            if is_new:
+                discard_if_empty(arguments.store)
+            raise
+    print(*reports, sep="\n")
+
+
+def _search(memory: Memory, arguments: Namespace) -> None:
+    search = memory.concordance if arguments.concordance else memory.search
+    show = show_occurrence if arguments.concordance else show_match
+    if not arguments.concordance:
+        memory.between(None, None)  # says so if it has nothing in these languages
+    bursts = (
+        [[arguments.text]]
+        if arguments.text is not None
+        else standard_input(arguments.encoding, ())[0]
+    )
+    for text in chain.from_iterable(bursts):
+        matches = search(text, arguments.n) if arguments.n else search(text)
+        if arguments.json:
+            print(as_json({"source": text, "matches": matches}), flush=True)
+        elif matches:
+            print(
+                *(show(text, match, sys.stdout.isatty()) for match in matches),
+                sep="\n",
+                end="\n\n",
+                flush=True,
+            )
+        else:
+            say(f"no match for: {text}")
+
+
+def _export(memory: Memory, arguments: Namespace) -> None:
+    written, left_out = memory.export(arguments.output)
+    rest = (
+        f", {left_out:,} left out (a control character, which only TSV can hold)"
+        if left_out
+        else ""
+    )
+    print(f"{arguments.output}: {counted(written, 'pair')} written{rest}")
+
+
+def _remove(memory: Memory, arguments: Namespace) -> None:
+    removed = memory.remove(*arguments.texts, containing=arguments.containing)
+    print(f"{arguments.store}: {counted(removed, 'pair')} removed")
+
+
+def _info(memory: Memory, arguments: Namespace) -> None:
+    holdings = memory.info()
+    total = sum(holding.pairs for holding in holdings)
+    if arguments.json:
+        print(
+            as_json(
+                {
+                    "format": FORMAT_VERSION,
+                    "pairs": total,
+                    "holdings": [h._asdict() for h in holdings],
+                }
+            )
+        )
+    else:
+        print(f"{arguments.store}: {counted(total, 'pair')}\n")
+        print(
+            tabulate(
+                holdings,
+                ["from", "to", "origin", "pairs"],
+                intfmt=",",
+                disable_numparse=[0, 1, 2] if holdings else True,
+            )
+        )

@@ -1,0 +1,38 @@
+"""What every file to be translated looks like from outside."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from sartor.text.languages import Language
+
+
+@dataclass(frozen=True)
+class OpenOptions:
+    languages: tuple[Language, ...] = ()  # those that the user named, as hints for the encoding
+    encoding: str | None = None
+    redo_fuzzy: bool = False
+
+
+class Slot(NamedTuple):
+    """A segment that awaits its translation."""
+
+    text: str
+    place: str  # for messages: "line 12"
+    context: str = ""
+
+
+@dataclass
+class Filling:
+    text: str
+    is_from_memory: bool
+    warnings: list[str]  # a document adds its own
+
+
+class Document(Protocol):
+    languages: tuple[Language | None, Language | None]  # where the file names them
+
+    def slots(self, target: Language) -> list[Slot]: ...
+
+    def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
+        """The file with one filling in each slot, and all else as it was."""

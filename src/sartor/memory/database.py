@@ -1,0 +1,132 @@
+"""The SQLite file of a store: its format, and transactions on it. See docs/memory.md."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from sartor.errors import SartorError
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"SRTR")
+WAIT_FOR_WRITER = 600  # seconds
+
+_SCHEMA = f"""
+    PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {FORMAT_VERSION};
+    CREATE TABLE origins (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);
+    CREATE TABLE pairs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        fingerprint INTEGER NOT NULL UNIQUE,
+        source_language TEXT NOT NULL,
+        target_language TEXT NOT NULL,
+        source TEXT NOT NULL,
+        target TEXT NOT NULL,
+        origin INTEGER NOT NULL REFERENCES origins,
+        context TEXT NOT NULL,
+        date INTEGER,
+        source_markup TEXT NOT NULL,
+        target_markup TEXT NOT NULL
+    );
+    CREATE TABLE shards (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        source_language TEXT NOT NULL,
+        target_language TEXT NOT NULL,
+        side TEXT NOT NULL CHECK (side IN ('source', 'target')),
+        size INTEGER NOT NULL,
+        data BLOB NOT NULL
+    )
+"""
+# Deleted text is overwritten, and none spills into temporary files.
+_SETTINGS = "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -65536"
+
+
+def is_store(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(16) == b"SQLite format 3\0"
+
+
+def discard_if_empty(path: Path) -> None:
+    """Under the write lock, so that another writer has either finished or will be refused."""
+    with (
+        suppress(OSError, SartorError),
+        closing(Database(path)) as database,
+        database.transaction(),
+    ):
+        if not database.query("SELECT 1 FROM pairs LIMIT 1"):
+            path.unlink()
+
+
+class Database:
+    """With no path, it lives in memory. Threads may share it."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self.rollbacks = 0  # after one, row ids may be given out again
+        self._lock = threading.RLock()
+        if path and not path.exists():
+            path.touch(mode=0o600)
+        with self._guarded():
+            self._connection = sqlite3.connect(
+                path or ":memory:", WAIT_FOR_WRITER, isolation_level=None, check_same_thread=False
+            )
+            self._connection.executescript(_SETTINGS)
+        if self._is_blank():
+            with self.transaction():
+                for statement in _SCHEMA.split(";") if self._is_blank() else []:
+                    self.query(statement)
+        if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
+            raise SartorError(f"{path}: a database, but not a Sartor store")
+        ((version,),) = self.query("PRAGMA user_version")
+        if version != FORMAT_VERSION:
+            raise SartorError(f"{path}: store format {version} needs a newer Sartor")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All or nothing. Inside another, it is part of that one."""
+        with self._guarded():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield
+                self._connection.commit()
+            except BaseException:
+                self.rollbacks += 1
+                self._connection.rollback()
+                raise
+
+    def query(self, sql: str, *parameters: object) -> list[Any]:
+        with self._guarded():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str, *parameters: object) -> Iterator[Any]:
+        """Rows one by one. Only for use inside a transaction."""
+        return self._connection.execute(sql, parameters)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._guarded():
+            self._connection.executemany(sql, rows)
+
+    def read_blob(self, table: str, column: str, row: int) -> bytes:
+        with self._guarded(), self._connection.blobopen(table, column, row, readonly=True) as blob:
+            return blob.read()
+
+    def _is_blank(self) -> bool:
+        return not self.query("SELECT 1 FROM sqlite_master")
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except sqlite3.DatabaseError as error:
+                raise SartorError(f"{self.path or 'memory'}: {error}") from error

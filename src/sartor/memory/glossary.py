@@ -1,0 +1,52 @@
+"""Terms that a translation must use."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sartor.formats.units import ReadOptions
+from sartor.memory.importing import read_pairs
+from sartor.text.codes import blank_codes
+from sartor.text.terminology import Term
+from sartor.text.words import words
+
+_KEY = 2  # letters of a term's first word that no ending changes
+
+
+class Glossary:
+    def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
+        """A source that is listed twice may be translated either way."""
+        targets: dict[str, list[tuple[str, str]]] = {}
+        for source, target in pairs:
+            targets.setdefault(source if source.isupper() else source.casefold(), []).append(
+                (source, target)
+            )
+        self._by_start: dict[str, list[Term]] = {}
+        for entries in targets.values():
+            term = Term(entries[0][0], tuple(dict.fromkeys(target for _, target in entries)))
+            self._by_start.setdefault(words(term.source.lower())[0][:_KEY], []).append(term)
+
+    @staticmethod
+    def read(paths: Iterable[Path], options: ReadOptions) -> "Glossary":
+        return Glossary(pair for path in paths for pair in read_pairs(path, options))
+
+    def terms_in(self, text: str) -> list[Term]:
+        """Where terms overlap, the longer one counts: `oil seal` and not `seal`."""
+        if not self._by_start:
+            return []
+        text = " ".join(blank_codes(text).split())
+        lowered = text.lower()
+        starts = dict.fromkeys(word[:_KEY] for word in words(lowered))
+        found = [
+            (span, term)
+            for start in starts
+            for term in self._by_start.get(start, ())
+            if all(word[:-1] in lowered for word in term.source.lower().replace("-", " ").split())
+            for span in term.spans(text)
+        ]
+        taken: set[int] = set()
+        terms = []
+        for span, term in sorted(found, key=lambda each: -len(each[1].source)):
+            if taken.isdisjoint(range(*span)):
+                taken.update(range(*span))
+                terms.append(term)
+        return list(dict.fromkeys(terms))

@@ -1,0 +1,88 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from samples import trans_unit, xliff_1
+
+from sartor.cli.main import main
+
+
+@pytest.fixture
+def sartor(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("m.tsv").write_text(
+        "en\tde\nOpen the red door\tRote Tür öffnen\nYes\tJa\nNo\t\n", encoding="utf-8"
+    )
+
+    def run(*arguments, status=0):
+        assert main(arguments) == status
+        captured = capsys.readouterr()
+        return captured.err if status else captured.out
+
+    assert (
+        run("memory", "add", "s.sartor", "m.tsv")
+        == "m.tsv: 2 pairs taken, 1 left out (untranslated)\n"
+    )
+    return run
+
+
+def test_search_marks_the_differences(sartor):
+    assert " 75%  Open the [-red-]{+old+} door\n      Rote Tür öffnen" in sartor(
+        "memory", "search", "s.sartor", "Open the old door"
+    )
+    assert "Rote [[Tür]] öffnen" in sartor("memory", "search", "s.sartor", "--concordance", "TÜR")
+
+
+def test_search_answers_each_line_as_json(sartor):
+    command = [
+        sys.executable,
+        "-m",
+        "sartor",
+        "memory",
+        "search",
+        "s.sartor",
+        "--json",
+        "--from",
+        "de",
+    ]
+    lines = subprocess.check_output(command, input=b"Ja\nnichts\n").splitlines()
+    assert [[match["target"] for match in json.loads(line)["matches"]] for line in lines] == [
+        ["Yes"],
+        [],
+    ]
+
+
+def test_remove_export_and_info(sartor):
+    assert "1 pair removed" in sartor("memory", "remove", "s.sartor", "Yes")
+    assert "1 pair written" in sartor("memory", "export", "s.sartor", "out.tmx")
+    assert json.loads(sartor("memory", "info", "s.sartor", "--json"))["pairs"] == 1
+    assert "1 pair removed" in sartor("memory", "remove", "s.sartor", "--origin", "m.tsv")
+    assert "0 pairs" in sartor("memory", "info", "s.sartor")
+
+
+def test_a_job_takes_its_languages_from_the_file(sartor):
+    Path("job.xlf").write_text(
+        xliff_1(trans_unit("Ja"), attributes='source-language="de" target-language="en"')
+    )
+    report = sartor("translate", "job.xlf", "-m", "s.sartor", "-o", "out.xlf", "--json")
+    assert json.loads(report)["origin"] == "memory"
+    assert 'state-qualifier="leveraged-tm">Yes</target>' in Path("out.xlf").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["add", "m.tsv", "m.tsv"], "not a store"),
+        (["add", "new.sartor", "absent.tmx"], "no such file"),
+        (["info", "absent.sartor"], "no such file"),
+        (["remove", "m.tsv", "Yes"], "not a store"),
+        (["export", "s.sartor", "out.pdf"], ".tmx or .tsv"),
+        (["search", "s.sartor", "Yes", "--from", "en", "--to", "fr"], "the memory has en to de"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_no_file(sartor, arguments, message):
+    (line,) = sartor("memory", *arguments, status=1).splitlines()
+    assert message in line
+    assert sorted(path.name for path in Path().iterdir()) == ["m.tsv", "s.sartor"]

@@ -1,0 +1,51 @@
+"""Engines whose output a test can foresee."""
+
+import re
+
+from sartor import Memory, Translator
+from sartor.engine import Output
+from sartor.text.projection import Link
+from sartor.text.words import word_spans
+
+
+class ScriptedEngine:
+    """Says what `answer` makes of each request. Its words align by their spelling."""
+
+    name = "scripted"
+
+    def __init__(self, answer):
+        self.answer, self.requests = answer, []
+
+    def translate(self, requests, beam):
+        self.requests += requests
+        return [[Output(self.answer(request))] for request in requests]
+
+    def align(self, pairs):
+        return [
+            [
+                Link(s, t, 1.0)
+                for s in word_spans(source)
+                for t in word_spans(target)
+                if source[slice(*s)] == target[slice(*t)].removesuffix("ö")
+            ]
+            for source, target in pairs
+        ]
+
+    def unreadable(self, text):
+        return []
+
+    def calibrate(self, sample):
+        pass
+
+
+def pseudo_translator(*pairs, source="en", target="de", backwards=False):
+    """Adds `ö` to every word, and can put the words in reverse order."""
+
+    def answer(request):
+        words = re.sub(r"(?<=[a-z])\b", "ö", request.text).split(" ")
+        return " ".join(words[::-1] if backwards else words)
+
+    memory = Memory(source=source, target=target)
+    for pair in pairs:
+        memory.add(*pair)
+    return Translator(memory, model=ScriptedEngine(answer))
