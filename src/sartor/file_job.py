@@ -60,7 +60,9 @@ class FileJob:
         target = translator.languages[1]
         slots = document.slots(target)
         with journal_beside(output) as journal:
-            results = translator.translate_all((Segment(s.text, s.context) for s in slots), journal)
+            results = translator.translate_all(
+                (Segment(s.text, s.context, s.is_prose) for s in slots), journal
+            )
             fillings = [
                 Filling(result.translation, result.origin == "memory", list(result.warnings))
                 for result in (watch(results, len(slots)) if watch else results)

@@ -22,10 +22,10 @@ from sartor.selection.examples import select_matches
 from sartor.text import accelerators, icu
 from sartor.text.checks import missing_terms
 from sartor.text.codes import blank_codes
-from sartor.text.exact import carry_over, lost_placeholders
+from sartor.text.exact import carry_over, placeholder_faults
 from sartor.text.languages import Language
 from sartor.text.masking import Pair, mask_pair
-from sartor.text.numbers import reconcile
+from sartor.text.numbers import localise
 from sartor.text.sentences import Sentence, join, split
 
 MAX_BEAM = 16
@@ -52,6 +52,7 @@ class Translation:
 class Segment(NamedTuple):
     text: str
     context: str = ""  # such as a PO file's msgctxt: decides between stored translations
+    is_prose: bool = False  # then `&` and `_` mark no accelerators
 
 
 @dataclass
@@ -150,7 +151,9 @@ class Translator:
         whole, neighbours = self._look_up(segment)
         if whole.origin == "memory":
             return _Plan(whole)
-        text, accelerator = accelerators.remove(segment.text)
+        text, accelerator = (
+            (segment.text, None) if segment.is_prose else accelerators.remove(segment.text)
+        )
         between, sentences = split(text, self.languages[0])
         plan = _Plan(whole, between, [], accelerator)
         for sentence in sentences:
@@ -164,8 +167,8 @@ class Translator:
                 matches = select_matches(near) if self.adapt else []
                 terms = self.glossary.terms_in(sentence.text)
                 waiting.append((result, Task(sentence, matches, terms)))
-            elif not sentence.codes:
-                result.translation = reconcile(sentence.text, sentence.text, self.languages).text
+            else:
+                result.translation = localise(sentence, self.languages)
         return plan
 
     def _look_up(self, segment: Segment) -> tuple[Translation, Neighbours]:
@@ -175,8 +178,7 @@ class Translator:
         matches = neighbours.best(REPORTED_MATCHES)
         for match in matches:
             if match.similarity == 1 and (stored := carry_over(match.source, match.target, text)):
-                lost = lost_placeholders(text, stored)
-                warnings = [f"the stored translation lacks {code}" for code in lost]
+                warnings = placeholder_faults(text, stored)
                 warnings += (f.message for f in missing_terms(self.glossary.terms_in(text), stored))
                 return Translation(text, stored, "memory", warnings, matches), neighbours
         return Translation(text, text, "unchanged", [], matches), neighbours

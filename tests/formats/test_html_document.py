@@ -24,6 +24,10 @@ def translate(tmp_path, page, translator=None):
             "<p><code>ls <i>it</i></code> Runö<br>nowö</p>",
         ),
         ('<p>See <img alt="a &quot;cat" src=x></p>', '<p><img alt="&quot;catö aö" src=x> Seeö</p>'),
+        (
+            "<td>1,500<td>a &amp;b {% if a > b %}<![x[ ]]>",
+            "<td>1.500<td>{% if a > b %} &amp;bö aö<![x[ ]]>",
+        ),
         ("<title>a &lt; b&nbsp;c</title>", "<title>bö&nbsp;cö &lt; aö</title>"),
         (
             '<html lang="en"><meta name=description content=Hi>',

@@ -130,3 +130,21 @@ def test_a_real_catalogue_is_restored_from_its_own_pairs(shared_data, tmp_path):
     for ours, theirs in zip(polib.pofile(str(path)), polib.pofile(str(original)), strict=True):
         assert (ours.msgstr, ours.msgstr_plural) == (theirs.msgstr, theirs.msgstr_plural)
     check_with_msgfmt(path)
+
+
+def test_rare_escapes_missing_forms_and_edge_newlines(tmp_path):
+    content = (
+        TEMPLATE.replace("INTEGER", "2")
+        .replace("EXPRESSION", "n!=1")
+        .replace('[0] ""\nmsgstr[1] ""', '[0] "Eine"')
+    )
+    content += '\nmsgid "Go \\033 on"\nmsgstr ""\n\nmsgid "Bye\\n"\nmsgstr ""\n'
+    path = translate(tmp_path, content.encode(), pseudo_translator(("Bye\n", "Tschüss")))
+    for line in (
+        'msgstr[0] "Eine"',
+        'msgstr[1] "%d filesö"',
+        'msgstr "Goö \\033 onö"',
+        'msgstr "Tschüss\\n"',
+    ):
+        assert line in path.read_text("utf-8").splitlines()
+    check_with_msgfmt(path)

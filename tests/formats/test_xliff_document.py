@@ -106,3 +106,9 @@ def test_real_files(shared_data, tmp_path, name, segments):
         return etree.tostring(tree, method="c14n").split()
 
     assert all_but_translations(output) == all_but_translations(job.path)
+
+
+def test_a_protected_range_stays(tmp_path):
+    kept = '<sm id="m" translate="no"/>Big Thing<em startRef="m"/>'
+    result = translate(tmp_path, xliff_2(f"<segment><source>Buy {kept} now</source></segment>"))
+    assert f"<target>nowö {kept} Buyö</target>" in result.content.decode()

@@ -29,7 +29,7 @@ TBX = """<martif><text><body><termEntry>
     [
         ("Seals and batteries", {"seal", "battery"}),
         ("The <b>oil</b> seal", {"oil seal"}),
-        ("It is sealed: {seal}", set()),
+        ("It is sealed: {seal}, Seale", set()),
         ("Ask IT", {"IT"}),
         ("打开阀门吧", {"阀门"}),
     ],

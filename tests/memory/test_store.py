@@ -183,3 +183,24 @@ def test_a_store_of_format_1_still_opens(tmp_path):
             best(memory.between("de", "en"), "Mutter von Hand anziehen")
             == "Tighten the nut by hand."
         )
+
+
+def test_a_name_is_erased_however_it_is_written(store):
+    for text in ("Jo\u00a0Müller", "Jo <b>MÜLLER</b>", "Jo Mu\u0308ller", "Jo Miller"):
+        store.add(text, "x")
+    store.add("a", "b", context="for Jo Müller")
+    assert (store.remove(containing="jo müller"), len(store)) == (4, 1)
+
+
+def test_a_correction_beats_a_date_in_the_future(store):
+    add(store, "m.tmx", tmx(tu({"en": "Open", "de": "falsch"}, 'changedate="20990101T000000Z"')))
+    store.add("Open", "richtig")
+    assert best(store, "Open") == "richtig"
+
+
+def test_a_table_cannot_choose_its_origin_nor_be_replaced_by_an_export(store):
+    add(store, "in/m.tsv", "en\tde\torigin\nYes\tJa\tacme\n")
+    assert store.info()[0].origin.endswith("in/m.tsv")
+    for path in ("in", "in/m.tsv"):
+        with pytest.raises(SartorError, match="would replace an input"):
+            Memory(path).export("in/m.tsv")

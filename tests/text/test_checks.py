@@ -26,12 +26,12 @@ EXAMPLES = [
         ("Pay 12,000.", "Payez 12 000.", (EN, FR), "Payez 12 000."),
         ("Version 2.10", "Version 2,10", (EN, DE), "Version 2.10"),
         ("See section 4.2.1", "Siehe 4,2,1", (EN, DE), "Siehe 4.2.1"),
-        (
-            "Wait 45 seconds for X1.",
-            "30 Sekunden auf X1 warten.",
-            (EN, DE),
-            "45 Sekunden auf X1 warten.",
-        ),
+        ("Open X1 at 3:30 pm.", "X1 um 15:30 Uhr", (EN, DE), "X1 um 15:30 Uhr"),
+        ("Um 15 Uhr", "At 3 p.m.", (DE, EN), "At 3 p.m."),
+        ("Take .5 mg", "Nimm 5 mg", (EN, DE), "Nimm 0,5 mg"),
+        ("Take .5 mg", "Nimm 0,5 mg", (EN, DE), "Nimm 0,5 mg"),
+        ("Add 1.250 ounces", "Gib 1.250 Unzen", (EN, DE), "Gib 1,250 Unzen"),
+        ("Python 3.11 runs", "Python 3,11 läuft", (EN, DE), "Python 3.11 läuft"),
     ],
 )
 def test_numbers_keep_their_value(source, written, languages, expected):

@@ -18,6 +18,11 @@ from sartor.text.exact import carry_over, exact_key
             "C:\\new\\table.txt",
             "👩‍👩‍👧",
             "👍🏽",
+            "%L1",
+            "C:\\Program Files\\new folder\\a.txt",
+            "\\\\server\\reports",
+            "<code>a <b>b</b></code>",
+            "{n, plural, other {'{'#}}",
             "🇩🇪",
         ],
         *[
@@ -53,7 +58,7 @@ def test_only_properly_nested_tags_are_pairs():
         ("Save &As %s", "%s speichern als", "%s speichern &als"),
         ("E&xit", "退出...", "退出(&X)..."),
         ("文件(&F)", "File", "&File"),
-        ("R&D of pg_dump &amp; more", "F&E", "F&E"),
+        ("R&D, R&d, Barnes&Noble, pg_dump &amp; more", "F&E", "F&E"),
     ],
 )
 def test_an_accelerator_lands_on_a_letter(label, translation, expected):
@@ -97,6 +102,7 @@ def test_a_stored_translation_takes_the_codes_of_the_input(
     [
         ("Contact us.", "Contact US."),
         ("Go", "Go!"),
+        ("Delete %s", "Delete <all files>"),
         ("Wait 3", "Wait 4"),
         ("See http://a.org", "See http://b.org"),
         ("{n, select, other {cat}}", "{n, select, other {dog}}"),

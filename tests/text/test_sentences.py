@@ -116,3 +116,17 @@ def test_tags_follow_their_words():
 )
 def test_a_pair_is_masked_alike_on_both_sides(pair, expected):
     assert mask_pair(Pair(*pair)) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "seen"),
+    [
+        ("Use 1.5<sup>6</sup> of H<sub>2</sub>SO<sub>4</sub>, <sup>14</sup>C", "Use X1 of X2, X3"),
+        ("the cells<sup>3</sup> grow", "the cells grow"),
+        ("Room <b>3</b> is open", "Room 3 is open"),
+    ],
+)
+def test_a_superscript_never_runs_into_its_number(source, seen):
+    masked = mask(Sentence.whole(source))
+    assert masked.text == seen
+    assert masked.unmask(seen, [Link(span, span, 1.0) for span in word_spans(seen)]) == source

@@ -1,5 +1,6 @@
 """`sartor translate`."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -31,6 +32,9 @@ def run(arguments: Namespace) -> None:
 
 
 def _translate_lines(arguments: Namespace) -> None:
+    path = arguments.output
+    if path and path.is_file() and os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno())):
+        raise SartorError(f"{path}: the output would replace an input")
     translator = _translator(arguments)
     bursts, total = standard_input(arguments.encoding, translator.languages[:1])
     with journal_beside(arguments.output) as journal, _writing(arguments.output) as output:

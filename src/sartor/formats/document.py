@@ -20,6 +20,7 @@ class Slot(NamedTuple):
     text: str
     place: str  # for messages: "line 12"
     context: str = ""
+    is_prose: bool = False  # as opposed to text that may be a menu's
 
 
 @dataclass

@@ -45,7 +45,10 @@ class DocxDocument:
                     self._paragraphs.append((paragraph, f"{Path(name).stem}, paragraph {number}"))
 
     def slots(self, target: Language) -> list[Slot]:
-        return [Slot(paragraph.markup.text, place) for paragraph, place in self._paragraphs]
+        return [
+            Slot(paragraph.markup.text, place, is_prose=True)
+            for paragraph, place in self._paragraphs
+        ]
 
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
         for (paragraph, _), filling in zip(self._paragraphs, fillings, strict=True):

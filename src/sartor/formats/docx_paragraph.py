@@ -59,7 +59,7 @@ class Paragraph:
         self._nodes: dict[str, _Node] = {}
         self._plain: dict[Element, _Node] = {}  # by container
         run = list(self._flatten(element, _fields_folded(list(_read(element)))))
-        self.has_words = any(isinstance(part, str) and any(map(str.isalpha, part)) for part in run)
+        self.has_words = any(isinstance(part, str) and any(map(str.isalnum, part)) for part in run)
         self.markup = Markup(run)
 
     def rewrite(self, filling: Filling) -> None:

@@ -25,6 +25,7 @@ _FOR_READERS = frozenset(["alt", "title", "placeholder", "aria-label", "label"])
 _SUMMARIES = frozenset(
     ["description", "og:title", "og:description", "twitter:title", "twitter:description"]
 )
+_TEMPLATE = re.compile(r"(\{\{[^{}]*\}\}|\{%[^{}]*%\})")  # code, which must not be escaped
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -52,7 +53,11 @@ class _Token:
 
     def readable_attributes(self) -> list["re.Match[str]"]:
         names = set(_FOR_READERS)
-        if self.name == "input" and self.attributes.get("type") in ("button", "submit", "reset"):
+        if self.name == "input" and (self.attributes.get("type") or "").lower() in (
+            "button",
+            "submit",
+            "reset",
+        ):
             names.add("value")
         if (
             self.name == "meta"
@@ -93,7 +98,11 @@ class _Scanner(HTMLParser):
     def handle_comment(self, data: str) -> None:
         self._note("other")
 
-    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
+    def parse_marked_section(self, start: int, report: int = 1) -> int:
+        """The inherited method asserts on `<![other[`, which browsers take for a comment."""
+        return self.parse_bogus_comment(start)
+
+    handle_decl = handle_pi = handle_comment  # type: ignore[assignment]
 
 
 class HtmlDocument:
@@ -113,11 +122,17 @@ class HtmlDocument:
 
     def slots(self, target: Language) -> list[Slot]:
         values = [
-            Slot(_plain(found[2][1:-1] if found[2][0] in "\"'" else found[2]), f"line {token.line}")
+            Slot(
+                _plain(found[2][1:-1] if found[2][0] in "\"'" else found[2]),
+                f"line {token.line}",
+                is_prose=True,
+            )
             for token in self._tokens
             for found in token.readable_attributes()
         ]
-        return values + [Slot(_markup(run).text, f"line {run[0].line}") for run in self._runs]
+        return values + [
+            Slot(_markup(run).text, f"line {run[0].line}", is_prose=True) for run in self._runs
+        ]
 
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
         remaining = iter(fillings)
@@ -168,7 +183,7 @@ def _inline_runs(tokens: list[_Token]) -> Iterator[list[_Token]]:
 
 
 def _has_words(token: _Token) -> bool:
-    return token.kind == "text" and any(map(str.isalpha, html.unescape(token.raw)))
+    return token.kind == "text" and any(map(str.isalnum, html.unescape(token.raw)))
 
 
 def _plain(raw: str) -> str:
@@ -180,7 +195,10 @@ def _markup(run: list[_Token]) -> Markup:
     unclosed: list[tuple[str, str]] = []
     for index, token in enumerate(run):
         if token.kind == "text":
-            parts.append(_plain(token.raw))
+            for place, piece in enumerate(_TEMPLATE.split(token.raw)):
+                parts.append(
+                    Inline("alone", f"{index}.{place}", piece) if place % 2 else _plain(piece)
+                )
         elif token.kind == "end" and unclosed and unclosed[-1][0] == token.name:
             parts.append(Inline("close", unclosed.pop()[1], token.raw))
         elif token.kind == "start" and token.name not in _VOID:

@@ -1,6 +1,8 @@
 """Spells a format's inline elements as codes in a plain string."""
 
+import re
 from collections.abc import Sequence
+from itertools import count
 from typing import Literal, NamedTuple
 
 from sartor.text.codes import Kind, find_codes
@@ -29,17 +31,16 @@ def spell(runs: Sequence[Run]) -> list[str]:
 def generic_names(runs: Sequence[Run]) -> dict[Inline, str]:
     """`<g1>` and `</g1>` for a pair, `<x2/>` for the rest, unlike anything in the text."""
     text = "".join(part for run in runs for part in run if isinstance(part, str))
+    taken = {int(number) for number in re.findall(r"</?[gx](\d{1,9})/?>", text)}
+    free = (number for number in count(1) if number not in taken)
     numbers: dict[str, int] = {}
     names = {}
-    number = 0
     for run in runs:
         inlines = [part for part in run if isinstance(part, Inline)]
         ends = {(inline.key, inline.role) for inline in inlines}
         for inline in inlines:
-            while inline.key not in numbers:
-                number += 1
-                if f"g{number}>" not in text and f"x{number}/>" not in text:
-                    numbers[inline.key] = number
+            if inline.key not in numbers:
+                numbers[inline.key] = next(free)
             if inline.role != "alone" and {(inline.key, "open"), (inline.key, "close")} <= ends:
                 names[inline] = f"<{'/' * (inline.role == 'close')}g{numbers[inline.key]}>"
             else:

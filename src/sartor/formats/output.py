@@ -12,7 +12,9 @@ from sartor.errors import SartorError
 
 
 def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+    """Everything in a folder that is read counts as an input."""
+    places = [output, *output.resolve().parents] if output.exists() else []
+    if any(path.exists() and place.samefile(path) for path in inputs for place in places):
         raise SartorError(f"{output}: the output would replace an input")
 
 

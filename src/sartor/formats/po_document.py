@@ -16,6 +16,7 @@ from sartor.formats.text_files import read_text
 from sartor.text.codes import find_codes
 from sartor.text.languages import Language
 
+_RARE_ESCAPE = re.compile(r"(?<!\\)\\(?:[0-7]{1,3}|x[0-9a-fA-F]+|a)")
 _COUNT = re.compile(r"%(?:\d+\$|\(\w+\))?'?[lzj]*[diu]|%n|%1")
 
 
@@ -52,13 +53,14 @@ class PoDocument:
         )
         if len(blocks) != len(entries):
             raise SartorError(f"{path}: an entry has no msgstr, or the header is not the first")
+        form_count = len(plural_counts(self._metadata.get("Plural-Forms", "")))
         self._open = [
             (entry, block)
             for entry, block in zip(entries, blocks, strict=True)
-            if not _is_translated(entry) or (options.redo_fuzzy and entry.fuzzy)
+            if not _is_translated(entry, form_count) or (options.redo_fuzzy and entry.fuzzy)
         ]
         self._redo_fuzzy = options.redo_fuzzy
-        self._is_template = not self.languages[1] and not any(map(_is_translated, entries))
+        self._is_template = not self.languages[1] and not any(_is_translated(e, 0) for e in entries)
 
     def slots(self, target: Language) -> list[Slot]:
         slots = []
@@ -94,6 +96,9 @@ class PoDocument:
         header = _field("msgstr", "".join(f"{key}: {value}\n" for key, value in metadata.items()))
         lines = [line.rstrip("\r\n") for line in self._file.lines]
         for block, strings in reversed(edits):
+            # polib leaves rarer escapes such as `\033` as text, and would double the backslash.
+            for escape in _RARE_ESCAPE.findall("".join(lines[block.keywords : block.strings])):
+                strings = [line.replace(f"\\{escape}", escape) for line in strings]
             lines[block.strings : block.end] = strings
             lines[block.start : block.keywords] = _marked_fuzzy(lines[block.start : block.keywords])
         if self._header is None:
@@ -166,8 +171,9 @@ def _choose(form: _Form, fillings: Iterator[Filling]) -> str:
     return counted if found == 1 and in_order and not plain.is_from_memory else plain.text
 
 
-def _is_translated(entry: polib.POEntry) -> bool:
-    return bool(entry.msgstr or (entry.msgstr_plural and all(entry.msgstr_plural.values())))
+def _is_translated(entry: polib.POEntry, form_count: int) -> bool:
+    forms = entry.msgstr_plural
+    return bool(entry.msgstr or (len(forms) >= max(form_count, 1) and all(forms.values())))
 
 
 def _blocks(lines: list[str]) -> Iterator[_Block]:

@@ -96,7 +96,7 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
             yield Unit(texts)
         else:
             context, date, origin = (cells[place[n]] if n in place else "" for n in DETAILS)
-            yield Unit(texts, context, parse_date(date), origin)
+            yield Unit(texts, context, parse_date(date), origin if is_own_export else "")
 
 
 def _filled(rows: Rows) -> Rows:
@@ -151,6 +151,9 @@ def _may_be_titles(above: list[list[str]], header: list[str]) -> bool:
 
 def _heading(cell: str, expected: list[Language]) -> Column:
     """Understands `de-DE`, `German`, `Deutsch`, `Target text` and `Target (de)`."""
+    # `It` and `Es` are words, where `it` and `IT` may be codes.
+    if re.fullmatch("[A-Z][a-z]", cell) and cell.lower() not in (each.code for each in expected):
+        return None
     text = (
         re.sub(r"[\s_]*(text|segment|term|string|language)$|:$", "", cell.strip().casefold())
         or "term"

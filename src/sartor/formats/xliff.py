@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+
+from lxml import etree
 
 from sartor.errors import SartorError
 from sartor.formats.inline import Inline, Role, spell
@@ -25,6 +28,7 @@ from sartor.text.languages import Language, find_language
 SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
 UNITS = ["trans-unit", "unit"]
 NEEDS_REVIEW = "sartor:needs-review"  # the subState of our own translations in XLIFF 2
+PROTECTED = "protected-range"  # never written: it only holds a range together
 CONTAINERS = ("g", "pc", "mrk")  # inline elements with text to translate inside
 
 _SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
@@ -197,7 +201,7 @@ def _flatten(
         return inline
 
     yield parent.text or ""
-    for element in parent:
+    for element in _with_protected_ranges(parent):
         name = local_name(element)
         is_protected = element.get("translate") == "no" or element.get("mtype") == "protected"
         if name in CONTAINERS and not is_protected:
@@ -213,3 +217,22 @@ def _flatten(
                 data.get(element.get("dataRef")) or "".join(map(str, element.itertext())),
             )
         yield element.tail or ""
+
+
+def _with_protected_ranges(parent: Element) -> Iterator[Element]:
+    """The children, with copies of all from `<sm translate="no"/>` to its `<em/>` as one."""
+    elements = list(parent)
+    ends = {
+        each.get("startRef"): at for at, each in enumerate(elements) if local_name(each) == "em"
+    }
+    resume = 0
+    for at, element in enumerate(elements):
+        end = ends.get(element.get("id"), -1)
+        if at < resume:
+            continue
+        if local_name(element) == "sm" and element.get("translate") == "no" and end > at:
+            held = etree.Element(PROTECTED, id=element.get("id", ""))
+            held.extend(map(deepcopy, elements[at : end + 1]))
+            held.tail, held[-1].tail = held[-1].tail, None
+            element, resume = held, end + 1
+        yield element

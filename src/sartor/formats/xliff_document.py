@@ -14,13 +14,14 @@ from sartor.formats.streams import read_bytes
 from sartor.formats.xliff import (
     CONTAINERS,
     NEEDS_REVIEW,
+    PROTECTED,
     UNITS,
     XliffSegment,
     languages_at,
     segment_marks,
     segments_of,
 )
-from sartor.formats.xml import XML_SPACE, Element, XmlFile, append_text, child, local_name
+from sartor.formats.xml import XML_SPACE, Element, XmlFile, append_text, children, local_name
 from sartor.text.languages import Language
 
 
@@ -50,10 +51,11 @@ class XliffDocument:
         ]
 
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
+        marks: dict[Element, dict[str, Element]] = {}
         for segment, filling in zip(self._open, fillings, strict=True):
             elements: dict[Inline, Element] = {}
             markup = Markup(segment.run(segment.source, elements))
-            _fill(_target_of(segment), markup.read(filling), elements)
+            _fill(_target_of(segment, marks), markup.read(filling), elements)
             _mark_for_review(segment, filling)
         root = self._file.root
         is_version_2 = root.get("version", "").startswith("2")
@@ -63,35 +65,37 @@ class XliffDocument:
         return self._file.to_bytes()
 
 
-def _target_of(segment: XliffSegment) -> Element:
-    """The element that takes the translation, made if it is not there."""
+def _target_of(segment: XliffSegment, marks: dict[Element, dict[str, Element]]) -> Element:
+    """The element that takes the translation, made if need be. `marks` remembers each unit's."""
     if segment.target is not None:
         return segment.target
-    is_marked = local_name(segment.source) == "mrk"
-    model = child(segment.unit, "seg-source") if is_marked else segment.source
-    assert model is not None
-    target = child(segment.unit, "target") if is_marked else None
-    if target is None:
-        before = child(segment.unit, "seg-source")
-        before = model if before is None else before
-        target = etree.Element(etree.QName(etree.QName(model).namespace, "target"))
-        before.addnext(target)
-        target.tail, indent = before.tail, before.getprevious()
-        before.tail = (
-            indent.tail if indent is not None else next(before.iterancestors()).text
-        ) or None
-        if space := model.get(XML_SPACE):
-            target.set(XML_SPACE, space)
-    if not is_marked:
-        return target
-    if not segment_marks(target):
-        target.text, target[:] = model.text, deepcopy(model)[:]
-        for mark in segment_marks(target).values():
-            mark.text, mark[:] = None, []
+    if local_name(segment.source) != "mrk":
+        return _new_target(segment.unit, segment.source)
+    (model,) = children(segment.unit, "seg-source")[:1]
+    (target,) = children(segment.unit, "target")[:1] or [_new_target(segment.unit, model)]
+    if segment.unit not in marks:
+        if not segment_marks(target):
+            target.text, target[:] = model.text, deepcopy(model)[:]
+            for mark in segment_marks(target).values():
+                mark.text, mark[:] = None, []
+        marks[segment.unit] = segment_marks(target)
     mid = segment.source.get("mid", "")
-    if mid not in segment_marks(target):
-        etree.SubElement(target, segment.source.tag, {"mtype": "seg", "mid": mid})
-    return segment_marks(target)[mid]
+    if mid in marks[segment.unit]:
+        return marks[segment.unit][mid]
+    return etree.SubElement(target, segment.source.tag, {"mtype": "seg", "mid": mid})
+
+
+def _new_target(unit: Element, source: Element) -> Element:
+    """In its place in the schema's order, and indented like the source."""
+    target = etree.Element(etree.QName(etree.QName(source).namespace, "target"))
+    if space := source.get(XML_SPACE):
+        target.set(XML_SPACE, space)
+    before = (children(unit, "seg-source") or [source])[0]
+    previous = before.getprevious()
+    before.addnext(target)
+    target.tail = before.tail
+    before.tail = next(before.iterancestors()).text if previous is None else previous.tail
+    return target
 
 
 def _fill(target: Element, run: list[str | Inline], elements: dict[Inline, Element]) -> None:
@@ -101,6 +105,8 @@ def _fill(target: Element, run: list[str | Inline], elements: dict[Inline, Eleme
         parent = path[-1]
         if isinstance(part, str):
             append_text(parent, part)
+        elif elements[part].tag == PROTECTED:
+            parent.extend(deepcopy(elements[part])[:])
         elif part.role == "alone" or local_name(elements[part]) not in CONTAINERS:
             parent.append(deepcopy(elements[part]))
             parent[-1].tail = None

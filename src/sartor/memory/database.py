@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -84,6 +84,9 @@ class Database:
         ((version,),) = self.query("PRAGMA user_version")
         if version != FORMAT_VERSION:
             raise SartorError(f"{path}: store format {version} needs a newer Sartor")
+
+    def define(self, name: str, function: Callable[[str], str]) -> None:
+        self._connection.create_function(name, 1, function, deterministic=True)
 
     def close(self) -> None:
         self._connection.close()

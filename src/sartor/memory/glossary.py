@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from sartor.errors import SartorError
 from sartor.formats.units import ReadOptions
 from sartor.memory.importing import read_pairs
 from sartor.text.codes import blank_codes
+from sartor.text.languages import Language
 from sartor.text.terminology import Term
 from sartor.text.words import words
 
@@ -13,21 +15,30 @@ _KEY = 2  # letters of a term's first word that no ending changes
 
 
 class Glossary:
-    def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self, pairs: Iterable[tuple[str, str]] = (), source: str | Language = "en"
+    ) -> None:
         """A source that is listed twice may be translated either way."""
         targets: dict[str, list[tuple[str, str]]] = {}
-        for source, target in pairs:
-            targets.setdefault(source if source.isupper() else source.casefold(), []).append(
-                (source, target)
+        for term, target in pairs:
+            if not (term.strip() and target.strip()):
+                raise SartorError("a glossary entry needs text on both sides")
+            targets.setdefault(term if term.isupper() else term.casefold(), []).append(
+                (term, target)
             )
+        is_english = Language.parse(source).code == "en"
         self._by_start: dict[str, list[Term]] = {}
         for entries in targets.values():
-            term = Term(entries[0][0], tuple(dict.fromkeys(target for _, target in entries)))
-            self._by_start.setdefault(words(term.source.lower())[0][:_KEY], []).append(term)
+            entry = Term(
+                entries[0][0], tuple(dict.fromkeys(target for _, target in entries)), is_english
+            )
+            self._by_start.setdefault(words(entry.source.lower())[0][:_KEY], []).append(entry)
 
     @staticmethod
     def read(paths: Iterable[Path], options: ReadOptions) -> "Glossary":
-        return Glossary(pair for path in paths for pair in read_pairs(path, options))
+        return Glossary(
+            (pair for path in paths for pair in read_pairs(path, options)), options.source or "en"
+        )
 
     def terms_in(self, text: str) -> list[Term]:
         """Where terms overlap, the longer one counts: `oil seal` and not `seal`."""

@@ -51,7 +51,8 @@ class Memory:
         source, target = (Language.parse(name) if name else None for name in (source, target))
         self._options = ReadOptions(source, target, tuple(columns), encoding)
         self.reports: list[ImportReport] = []
-        self._stores = self._open([Path(path) for path in paths]) or [Store()]
+        self.paths = [Path(path) for path in paths]
+        self._stores = self._open(self.paths) or [Store()]
         known = [name for store in self._stores for name in store.origin_ids()]
         self._origins = resolve_origins(origins, known) if origins else None
         self._held_out: frozenset[tuple[Store, int]] = frozenset()
@@ -112,9 +113,12 @@ class Memory:
         refuse_unfit(source + target + context)
         first, second = map(str, self.languages)
         origin = origin or (self._origins[0] if self._origins else "corrections")
-        self._stores[0].add(
-            [Record(first, second, source, target, origin, context, time.time_ns() // 1000)]
+        # It must be the newest, even of rivals from a computer whose clock was wrong.
+        rivals = [m.date for m in self.search(source) if m.similarity == 1 and m.date]
+        date = max(
+            [time.time_ns() // 1000, *(int(rival.timestamp() * 1e6) + 2 for rival in rivals)]
         )
+        self._stores[0].add([Record(first, second, source, target, origin, context, date)])
 
     def add_files(
         self,
@@ -135,12 +139,12 @@ class Memory:
         """
         if not (texts or containing or self._origins):
             raise SartorError("say what to remove: a text, a phrase or an origin")
-        criteria = replace(self._criteria, texts=texts, containing=containing)
+        criteria = replace(self._criteria, texts=texts, containing=containing, also_in_context=True)
         return sum(store.remove(criteria) for store in self._stores)
 
     def export(self, path: PathName) -> Exported:
         """Write the pairs to a .tmx or .tsv file."""
-        refuse_to_replace(Path(path), filter(None, (store.database.path for store in self._stores)))
+        refuse_to_replace(Path(path), self.paths)
         names = dict.fromkeys(name for holding in self.info() for name in holding[:2])
         records = (record for store in self._stores for record in store.select(self._criteria))
         return export(records, [Language.parse(name) for name in names], Path(path))

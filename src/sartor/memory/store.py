@@ -1,6 +1,8 @@
 """The pairs of a store: adding, finding and removing them."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ from sartor.memory.database import Database
 from sartor.memory.index import Index
 from sartor.text.languages import Language
 
+_TAGS, _SPACES = re.compile(r"</?\w[^<>]*>"), re.compile(r"\s+")
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _FROM_PAIRS = "FROM pairs CROSS JOIN origins ON origins.id = origin"
 _SELECT_PAIRS = f"""
@@ -49,7 +52,8 @@ class Criteria:
     origins: Sequence[str] | None = None
     languages: Sequence[Language] = ()
     texts: Sequence[str] = ()  # whole segments
-    containing: str = ""  # in any letter case
+    containing: str = ""
+    also_in_context: bool = False
 
 
 class Holding(NamedTuple):
@@ -64,6 +68,7 @@ class Store:
 
     def __init__(self, path: Path | None = None) -> None:
         self.database = Database(path)
+        self.database.define("folded", _folded)
         self.index = Index(self.database)
 
     @contextmanager
@@ -145,10 +150,16 @@ class Store:
     def _condition(self, criteria: Criteria) -> tuple[str, list[str]]:
         clauses = [("? IN (source, target)", [text]) for text in criteria.texts]
         if criteria.containing:
-            # LIKE folds only ASCII; a pattern with both cases of each letter folds all.
-            cases = ({c, c.lower(), c.upper()} for c in criteria.containing)
-            pattern = "".join(_either(sorted(c for c in each if len(c) == 1)) for each in cases)
-            clauses.append(("(source GLOB ? OR target GLOB ?)", [f"*{pattern}*"] * 2))
+            # LIKE is fast, but knows only ASCII: it finds the rows that are worth a close look.
+            core = max(re.findall("[a-z0-9]+", _folded(criteria.containing)), key=len, default="")
+            columns = ["source", "target", *["context"] * criteria.also_in_context]
+            tests = (f"({c} LIKE ? AND instr(folded({c}) || {c}, ?))" for c in columns)
+            clauses.append(
+                (
+                    f"({' OR '.join(tests)})",
+                    [f"%{core}%", _folded(criteria.containing)] * len(columns),
+                )
+            )
         if criteria.origins is not None:
             clauses.append((f"name {_LISTED}", [json.dumps(list(criteria.origins))]))
         held = {language for pair in self.index.language_pairs() for language in pair}
@@ -167,13 +178,9 @@ class Store:
         return f"WHERE {condition}", [value for _, values in clauses for value in values]
 
 
-def _either(characters: list[str]) -> str:
-    """A GLOB pattern for any of these, which are the cases of one character."""
-    return (
-        f"[{''.join(characters)}]"
-        if len(characters) > 1 or characters[0] in "*?["
-        else characters[0]
-    )
+def _folded(text: str) -> str:
+    """As a reader sees it: whatever its case, tags, spaces and composition of accents."""
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", _TAGS.sub("", text) or text).lower())
 
 
 def _fingerprint(record: Record) -> int:

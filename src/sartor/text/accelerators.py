@@ -10,7 +10,8 @@ from sartor.text.words import is_unspaced
 MAX_LABEL_WORDS = 12
 _MARKED = regex.compile(
     r"""
-      (?<!&)&(?=\p{L})(?!(?<=\p{Lu}&)\p{Lu})(?!\w+=)      # but not R&D, nor a query string
+      (?<![&\w])&(?=\p{L})(?!\w+=)                        # but not in a query string
+    | (?<=\p{L})&(?=\p{Ll})(?!\w+=)(?!(?<=\b.&).\b)       # E&xit, but not R&d, nor Barnes&Noble
     | (?<![\w/~])[_~](?=\p{L}+(?![\w/~]))                 # but not _private_name, nor ~user/
     | (?<=\b\p{Lu}\p{Ll}*)[_~](?=\p{Ll}+\b)               # Sa_ve
     """,

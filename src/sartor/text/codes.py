@@ -40,10 +40,11 @@ EMOJI = (
 )
 _CONVERSION = r"[-+#0']{0,3}(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:<PRI\w+>|(?:hh|ll|[hlzjtLq])?[A-Za-z@])"
 MAX_NESTING = 12  # of braces; anything deeper is taken apart into several codes
-BRACES = r"\{(?:[^{}]++|" * MAX_NESTING + "(?!)" + r")*+\}" * MAX_NESTING
+BRACES = r"\{(?:'[{}]'|[^{}']++|'|" * MAX_NESTING + "(?!)" + r")*+\}" * MAX_NESTING
 _UNNUMBERED = regex.compile(f"%{_CONVERSION}")
 _POSITIONAL = regex.compile(rf"%(?!m$){_CONVERSION}|\{{(?:[:!][^{{}}]*)?\}}")
 _NUMBERED = regex.compile(r"%(\d+)\$(.+)")
+_PHRASE = regex.compile(r"<\w+(?: \w+)+>")  # as in `<no file selected>`
 _TAG_NAME = regex.compile(r"</?([\w:.-]+)")
 _BREAK_TAGS = frozenset(
     "address article aside blockquote body br caption dd div dl dt figcaption footer h1 h2 h3 h4 h5"
@@ -52,14 +53,15 @@ _BREAK_TAGS = frozenset(
 _CODE = regex.compile(
     rf"""
     (?P<literal>
-        <(?P<verbatim>code|kbd|samp|pre|script|style)\b[^<>]{{0,999}}>[^<]{{0,9999}}</(?P=verbatim)>
+        <(?P<verbatim>code|kbd|samp|pre|script|style)\b[^<>]{{0,999}}>(?s:.{{0,9999}}?)</(?P=verbatim)>
       | <!--[^<>]{{0,999}}-->
       | `[^`'\n]{{1,200}}`
       | \b(?:(?:https?|s?ftp|file)://|www\.|mailto:)[^\s<>"]*[^\s<>"'.,;:!?)\]»”’。，]
       | (?<![\w.+-])[A-Za-z0-9][\w.+-]{{0,63}}@[\w-]+(?:\.[A-Za-z0-9-]+)+     # e-mail address
-      | \b[A-Z]:\\[^\s<>"]*[^\s<>"'.,;:!?)]                                 # Windows path
+      | (?:\b[A-Z]:|(?<![\w\\])\\(?=\\\w))\\                                # Windows path
+        (?:[^\s<>"\\:]++(?:[ ][^\s<>"\\:]++){{0,2}}\\)*[^\s<>"]*[^\s<>"'.,;:!?)]
       | &(?:[A-Za-z][A-Za-z0-9]{{1,30}}|\#\d+|\#[xX]\p{{AHex}}+);           # character entity
-      | \\[nrt] | %%
+      | \\(?:[nrt]|[0-7]{{3}}|x\p{{AHex}}{{2}}) | %% | '[{{}}\#]'             # escapes
       | (?<![\w-])--[a-z][a-z0-9-]*[a-z0-9]                                 # command-line option
       | (?<![A-Za-z0-9_])[a-z][a-z0-9]*(?:_[a-z0-9]+)+(?![A-Za-z0-9_])      # snake_case
       | (?<![\w.])\d[\d.]{{2,20}}-[A-Z]{{1,3}}\d*\b                         # part number
@@ -68,7 +70,7 @@ _CODE = regex.compile(
     | (?P<tag></?[A-Za-z0-9][\w:.-]*+
         (?:\s++[\w:.-]++(?:\s*=\s*(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?)*+\s*+/?>)
     | [$%\#]?{BRACES}
-    | %[A-Z][A-Z0-9_]{{2,}}%?
+    | %L\d+ | %[A-Z][A-Z0-9_]{{2,}}%?
     | (?:(?<!\d)|(?=%[sd]))%(?:\d+\$|\(\w+\))?{_CONVERSION}(?<!%\d[^sdifxXuec])
     | %\d+
     | \$\(\w+\) | \$[A-Za-z_]\w*\$?
@@ -86,6 +88,12 @@ def find_codes(text: str) -> list[Code]:
         kind = Kind.LITERAL if found["literal"] else Kind.PLACEHOLDER
         if found["tag"] and (named := _TAG_NAME.match(found["tag"])):
             name = named[1].lower()
+            if _PHRASE.fullmatch(found[0]) and name not in closed and name != "input":
+                codes += (
+                    Code("<", Kind.LITERAL, found.start()),
+                    Code(">", Kind.LITERAL, found.end() - 1),
+                )
+                continue
             if name in _BREAK_TAGS and (name in ("br", "hr", "p", "li") or name in closed):
                 kind = Kind.BREAK
             elif found[0].startswith("</") and unclosed.get(name):

@@ -29,7 +29,8 @@ def exact_key(text: str) -> str:
 def carry_over(stored_source: str, stored_target: str, source: str) -> str | None:
     """The stored translation with the codes of `source`, or None if they cannot be mapped."""
     if source == stored_source:
-        return stored_target
+        # Tools insist that line breaks at the edges agree.
+        return source.replace(source.strip("\n"), stored_target.strip("\n"))
     (old_source, target), (new_source, accelerator) = (
         accelerators.remove_from_pair(stored_source.strip(), stored_target.strip()),
         accelerators.remove(source.strip()),
@@ -50,12 +51,21 @@ def carry_over(stored_source: str, stored_target: str, source: str) -> str | Non
     return source.replace(source.strip(), accelerators.restore(target, accelerator))
 
 
-def lost_placeholders(source: str, translation: str) -> list[str]:
-    wanted = _exchangeable(source)
-    kept = {
-        wanted[i].text for i in counterparts(wanted, _exchangeable(translation)) if i is not None
-    }
-    return [code.text for code in wanted if code.text not in kept and not code.is_tag]
+def placeholder_faults(source: str, stored: str) -> list[str]:
+    """Tags are left to the translator's taste, but a program needs its arguments."""
+    wanted, written = (
+        [code for code in _exchangeable(text) if not code.is_tag] for text in (source, stored)
+    )
+    places = counterparts(wanted, written)
+    kept = {wanted[place].text for place in places if place is not None}
+    return [
+        *(f"the stored translation lacks {code.text}" for code in wanted if code.text not in kept),
+        *(
+            f"the stored translation adds {code.text}"
+            for code, place in zip(written, places, strict=True)
+            if place is None
+        ),
+    ]
 
 
 def _exchangeable(text: str) -> list[Code]:

@@ -10,7 +10,7 @@ from sartor.text.languages import Language
 _MESSAGE = regex.compile(
     rf"""
     \{{\s*[\w.]+\s*,\s*(?P<type>plural|selectordinal|select)\s*,(?:\s*offset:\s*\d+)?
-    (?:\s*(?P<selector>=?[\w.-]+)\s*\{{(?P<branch>(?:[^{{}}]++|{BRACES})*+)\}})+
+    (?:\s*(?P<selector>=?[\w.-]+)\s*\{{(?P<branch>(?:'[{{}}]'|[^{{}}']++|'|{BRACES})*+)\}})+
     \s*\}}
     """,
     regex.VERBOSE,

@@ -1,27 +1,36 @@
 """Keeps the source's numbers, and their values, in a translation."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from sartor.text.languages import Language
+from sartor.text.sentences import Sentence
 from sartor.text.words import Span
 
 _SPACE = " \u00a0\u202f\u2009"
 _NUMBER = regex.compile(
-    rf"(?<![0-9]|(?<![A-Z])X)(?:[0-9]{{1,3}}(?:[{_SPACE}'’][0-9]{{3}})+(?![0-9])|[0-9]+)"
-    r"(?:[.,][0-9]+)*"
+    rf"""(?<![0-9]|(?<![A-Z])X)
+    (?: (?: [0-9]{{1,3}}(?:[{_SPACE}'’][0-9]{{3}})+(?![0-9]) | [0-9]+ ) (?:[.,][0-9]+)*
+      | (?<![^\s(])\.[0-9]+ )""",
+    regex.VERBOSE,
 )
 _UNIT = regex.compile(
-    r"\s?(?:[%‰°€$£]|(?:[kmcdµμn]?[gmlLs]|[kMGT]?(?:i?B|Hz|Wh?|V)|h|t|pt|px"
-    r"|million|billion|per ?cent)\b)"
+    r"""\s?(?: [%‰°€$£]
+    | (?: [kmcdµμn]?[gmlLs] | [kMGT]?(?:i?B|Hz|Wh?|V|Pa) | Nm | [ht] | p[tx] | bar | psi | rpm | oz
+        | lbs? | ft | inch(?:es)? | [mb]illion | per\s?cent | times | seconds | minutes
+        | hours | days | years )\b )""",
+    regex.VERBOSE,
 )
 _CURRENCY = regex.compile(r"(?:\p{Sc}|\b(?:EUR|USD|GBP|CHF))\s?$")
 _LABELLED = regex.compile(
-    r"(?:\p{L}|\b\p{Lu}\w*\.?\s|§\s?|\b(?:version|release|section|chapter|clause|paragraph|point|part"
-    r"|item|step|figure|table|annex|appendix|article|rule)s?\s)$"
+    r"(?i)(?:\p{L}|§\s?|\b(?:version|release|section|chapter|clause|paragraph|point|part|item|step"
+    r"|figure|table|annex|appendix|article|rule|no\.)s?\s)$"
 )
+_NAMED = regex.compile(r"\b\p{Lu}\w*\.?\s$")
+_AFTERNOON = regex.compile(r"(?i)\b([0-9]{1,2})(?:[:.][0-9]{2})?\s?p\.?m\b")
 
 
 class Numbers(NamedTuple):
@@ -37,12 +46,11 @@ def number_spans(text: str) -> list[Span]:
 
 
 def reconcile(source: str, translation: str, languages: tuple[Language, Language]) -> Numbers:
-    """Respell what would read as another value, and swap one wrong number for the lost one."""
-    wanted = list(_NUMBER.finditer(source))
+    """Respell whatever would read as another value."""
     unclaimed = translation  # claimed numbers are blanked out
     edits: list[tuple[Span, str]] = []
     missing = []
-    for number in sorted(wanted, key=lambda number: -len(number[0])):
+    for number in sorted(_NUMBER.finditer(source), key=lambda number: -len(number[0])):
         spellings = _spellings(number, *languages)
         if found := _pattern(number[0]).search(unclaimed):
             unclaimed = unclaimed[: found.start()] + "#" * len(found[0]) + unclaimed[found.end() :]
@@ -50,12 +58,28 @@ def reconcile(source: str, translation: str, languages: tuple[Language, Language
                 edits.append((found.span(), spellings[0]))
         else:
             missing.append(spellings[0])
-    added = list(_NUMBER.finditer(unclaimed))
-    if len(missing) == len(added) == 1:
-        edits.append((added.pop().span(), missing.pop()))
+    added = _NUMBER.findall(unclaimed)
+    # `3 pm` on one side is rightly `15` on the other.
+    for text, twelves, twenty_fours in ((source, missing, added), (translation, added, missing)):
+        for hour in _AFTERNOON.findall(text):
+            if hour in twelves and str(int(hour) + 12) in twenty_fours:
+                twelves.remove(hour)
+                twenty_fours.remove(str(int(hour) + 12))
     for (start, end), spelling in sorted(edits, reverse=True):
         translation = translation[:start] + spelling + translation[end:]
-    return Numbers(translation, missing, [number[0] for number in added])
+    return Numbers(translation, missing, added)
+
+
+def localise(sentence: Sentence, languages: tuple[Language, Language]) -> str:
+    """The translation of a sentence that has numbers and codes, but no words."""
+    edges = [
+        0,
+        *(at for code in sentence.codes for at in (code.start, code.end)),
+        len(sentence.text),
+    ]
+    pieces = [sentence.text[start:end] for start, end in pairwise(edges)]
+    pieces[::2] = [reconcile(piece, piece, languages).text for piece in pieces[::2]]
+    return "".join(pieces)
 
 
 def _pattern(number: str) -> "regex.Pattern[str]":
@@ -64,12 +88,14 @@ def _pattern(number: str) -> "regex.Pattern[str]":
     separator = f"(?:[.,'’/:{_SPACE}]|, )?"
     thousands = regex.split(r"(?<=.)(?=(?:...)+$)", first)
     digits = separator.join([f"[.,'’{_SPACE}]?".join(thousands), *rest])
+    if number.startswith("."):
+        digits = f"(?:0?[.,])?{first}"
     return regex.compile(rf"(?<![0-9]|[0-9][.,]|(?<![A-Z])X){digits}(?![0-9]|[.,][0-9])")
 
 
 def _spellings(number: "regex.Match[str]", source: Language, target: Language) -> list[str]:
     """The ways to write the number in the target language, the safest first."""
-    text = number[0]
+    text = "0" * number[0].startswith(".") + number[0]
     decimal, group = get_decimal_symbol(source.locale), get_group_symbol(source.locale)
     quantity = regex.fullmatch(
         rf"(?P<whole>[1-9][0-9]{{0,2}}(?P<grouped>[{group}{_SPACE}'’][0-9]{{3}})+|[0-9]+)"
@@ -77,6 +103,7 @@ def _spellings(number: "regex.Match[str]", source: Language, target: Language) -
         text,
     )
     if not quantity or (quantity["fraction"] and not quantity["grouped"] and _is_label(number)):
+        text = number[0]
         return [text, text.replace(",", ", ")]
 
     decimal, group = get_decimal_symbol(target.locale), get_group_symbol(target.locale)
@@ -95,4 +122,10 @@ def _is_label(number: "regex.Match[str]") -> bool:
     before = number.string[max(0, number.start() - 30) : number.start()]
     if "." not in number[0] or _UNIT.match(number.string, number.end()) or _CURRENCY.search(before):
         return False
-    return bool(_LABELLED.search(before) or regex.match(r"-?\p{Lu}", number.string[number.end() :]))
+    # After a mere capital it may be either. The point stays, unless it could pass for thousands.
+    is_named = _NAMED.search(before) and not regex.fullmatch(r"0\..*|.*\.[0-9]{3}|\..*", number[0])
+    return bool(
+        is_named
+        or _LABELLED.search(before)
+        or regex.match(r"-?\p{Lu}", number.string[number.end() :])
+    )

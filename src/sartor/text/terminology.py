@@ -11,10 +11,13 @@ from sartor.text.words import Span, is_unspaced, words
 class Term(NamedTuple):
     source: str
     targets: tuple[str, ...]  # any will do; the first is the one to bring in
+    is_english: bool = True  # of the source, which decides what endings it may take
 
     def spans(self, text: str) -> list[Span]:
         """Where the source has the term. An acronym counts only in its capitals."""
-        pattern = r"[\s-]*".join(_inflected(word) for word in words(self.source) if word != "-")
+        pattern = r"[\s-]*".join(
+            _inflected(word, self.is_english) for word in words(self.source) if word != "-"
+        )
         if not is_unspaced(self.source):
             pattern = rf"(?<![\p{{L}}\d]){pattern}(?![\p{{L}}\d])"
         flags = 0 if self.source.isupper() else regex.IGNORECASE
@@ -37,11 +40,15 @@ class Term(NamedTuple):
         return text
 
 
-def _inflected(word: str) -> str:
+def _inflected(word: str, is_english: bool) -> str:
     if len(word) < 3 or not word.isalpha():
         return regex.escape(word)
-    # The plurals and cases of most European languages; not `-ed`, `-er` or `-ing`.
-    return f"(?:{word}(?:e?[sn]|[eix]|\\p{{Cyrillic}}{{1,3}})?|{word[:-1]}(?:ies|(?<=.{{4}})[ie]))"
+    if is_english:
+        return (
+            f"(?:{word}(?:s|(?<=[sxzho])es)?|{word[:-1]}{'ies' if word[-1] in 'yY' else word[-1]})"
+        )
+    # The plurals and cases of most other European languages.
+    return f"(?:{word}(?:e?[sn]|[eix]|\\p{{Cyrillic}}{{1,3}})?|{word[:-1]}(?<=.{{4}})[ie])"
 
 
 def _stem(word: str) -> str:
