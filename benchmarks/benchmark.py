@@ -82,7 +82,7 @@ class Bench:
 
     def peers(self):
         row(f"BLEU, {SMALL}", *SETS, "mean")
-        for peer in ("copy", "hf", "modernmt"):
+        for peer in ("copy", "modernmt"):
             self.bleu_row(f"peer: {peer}", lambda name, peer=peer: self.peer(peer, name)["bleu"])
 
     def harm(self):
@@ -114,9 +114,10 @@ class Bench:
 
     def speed(self):
         sources, _ = self.pairs(SETS[0], self.count)
-        peer = self.peer("modernmt", SETS[0])["ms_per_sentence"]
+        measured = self.peer("modernmt", SETS[0])
+        peer = measured["ms_per_sentence"]
         row(f"Speed, {SETS[0]}", "ms a sentence", "times faster")
-        row("peer: modernmt", f"{peer:.0f}", "1.0")
+        row(f"peer: modernmt (BLEU {measured['bleu']})", f"{peer:.0f}", "1.0")
         translator = self.translator(SETS[0])
         translator.translate("could not finish loading")  # weights are laid out on first use
         for label, work in {

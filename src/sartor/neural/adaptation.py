@@ -24,7 +24,6 @@ STEP = 2.2
 MARGIN = 2.0  # by which the right token's logit should lead, so that it also wins in a new sentence
 RIVALS = 8  # tokens a position that stay in the softmax; the rest have next to no gradient
 TOKENS_AT_ONCE = 1024
-AGAIN = 3  # this many of the best examples get a second step
 
 
 class Pair(NamedTuple):
@@ -40,8 +39,11 @@ class Lesson(NamedTuple):
 
 
 def schedule(count: int) -> list[int]:
-    """The examples in the order of their steps. The best comes last, since the last weighs most."""
-    return [*reversed(range(count)), *reversed(range(min(count, AGAIN)))]
+    """The examples in the order of their steps: all, the best two, and the best.
+
+    Each round ends with the best example, since the last step weighs most.
+    """
+    return [index for size in (count, 2, 1) for index in reversed(range(min(size, count)))]
 
 
 def tuned_blocks(network: Network) -> range:

@@ -11,8 +11,8 @@ import numpy as np
 from sartor.memory.matches import Match, Neighbours
 
 PHRASE_WEIGHTS = (1.0, 0.5, 0.3)  # of one, two and three words
-SHOWN_DISCOUNT = 0.3  # what a phrase is still worth once a chosen pair has it
-SIMILARITY_WEIGHT = 0.2
+SHOWN_DISCOUNT = 0.5  # what a phrase is still worth once a chosen pair has it
+SIMILARITY_WEIGHT = 0.1
 _EDGE = "\n"  # marks the ends of a sentence, so that how it begins and ends counts too
 
 

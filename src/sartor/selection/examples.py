@@ -14,7 +14,7 @@ from sartor.text.sentences import MAX_SENTENCE_SIZE
 from sartor.text.words import size
 
 EXAMPLES = 6  # at most
-MIN_COVERAGE = 0.1  # a further example must add this share of the sentence's phrases
+MIN_COVERAGE = 0.14  # a further example must add this share of the sentence's phrases
 # Below both of these, the sentence is from another field, and tuning would only do harm.
 MIN_SIMILARITY, MIN_FAMILIARITY = 0.35, 0.38
 
