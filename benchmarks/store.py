@@ -107,6 +107,14 @@ def main(folder, count, split, scratch):
         f"median search {ours:.2f} ms, exhaustive scan {theirs:.0f} ms:",
         f"{theirs / ours:.0f} times faster",
     )
+    lists = [index_words(source) for source in pairs]
+    _, plain = timed(
+        lambda query: process.extractOne(
+            index_words(query), lists, scorer=Levenshtein.normalized_similarity
+        ),
+        queries[:20],
+    )
+    print(f"the scan over lists of words, 20 sentences: {plain:.0f} ms, {plain / ours:.0f} times")
     # A match of the same words scores 0.99 unless it is exact.
     hits = [
         bool(m) and m[0].similarity >= min(score, 0.99) - 1e-6

@@ -7,7 +7,7 @@ from sartor.text.languages import Language
 from sartor.text.masking import Pair, mask, mask_pair
 from sartor.text.projection import Link
 from sartor.text.sentences import MAX_SENTENCE_SIZE, Sentence, join, split
-from sartor.text.words import size, word_spans
+from sartor.text.words import WORD, size, word_spans, words
 
 EN, ZH = Language.parse("en"), Language.parse("zh")
 FRAGMENTS = [
@@ -130,3 +130,8 @@ def test_a_superscript_never_runs_into_its_number(source, seen):
     masked = mask(Sentence.whole(source))
     assert masked.text == seen
     assert masked.unmask(seen, [Link(span, span, 1.0) for span in word_spans(seen)]) == source
+
+
+def test_the_fast_way_to_words_equals_the_general_one():
+    for character in map(chr, range(0x2100)):
+        assert words(f"a{character}b") == WORD.findall(f"a{character}b"), hex(ord(character))

@@ -167,12 +167,17 @@ class Memory:
 
     def search(self, text: str, limit: int = 5, *, context: str = "") -> list[Match]:
         """The most similar pairs, the best first."""
-        return self.neighbours(text, context=context).best(limit)
+        # More are kept than asked for, since the same pair may have come from several origins.
+        return self.neighbours(text, context=context, keep=20 * limit).best(limit)
 
-    def neighbours(self, text: str, *, context: str = "", broad: bool = False) -> Neighbours:
+    def neighbours(
+        self, text: str, *, context: str = "", broad: bool = False, keep: int | None = None
+    ) -> Neighbours:
         refuse_unfit(text)
         scopes = self._scopes()
-        candidates = retrieve([scope for _, scope in scopes], hash_texts([text]).terms, broad=broad)
+        candidates = retrieve(
+            [scope for _, scope in scopes], hash_texts([text]).terms, broad=broad, keep=keep
+        )
         return Neighbours(text, context, candidates, [store for store, _ in scopes], self.languages)
 
     def hold_out(self, count: int, lengths: range, seed: int = 0) -> tuple[list[Match], "Memory"]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from sartor.memory.shard import Indices, Shard, Terms, count_runs
 from sartor.memory.terms import Texts
 
 CANDIDATES = 1000  # how many texts Dice passes on to Levenshtein
+GOOD = 0.5  # a match this similar is found even if it shares only frequent words
 HOLDERS = 20  # how many more each of the query's rarer words may bring
 
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, and with bits all over
@@ -46,69 +46,128 @@ class Candidates:
     fingerprints: list[int]  # equal for texts with the same words
 
 
-def retrieve(scopes: Sequence[Scope], query: Terms, *, broad: bool = False) -> Candidates:
-    """`broad` also takes texts that share just a rare word, which Dice would pass over."""
+def retrieve(
+    scopes: Sequence[Scope], query: Terms, *, broad: bool = False, keep: int | None = None
+) -> Candidates:
+    """`broad` also takes texts that share just a rare word, which Dice would pass over.
+
+    With `keep`, only so many of the most similar are listed, and any that tie with them.
+    """
     words, repeats = count_runs(np.sort(query))
     counts = np.zeros(len(words))
-    frequent_share = 0.0
-    for shard, _ in scopes:
-        places, known = shard.look_up(words)
-        counts[known] += shard.counts[places]
-        frequent = int(repeats[known] @ (shard.bits[places] > 0))
-        frequent_share = max(frequent_share, frequent / max(len(query), 1))
-    total = sum(len(shard) for shard, _ in scopes)
-    rarity = {
-        chr(ord(OTHER) + 1 + i): v
-        for i, v in enumerate(np.log((total + 1) / (counts + 0.5)).tolist())
-    }
+    probes = []
+    for scope in scopes:
+        places, known = scope.shard.look_up(words)
+        counts[known] += scope.shard.counts[places]
+        bits = scope.shard.bits[places]
+        probes.append(
+            _Probe(scope, places, np.bitwise_or.reduce(bits), np.sort(repeats[known][bits > 0]))
+        )
+    rarities = np.log((sum(len(scope.shard) for scope in scopes) + 1) / (counts + 0.5))
+    rarity = {chr(ord(OTHER) + 1 + index): value for index, value in enumerate(rarities.tolist())}
 
-    def rank(everything: bool) -> Candidates:
-        chosen = _best_by_dice(scopes, words, everything=everything, broad=broad)
-        return _by_levenshtein(scopes, chosen, query, words, rarity)
+    scored = [probe.by_rare_words(len(words)) for probe in probes]
+    chosen = _best_by_dice(scored)
+    if broad:
+        chosen = [_with_holders(*each) for each in zip(probes, scored, chosen, strict=True)]
+    found = _by_levenshtein(scopes, chosen, query, words)
 
-    candidates = rank(everything=False)
-    if not counts.any():
-        return candidates
-    # A text that shares only frequent words is in no list, and can be at most this similar.
-    best = candidates.similarities[0] if candidates.similarities else 0.0
-    if best <= frequent_share and (frequent_share >= 0.5 or len(candidates.pair_ids) < HOLDERS):
-        return rank(everything=True)
-    return candidates
-
-
-def _best_by_dice(
-    scopes: Sequence[Scope], words: Terms, *, everything: bool, broad: bool
-) -> list[Indices]:
-    """The chosen texts of each scope."""
-    scored, extras = [], []
-    for shard, allowed in scopes:
-        places, _ = shard.look_up(words)
-        lists = [shard.holders(word) for word in places]
-        if allowed is not None:
-            lists = [holders[allowed[holders]] for holders in lists]
-        texts, shared = count_runs(np.sort(np.concatenate([shard.postings[:0], *lists])))
-        mask = np.bitwise_or.reduce(shard.bits[places])
-        if everything:
-            overlap = np.bitwise_count(shard.masks & mask).astype(np.float32)
-            overlap[texts] += shared
-            dice = overlap / (shard.distinct + len(words)).astype(np.float32)
-            texts = _top(dice if allowed is None else dice * allowed, CANDIDATES)
-            scored.append((texts, dice[texts]))
-        else:
-            overlap = shared + np.bitwise_count(shard.masks[texts] & mask)
-            dice = overlap.astype(np.float32) / (shard.distinct[texts] + len(words)).astype(
-                np.float32
-            )
-            scored.append((texts, dice))
-        place = (lambda holders: holders) if everything else texts.searchsorted
-        extras.append([holders[_top(dice[place(holders)], HOLDERS)] for holders in lists if broad])
-
-    best = np.sort(_top(np.concatenate([np.empty(0), *(dice for _, dice in scored)]), CANDIDATES))
-    bounds = pairwise(np.cumsum([0, *(len(texts) for texts, _ in scored)]))
-    return [
-        np.unique(np.concatenate([texts[best[(start <= best) & (best < end)] - start], *extra]))
-        for (texts, _), (start, end), extra in zip(scored, bounds, extras, strict=True)
+    # A text that shares only frequent words is in no list. Look for those that could be better,
+    # if they would be good matches or there is little else.
+    is_scarce = len(found.pair_ids) < HOLDERS
+    wanted = 0.0 if is_scarce else max(found.similarities.max(), GOOD - 1e-6)
+    others = [
+        probe.by_frequent_words(len(words), wanted * len(query), listed)
+        for probe, listed in zip(probes, scored, strict=True)
     ]
+    if any(len(each.texts) for each in others):
+        more = _by_levenshtein(scopes, _best_by_dice(others), query, words)
+        found = _Compared._make(map(np.concatenate, zip(found, more, strict=True)))
+
+    if keep and keep < len(found.pair_ids):
+        is_kept = found.similarities >= np.partition(found.similarities, -keep)[-keep]
+        found = _Compared(*(column[is_kept] for column in found))
+    order = np.lexsort((-found.pair_ids, found.scopes, -found.similarities))
+    return Candidates(
+        _spell_query(query, words), rarity, *(column[order].tolist() for column in found)
+    )
+
+
+class _Scored(NamedTuple):
+    texts: Indices  # in ascending order
+    dice: NDArray[np.float32]  # halved
+
+
+class _Compared(NamedTuple):
+    spellings: NDArray[np.object_]
+    similarities: NDArray[np.float64]
+    scopes: Indices
+    pair_ids: NDArray[np.int64]
+    fingerprints: NDArray[np.uint64]
+
+
+class _Probe(NamedTuple):
+    """The query, as one shard knows it."""
+
+    scope: Scope
+    places: Indices  # of its words in the vocabulary
+    mask: np.uint64  # of its frequent words
+    repeats: Indices  # how often it has each of those, in ascending order
+
+    def by_rare_words(self, word_count: int) -> _Scored:
+        shard, allowed = self.scope
+        texts, shared = count_runs(
+            np.sort(np.concatenate([shard.postings[:0], *map(shard.holders, self.places.tolist())]))
+        )
+        texts = texts.astype(np.intp)
+        if allowed is not None:
+            texts, shared = texts[allowed[texts]], shared[allowed[texts]]
+        return self._scored(
+            texts, shared + np.bitwise_count(shard.masks.take(texts) & self.mask), word_count
+        )
+
+    def by_frequent_words(self, word_count: int, to_beat: float, listed: _Scored) -> _Scored:
+        """The texts not yet `listed` that could agree with the query in over `to_beat` places."""
+        shard, allowed = self.scope
+        needed = int(np.searchsorted(np.cumsum(self.repeats[::-1]), to_beat, side="right")) + 1
+        if needed > len(self.repeats):
+            return _Scored(listed.texts[:0], listed.dice[:0])
+        overlap = np.bitwise_count(shard.masks & self.mask)
+        overlap[listed.texts] = 0
+        texts = np.flatnonzero(
+            overlap >= needed if allowed is None else (overlap >= needed) & allowed
+        )
+        return self._scored(texts, overlap[texts], word_count)
+
+    def _scored(self, texts: Indices, overlap: Indices, word_count: int) -> _Scored:
+        return _Scored(
+            texts,
+            np.divide(
+                overlap, self.scope.shard.distinct.take(texts) + word_count, dtype=np.float32
+            ),
+        )
+
+
+def _best_by_dice(scored: list[_Scored]) -> list[Indices]:
+    """The best texts of all scopes together, for each scope."""
+    best = np.sort(
+        _top(np.concatenate([np.empty(0, np.float32), *(each.dice for each in scored)]), CANDIDATES)
+    )
+    starts = np.cumsum([0, *(len(each.texts) for each in scored)])
+    parts = np.split(best, np.searchsorted(best, starts[1:-1]))
+    return [
+        each.texts[part - start] for each, part, start in zip(scored, parts, starts, strict=False)
+    ]
+
+
+def _with_holders(probe: _Probe, scored: _Scored, chosen: Indices) -> Indices:
+    """Adds, for each of the query's rarer words, the best texts that have it."""
+    shard, allowed = probe.scope
+    found = [chosen]
+    for holders in map(shard.holders, probe.places.tolist()):
+        holders = holders if allowed is None else holders[allowed[holders]]
+        found.append(holders[_top(scored.dice[np.searchsorted(scored.texts, holders)], HOLDERS)])
+    return np.unique(np.concatenate(found))
 
 
 def _top(scores: NDArray[np.floating], count: int) -> Indices:
@@ -127,25 +186,22 @@ def _top(scores: NDArray[np.floating], count: int) -> Indices:
 
 
 def _by_levenshtein(
-    scopes: Sequence[Scope],
-    chosen: list[Indices],
-    query: Terms,
-    words: Terms,
-    rarity: dict[str, float],
-) -> Candidates:
-    (spelt_query,) = _spell(Texts(query, np.array([len(query)], dtype=np.int32)), words)
+    scopes: Sequence[Scope], chosen: list[Indices], query: Terms, words: Terms
+) -> _Compared:
     if not any(map(len, chosen)):
-        return Candidates(spelt_query, rarity, [], [], [], [], [])
+        return _Compared(*(np.empty(0, kind) for kind in (object, float, int, np.int64, np.uint64)))
     found = [(*s.shard.texts(c), s.shard.pair_ids[c]) for s, c in zip(scopes, chosen, strict=True)]
     terms, lengths, pair_ids = map(np.concatenate, zip(*found, strict=True))
     texts = Texts(terms, lengths)
     spellings = _spell(texts, words)
     scorer = Levenshtein.normalized_similarity
-    (similarities,) = process.cdist([spelt_query], spellings, scorer=scorer, dtype=np.float64)
+    (similarities,) = process.cdist(
+        [_spell_query(query, words)], spellings, scorer=scorer, dtype=np.float64
+    )
     in_scope = np.repeat(np.arange(len(scopes)), [len(each) for each in chosen])
-    order = np.lexsort((-pair_ids, in_scope, -similarities))
-    columns = (c[order].tolist() for c in (similarities, in_scope, pair_ids, _fingerprints(texts)))
-    return Candidates(spelt_query, rarity, [spellings[i] for i in order.tolist()], *columns)
+    return _Compared(
+        np.array(spellings, dtype=object), similarities, in_scope, pair_ids, _fingerprints(texts)
+    )
 
 
 def _fingerprints(texts: Texts) -> NDArray[np.uint64]:
@@ -156,9 +212,13 @@ def _fingerprints(texts: Texts) -> NDArray[np.uint64]:
 
 
 def _spell(texts: Texts, words: Terms) -> list[str]:
-    if not len(words):
-        return [OTHER * length for length in texts.lengths]
-    places = np.searchsorted(words, texts.terms).clip(max=len(words) - 1)
-    letters = (ord(OTHER) + (places + 1) * (words[places] == texts.terms)).astype("<u4")
-    joined = letters.tobytes().decode("utf-32-le", "surrogatepass")
-    return [joined[start:end] for start, end in pairwise([0, *np.cumsum(texts.lengths).tolist()])]
+    places = np.searchsorted(words, texts.terms)
+    letters = (ord(OTHER) + (places + 1) * (words.take(places, mode="clip") == texts.terms)).astype(
+        "<u4"
+    )
+    joined = np.insert(letters, np.cumsum(texts.lengths)[:-1], ord("\n"))
+    return joined.tobytes().decode("utf-32-le", "surrogatepass").split("\n")
+
+
+def _spell_query(query: Terms, words: Terms) -> str:
+    return "".join(map(chr, (np.searchsorted(words, query) + ord(OTHER) + 1).tolist()))

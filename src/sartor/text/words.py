@@ -1,10 +1,14 @@
 """Words, as retrieval and the checks count them."""
 
+import re
+
 import regex
 
 # Scripts written without spaces. Each of their characters counts as a word.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 WORD = regex.compile(rf"[\w--[{UNSPACED}]]+|\S", regex.VERSION1)
+_LATIN_WORD = re.compile(r"\w+|\S")
+_BEYOND_LATIN = re.compile(r"[^\t\n\r -~\xa0-\xb1\xb4-\xb8\xbb\xbf-\u024f\u2010-\u2027]")
 _UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
 
 UNKNOWN = "\ufffd"  # in a model's output, a character that its vocabulary lacks
@@ -14,7 +18,8 @@ Span = tuple[int, int]
 
 def words(text: str) -> list[str]:
     """Words and punctuation marks, in their own case."""
-    return WORD.findall(text)
+    # The standard library's engine is twice as fast, and agrees wherever there are no marks.
+    return (WORD if _BEYOND_LATIN.search(text) else _LATIN_WORD).findall(text)
 
 
 def word_spans(text: str) -> list[Span]:
