@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 import zipfile
 
 import docx
@@ -103,3 +105,16 @@ def test_not_a_word_file(tmp_path):
     (tmp_path / "in.docx").write_bytes(b"\xd0\xcf\x11\xe0")
     with pytest.raises(SartorError, match="damaged, protected by a password"):
         FileJob(tmp_path / "in.docx")
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_libreoffice_opens_it(tmp_path):
+    link = f'<w:hyperlink w:anchor="a">{run("our site")}</w:hyperlink>'
+    translate(tmp_path, with_paragraph(run("See ") + link))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    subprocess.run(
+        ["soffice", profile, "--headless", "--convert-to", "txt:Text (encoded):UTF8", "out.docx"],
+        cwd=tmp_path,
+        check=True,
+    )
+    assert (tmp_path / "out.txt").read_text("utf-8-sig").strip() == "siteö ourö Seeö"

@@ -1,6 +1,8 @@
 """Reads standard input so that a file fills whole batches, and a person is answered at once."""
 
 import io
+import os
+import stat
 import sys
 from collections.abc import Iterator, Sequence
 from queue import Queue
@@ -19,7 +21,7 @@ def standard_input(
     """The lines in bursts, each of all that have arrived, and their number if it can be known."""
     # A reader of our own: one blocked on `sys.stdin` would hold a lock that Python needs to exit.
     raw = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    is_file = raw.seekable() and not raw.isatty()
+    is_file = stat.S_ISREG(os.fstat(raw.fileno()).st_mode)  # on Windows, pipes claim to seek
     if is_file:
         encoding = encoding or find_encoding(raw, NAME, languages)
     stream = io.TextIOWrapper(raw, encoding or "utf-8", newline=None)

@@ -7,9 +7,9 @@ from itertools import chain
 from tabulate import tabulate
 
 from sartor.cli.differences import show_match, show_occurrence
-from sartor.cli.display import as_json, counted, progress, say
+from sartor.cli.display import as_json, counted, say
 from sartor.cli.lines import standard_input
-from sartor.cli.opening import open_memory
+from sartor.cli.opening import open_memory, reading_options
 from sartor.errors import SartorError
 from sartor.memory.database import FORMAT_VERSION, discard_if_empty, is_store
 from sartor.memory.memory import Memory
@@ -28,17 +28,11 @@ def run(arguments: Namespace) -> None:
 
 
 def _add(arguments: Namespace) -> None:
-    options = {
-        name: getattr(arguments, name) for name in ("source", "target", "columns", "encoding")
-    }
     is_new = not arguments.store.exists()
-    with Memory.create(arguments.store, **options) as memory:
+    with Memory.create(arguments.store, **reading_options(arguments)) as memory:
         try:
             reports = memory.add_files(
-                *arguments.files,
-                origin=arguments.origin,
-                aligned=arguments.aligned,
-                watch=lambda records, name: progress(records, name, None, unit="pairs"),
+                *arguments.files, origin=arguments.origin, aligned=arguments.aligned
             )
         except BaseException:
             if is_new:

@@ -3,7 +3,9 @@
 import logging
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
+from sartor.cli.display import progress
 from sartor.formats.units import ReadOptions
 from sartor.memory.glossary import Glossary
 from sartor.memory.memory import Memory
@@ -12,15 +14,15 @@ from sartor.translator import Translator
 log = logging.getLogger(__name__)
 
 
+def reading_options(arguments: Namespace) -> dict[str, Any]:
+    options = {
+        name: getattr(arguments, name) for name in ("source", "target", "columns", "encoding")
+    }
+    return options | {"watch": lambda pairs, name: progress(pairs, name, None, unit="pairs")}
+
+
 def open_memory(arguments: Namespace, *paths: Path) -> Memory:
-    memory = Memory(
-        *paths,
-        source=arguments.source,
-        target=arguments.target,
-        origins=arguments.origin,
-        columns=arguments.columns,
-        encoding=arguments.encoding,
-    )
+    memory = Memory(*paths, origins=arguments.origin, **reading_options(arguments))
     for report in memory.reports:
         if report.skipped or not report.read:
             log.info("%s", report)

@@ -84,7 +84,7 @@ def find_encoding(
 
 def _candidates(sample: bytes, languages: Sequence[Language], declared: str | None) -> list[str]:
     """A short text is easily mistaken, so the library is offered only what the file can be."""
-    if 50 * sample.count(0) > len(sample):
+    if 10 * sample.count(0) > len(sample):
         return ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
     if declared and not declared.startswith(("utf", "ascii")):
         return ["utf_8", "utf_16", declared]

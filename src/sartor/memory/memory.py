@@ -36,7 +36,7 @@ class Memory:
     """`Memory("client.sartor", "old.tmx", source="en", target="de")`; the first has priority.
 
     The languages may be left out where the files name just one pair. With `origins`, it sees
-    only the pairs that came from there.
+    only the pairs that came from there. `watch` is shown the pairs of each file as they are read.
     """
 
     def __init__(
@@ -47,9 +47,11 @@ class Memory:
         origins: Sequence[str] = (),
         columns: Sequence[str] = (),
         encoding: str | None = None,
+        watch: Watch | None = None,
     ) -> None:
         source, target = (Language.parse(name) if name else None for name in (source, target))
         self._options = ReadOptions(source, target, tuple(columns), encoding)
+        self._watch = watch
         self.reports: list[ImportReport] = []
         self.paths = [Path(path) for path in paths]
         self._stores = self._open(self.paths) or [Store()]
@@ -121,16 +123,12 @@ class Memory:
         self._stores[0].add([Record(first, second, source, target, origin, context, date)])
 
     def add_files(
-        self,
-        *paths: PathName,
-        origin: str | None = None,
-        aligned: bool = False,
-        watch: Watch | None = None,
+        self, *paths: PathName, origin: str | None = None, aligned: bool = False
     ) -> list[ImportReport]:
         """Put the pairs of files and folders into the first store: all of them, or none."""
         found = find_files([Path(path) for path in paths], are_aligned=aligned)
         files = [file for files in found.values() for file in files]
-        return import_files(self._stores[0], files, self._options, origin, watch)
+        return import_files(self._stores[0], files, self._options, origin, self._watch)
 
     def remove(self, *texts: str, containing: str = "") -> int:
         """Erase the pairs that have all these segments, or this phrase, and say how many.
@@ -211,7 +209,9 @@ class Memory:
         for path in paths:
             if path in files:
                 stores.append(Store())
-                self.reports += import_files(stores[-1], files[path], self._options)
+                self.reports += import_files(
+                    stores[-1], files[path], self._options, watch=self._watch
+                )
             elif is_store(path):
                 stores.append(Store(path))
         return stores
