@@ -110,6 +110,7 @@ def test_tags_follow_their_words():
         (("%s.%s of <b>%d</b>", "<b>%d</b> von %s.%s"), ("X1 of X2", "X2 von X1")),
         (("%s in %s", "%2$s hat %1$s"), ("X1 in X2", "X2 hat X1")),
         (("&KEEP CLOSED", "&ZU HALTEN"), ("Keep closed", "Zu halten")),
+        (("打开HTML文件", "Open HTML"), ("打开HTML文件", "Open HTML")),
         (("Model X1", "Modell X1"), ("Model X1", "Modell X1")),
         (("%d files", "Dateien"), None),
     ],

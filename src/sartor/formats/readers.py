@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sartor.errors import SartorError
 from sartor.formats import aligned, po, table, tbx, tmx, xliff, xlsx
+from sartor.formats.columns import NoTableError
 from sartor.formats.streams import format_suffix
 from sartor.formats.units import ReadOptions, Skipped, Units
 
@@ -81,7 +82,7 @@ def _unless_prose(file: PairFile, options: ReadOptions) -> Units:
     """A folder may hold a README.txt."""
     try:
         yield from file.read(options)
-    except table.NoTableError:
+    except NoTableError:
         yield Skipped("not a table")
 
 

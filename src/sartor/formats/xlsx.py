@@ -5,7 +5,8 @@ from pathlib import Path
 
 from sartor.errors import SartorError
 from sartor.formats.archives import open_archive
-from sartor.formats.table import NoTableError, units_of
+from sartor.formats.columns import NoTableError
+from sartor.formats.table import units_of
 from sartor.formats.units import ReadOptions, Skipped, Units
 
 

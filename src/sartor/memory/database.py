@@ -103,7 +103,7 @@ class Database:
                 yield
                 self._connection.commit()
             except BaseException:
-                self.rollbacks += 1
+                self.rollbacks += write
                 self._connection.rollback()
                 raise
 

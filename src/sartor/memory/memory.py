@@ -17,6 +17,7 @@ from sartor.formats.output import refuse_to_replace
 from sartor.formats.readers import READERS, find_files
 from sartor.formats.streams import format_suffix
 from sartor.formats.units import ReadOptions
+from sartor.memory.criteria import Criteria
 from sartor.memory.database import is_store
 from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
@@ -24,7 +25,7 @@ from sartor.memory.matches import Match, Neighbours, as_match, similarity_of
 from sartor.memory.origins import resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
-from sartor.memory.store import Criteria, Holding, Record, Store
+from sartor.memory.store import Holding, Record, Store
 from sartor.memory.terms import bare_words, hash_texts
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit

@@ -1,27 +1,20 @@
 """The pairs of a store: adding, finding and removing them."""
 
-import json
-import re
-import unicodedata
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from sartor.memory.criteria import Criteria, folded
 from sartor.memory.database import Database
 from sartor.memory.index import Index
 from sartor.text.languages import Language
 
-_TAGS, _SPACES = re.compile(r"</?\w[^<>]*>"), re.compile(r"\s+")
-_LISTED = "IN (SELECT value FROM json_each(?))"
-_FROM_PAIRS = "FROM pairs CROSS JOIN origins ON origins.id = origin"
-_SELECT_PAIRS = f"""
-    SELECT source_language, target_language, source, target, name, context, date,
-           source_markup, target_markup, pairs.id {_FROM_PAIRS}
-"""
+_PAIRS = "pairs CROSS JOIN origins ON origins.id = origin"
+_RECORD = """source_language, target_language, source, target, name, context, date,
+             source_markup, target_markup, pairs.id"""
 
 
 class Record(NamedTuple):
@@ -41,19 +34,14 @@ class Record(NamedTuple):
         first, second = map(Language.parse, self[:2])
         if first.serves(source) and not (first == target or (second == source and first != source)):
             return self
-        languages, texts, markups = self[1::-1], self[3:1:-1], self[8:6:-1]
-        return Record._make([*languages, *texts, *self[4:7], *markups, self.id])
-
-
-@dataclass(frozen=True)
-class Criteria:
-    """Pairs that meet all that is given. Texts and languages may be on either side."""
-
-    origins: Sequence[str] | None = None
-    languages: Sequence[Language] = ()
-    texts: Sequence[str] = ()  # whole segments
-    containing: str = ""
-    also_in_context: bool = False
+        return self._replace(
+            source_language=self.target_language,
+            target_language=self.source_language,
+            source=self.target,
+            target=self.source,
+            source_markup=self.target_markup,
+            target_markup=self.source_markup,
+        )
 
 
 class Holding(NamedTuple):
@@ -68,7 +56,7 @@ class Store:
 
     def __init__(self, path: Path | None = None) -> None:
         self.database = Database(path)
-        self.database.define("folded", _folded)
+        self.database.define("folded", folded)
         self.index = Index(self.database)
 
     @contextmanager
@@ -85,13 +73,7 @@ class Store:
 
     def remove(self, criteria: Criteria) -> int:
         with self.database.transaction():
-            condition, parameters = self._condition(criteria)
-            ids = [
-                row[0]
-                for row in self.database.query(
-                    f"SELECT pairs.id {_FROM_PAIRS} {condition}", *parameters
-                )
-            ]
+            ids = [row[0] for row in self._select("pairs.id", criteria)]
             if not ids:
                 return 0
             self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
@@ -103,29 +85,29 @@ class Store:
 
     def records(self, ids: Sequence[int]) -> list[Record]:
         listed = ", ".join(str(int(each)) for each in ids)
-        return list(
-            map(Record._make, self.database.query(f"{_SELECT_PAIRS} WHERE pairs.id IN ({listed})"))
-        )
+        rows = self.database.query(f"SELECT {_RECORD} FROM {_PAIRS} WHERE pairs.id IN ({listed})")
+        return list(map(Record._make, rows))
 
     def select(
         self, criteria: Criteria, *, newest_first: bool = False
     ) -> Generator[Record, None, None]:
-        with self.database.transaction(write=False):
-            condition, parameters = self._condition(criteria)
-            order = "ORDER BY pairs.id" + " DESC" * newest_first
-            yield from map(
-                Record._make,
-                self.database.stream(f"{_SELECT_PAIRS} {condition} {order}", *parameters),
-            )
+        order = "ORDER BY pairs.id" + " DESC" * newest_first
+        yield from map(Record._make, self._select(_RECORD, criteria, order))
 
     def holdings(self, criteria: Criteria) -> list[Holding]:
-        condition, parameters = self._condition(criteria)
-        columns = "source_language, target_language, name"
-        select = f"SELECT {columns}, count(*) {_FROM_PAIRS} {condition} GROUP BY {columns}"
-        return list(map(Holding._make, self.database.query(select, *parameters)))
+        key = "source_language, target_language, name"
+        rows = self._select(f"{key}, count(*)", criteria, f"GROUP BY {key}")
+        return list(map(Holding._make, rows))
 
     def origin_ids(self) -> dict[str, int]:
         return dict(self.database.query("SELECT name, id FROM origins"))
+
+    def _select(self, columns: str, criteria: Criteria, ending: str = "") -> Iterator[Any]:
+        with self.database.transaction(write=False):
+            held = {language for pair in self.index.language_pairs() for language in pair}
+            condition, parameters = criteria.as_sql(held)
+            sql = f"SELECT {columns} FROM {_PAIRS} WHERE {condition} {ending}"
+            yield from self.database.stream(sql, *parameters)
 
     def _insert(self, records: Iterable[Record]) -> int:
         """A pair that is there already only takes on a later date."""
@@ -146,41 +128,6 @@ class Store:
     def _origin_id(self, name: str) -> int:
         self.database.query("INSERT OR IGNORE INTO origins (name) VALUES (?)", name)
         return int(self.database.query("SELECT id FROM origins WHERE name = ?", name)[0][0])
-
-    def _condition(self, criteria: Criteria) -> tuple[str, list[str]]:
-        clauses = [("? IN (source, target)", [text]) for text in criteria.texts]
-        if criteria.containing:
-            # LIKE is fast, but knows only ASCII: it finds the rows that are worth a close look.
-            core = max(re.findall("[a-z0-9]+", _folded(criteria.containing)), key=len, default="")
-            columns = ["source", "target", *["context"] * criteria.also_in_context]
-            tests = (f"({c} LIKE ? AND instr(folded({c}) || {c}, ?))" for c in columns)
-            clauses.append(
-                (
-                    f"({' OR '.join(tests)})",
-                    [f"%{core}%", _folded(criteria.containing)] * len(columns),
-                )
-            )
-        if criteria.origins is not None:
-            clauses.append((f"name {_LISTED}", [json.dumps(list(criteria.origins))]))
-        held = {language for pair in self.index.language_pairs() for language in pair}
-        for wanted in criteria.languages:
-            names = json.dumps(
-                [
-                    str(each)
-                    for each in held
-                    if each == wanted or (not wanted.region and each.serves(wanted))
-                ]
-            )
-            clauses.append(
-                (f"(source_language {_LISTED} OR target_language {_LISTED})", [names] * 2)
-            )
-        condition = " AND ".join(clause for clause, _ in clauses) or "1"
-        return f"WHERE {condition}", [value for _, values in clauses for value in values]
-
-
-def _folded(text: str) -> str:
-    """As a reader sees it: whatever its case, tags, spaces and composition of accents."""
-    return _SPACES.sub(" ", unicodedata.normalize("NFC", _TAGS.sub("", text) or text).lower())
 
 
 def _fingerprint(record: Record) -> int:

@@ -14,13 +14,12 @@ from sartor.text import accelerators
 from sartor.text.codes import Code, Kind, counterparts, replace_codes
 from sartor.text.projection import Links, Tag, project
 from sartor.text.sentences import Sentence
+from sartor.text.superscripts import fold_superscripts
 from sartor.text.words import Span
 
 STAND_IN = regex.compile(r"(?<![A-Z])X(\d+)")
 Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind stand-ins
 
-_HOST_BEFORE = regex.compile(r"(?r)(?:[\p{Latin}\p{Greek}\p{Cyrillic}\d]|(?<=\d)[.,](?=\d))*$")
-_HOST_AFTER = regex.compile(r"[A-Za-z0-9]*(?<![A-Za-z]{4})(?![A-Za-z0-9_@:])|")
 _COUNT = regex.compile(r"(?i)%[^a-z]*(?:\(\w+\))?[lzj]*[diu]|\W+(?:#|n|num\w*|\w*count|total)\W+s?")
 _GLUE = regex.compile(r"[/.:_=,x-]?")  # codes joined like this, as in `%s.%s`, share one stand-in
 
@@ -74,7 +73,7 @@ class Masked:
 
 
 def mask(sentence: Sentence, finders: Sequence[Finder] = ()) -> Masked:
-    sentence = _with_scripts_folded(sentence)
+    sentence = fold_superscripts(sentence)
     hidden = _hidden_parts(sentence, finders)
     stand_ins = {part.start: f"X{number}" for number, part in enumerate(hidden, 1)}
     text, tags = _rewrite(sentence, hidden, stand_ins)
@@ -85,7 +84,7 @@ def mask(sentence: Sentence, finders: Sequence[Finder] = ()) -> Masked:
 def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
     """A stored pair as a model should learn it, or None if its two sides' codes disagree."""
     source, target = (
-        _with_scripts_folded(Sentence.whole(side).trimmed()[1])
+        fold_superscripts(Sentence.whole(side).trimmed()[1])
         for side in accelerators.remove_from_pair(*pair)
     )
     masked = mask(source, finders)
@@ -105,38 +104,10 @@ def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
         else:
             return None
         hidden.append(part)
-    if not {f"X{n}" for n, part in enumerate(masked.hidden, 1) if part.codes} <= set(
-        stand_ins.values()
-    ):
+    if not set(stand_in_at.values()) <= set(stand_ins.values()):
         return None
     text, _ = _rewrite(target, hidden, stand_ins)
     return Pair(masked.text, _calm(text) if masked.is_shouted and _is_shouted(text) else text)
-
-
-def _with_scripts_folded(sentence: Sentence) -> Sentence:
-    """Without its tags, `10<sup>6</sup>` would read 106, so it becomes one code.
-
-    After a real word, such a pair marks a footnote, and just its content joins the opening tag.
-    """
-    text, codes = sentence.text, list[Code]()
-    for code in sentence.codes:
-        codes.append(code)
-        if len(codes) < 2 or (codes[-2].kind, code.kind) != (Kind.OPEN, Kind.CLOSE):
-            continue
-        opener, floor = codes[-2], codes[-3].end if len(codes) > 2 else 0
-        before = _HOST_BEFORE.search(text, floor, opener.start)
-        after = _HOST_AFTER.match(text, code.end)
-        assert before and after
-        inside = text[opener.end : code.start]
-        host = regex.sub(r"\W", "", text[opener.start - 1 : opener.start])  # or the last one's end
-        seams = f"{host}{inside[:1]}|{inside[-1:]}{after[0][:1]}"
-        if not (regex.fullmatch(r"\S{1,4}", inside) and regex.search(r"\d[^|]|[^|]\d", seams)):
-            continue
-        if regex.fullmatch(r"\p{L}{4,}", before[0]) and not after[0]:
-            codes[-2] = opener._replace(text=opener.text + inside)
-        else:
-            codes[-2:] = [Code(text[before.start() : after.end()], Kind.LITERAL, before.start())]
-    return Sentence(text, codes)
 
 
 def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]:
@@ -195,7 +166,10 @@ def _occurrences(texts: Iterable[str], within: str) -> list[Span]:
 
 def _is_shouted(text: str) -> bool:
     words = STAND_IN.sub("", text).replace("ß", "")
-    return words.isupper() and bool(regex.search(r"\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2}", words))
+    is_cased = not regex.search(r"\p{Lo}", words)  # an acronym in Chinese text is no shouting
+    return (
+        is_cased and words.isupper() and bool(regex.search(r"\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2}", words))
+    )
 
 
 def _calm(text: str) -> str:
