@@ -82,7 +82,7 @@ class Bench:
 
     def peers(self):
         row(f"BLEU, {SMALL}", *SETS, "mean")
-        for peer in ("copy", "modernmt"):
+        for peer in ("copy", "hf", "modernmt"):
             self.bleu_row(f"peer: {peer}", lambda name, peer=peer: self.peer(peer, name)["bleu"])
 
     def harm(self):
