@@ -1,6 +1,7 @@
 """Inputs that break other tools, on the real t5-small with default settings."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -88,6 +89,17 @@ def test_no_words_need_no_model(source):
 def test_a_match_teaches_and_does_not_leak(t5_small, pair, source, expected):
     result = translator_of(t5_small, pair).translate(source)
     assert (result.translation, result.origin, result.warnings) == (expected, "adapted", [])
+
+
+def test_a_changed_word_is_translated_and_not_taken_from_the_match(t5_small):
+    translator = Translator(Path(__file__).parents[1] / "examples/pump-manual.tsv", model=t5_small)
+    words = {"bearing": "Lager", "pump": "Pumpe", "valve": "Ventil", "oil": "Öl"}
+    for result, word in zip(
+        translator.translate_all(f"Replace the {name} every %d hours." for name in words),
+        words.values(),
+        strict=True,
+    ):
+        assert word in result.translation
 
 
 def test_long_input_is_split_and_nothing_is_dropped(t5_small):

@@ -47,6 +47,7 @@ def test_numbers_keep_their_value(source, written, languages, expected):
         ("It failed there", "Es scheiterte bei %s", "invented"),
         ("Borealis pays the fee.", "Acme zahlt die Abgabe.", "“Acme” comes from a match"),
         ("Acme pays the late fee.", "Acme zahlt die Gebühr.", "the match is repeated"),
+        ("Acme pays the rent.", "Acme zahlt die Geb.", "the match is repeated"),
         ("The valve is not open.", "Das Ventil ist offen.", "negation may be lost"),
         ("The valve is open.", "Das Ventil ist nicht offen.", "negation may be added"),
         ("The name is not valid.", "Der Name ist ungültig.", None),

@@ -104,12 +104,8 @@ class Checker:
             for name in sorted(leaked)
         )
 
-        for example in self.examples:
-            if translation == example.target and _differ_in_substance(
-                self.source.text, example.source
-            ):
-                yield Fault("the match is repeated, though its source differs", MISLEADS)
-                break
+        if any(_echoes(example, self.source.text, translation) for example in self.examples):
+            yield Fault("the match is repeated, though its source differs", MISLEADS)
 
         source_language, target_language = self.languages
         negated = is_negated(self.source.text, source_language)
@@ -146,14 +142,24 @@ class Checker:
         ) or (len(number) == 1 and number not in sources)
 
 
-def _differ_in_substance(first: str, second: str) -> bool:
-    """Whether one has a word, other than a very short one, with nothing like it in the other."""
-    sides = [" ".join(words(text.casefold())) for text in (first, second)]
+def _echoes(example: Pair, source: str, translation: str) -> bool:
+    """Whether the source adds or drops a word, and the translation does not follow."""
+    if translation == example.target and _has_new_word(example.source, source):
+        return True
+    # A word may also come back cut short: `Dich` for `Dichtung`.
+    known = words(example.target)
+    has_nothing_new = all(
+        any(each.startswith(word) for each in known) for word in words(translation)
+    )
+    return has_nothing_new and _has_new_word(source, example.source)
+
+
+def _has_new_word(text: str, other: str) -> bool:
+    """Whether `text` has a word, other than a very short one, with nothing like it in `other`."""
+    letters = other.casefold().replace(" ", "")
     return any(
-        word[:4] not in other.replace(" ", "")
-        for own, other in (sides, sides[::-1])
-        for word in own.split()
-        if size(word) > 2 and word not in _ARTICLES
+        size(word) > 2 and word not in _ARTICLES and word[:4] not in letters
+        for word in words(text.casefold())
     )
 
 
