@@ -134,7 +134,8 @@ class Translator:
     def _translate_sentences(
         self, waiting: list[tuple[Translation, Task]], journal: Journal
     ) -> None:
-        tasks = {self._attempts.key(task): task for _, task in waiting}
+        keys = [self._attempts.key(task) for _, task in waiting]
+        tasks = {key: task for key, (_, task) in zip(keys, waiting, strict=True)}
         results = {key: result for key in tasks if (result := journal.get(key))}
         new = {key: task for key, task in tasks.items() if key not in results}
         if any(task.matches for task in new.values()):
@@ -142,8 +143,8 @@ class Translator:
         fresh = dict(zip(new, self._attempts.translate(list(new.values())), strict=True))
         journal.record(fresh)
         results |= fresh
-        for sentence, task in waiting:
-            sentence.translation, sentence.warnings, is_adapted = results[self._attempts.key(task)]
+        for key, (sentence, _) in zip(keys, waiting, strict=True):
+            sentence.translation, sentence.warnings, is_adapted = results[key]
             sentence.origin = "adapted" if is_adapted else "model"
 
     def _plan(self, segment: Segment, waiting: list[tuple[Translation, Task]]) -> _Plan:
