@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from sartor.memory.glossary import Glossary
     from sartor.memory.matches import Match
     from sartor.memory.memory import Memory
+    from sartor.training import train_hiero
     from sartor.translator import Segment, Translation, Translator
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Segment",
     "Translation",
     "Translator",
+    "train_hiero",
 ]
 
 _HOMES = {
@@ -28,6 +30,7 @@ _HOMES = {
     "Glossary": "memory.glossary",
     "Match": "memory.matches",
     "Memory": "memory.memory",
+    "train_hiero": "training",
 }
 
 

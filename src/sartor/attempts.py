@@ -116,7 +116,7 @@ class Attempts:
         for task, (masked, request), outputs in zip(tasks, prepared, found, strict=True):
             examples = [Pair(example.source, example.target) for example in request.examples]
             checker = Checker(masked, examples, self.languages, task.terms)
-            checked = (checker.check(text, finished=finished) for text, finished in outputs)
+            checked = (checker.check(*output) for output in outputs)
             attempts.append(_Attempt(checker, min(checked, key=lambda each: each.gravity)))
         return attempts
 
@@ -136,7 +136,7 @@ class Attempts:
         text = checker.source.text
         pieces = [piece for span in spans if (piece := _WORDS.search(text, *span))]
         found = self.engine.translate([Request(piece[0]) for piece in pieces], beam=1)
-        for piece, (output,) in reversed(list(zip(pieces, found, strict=True))):
+        for piece, (output, *_) in reversed(list(zip(pieces, found, strict=True))):
             written = output.text if keep_codes else blank_codes(STAND_IN.sub(" ", output.text))
             written = " ".join(written.split()).rstrip(".") or piece[0]
             text = join_masked(join_masked(text[: piece.start()], written), text[piece.end() :])

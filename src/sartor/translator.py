@@ -11,13 +11,14 @@ from typing import Literal, NamedTuple, get_args
 import regex
 
 from sartor.attempts import Attempts, Task
-from sartor.engine import Engine, Request
+from sartor.engine import Engine, Learner, Request
 from sartor.errors import SartorError
 from sartor.formats.units import ReadOptions
 from sartor.journal import Journal
 from sartor.memory.glossary import Glossary
 from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory, PathName
+from sartor.model_folder import read_manifest
 from sartor.selection.examples import select_matches
 from sartor.text import accelerators, icu
 from sartor.text.checks import missing_terms
@@ -83,6 +84,12 @@ class Translator:
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
             raise SartorError(f"the beam must be from 1 to {MAX_BEAM}")
+        self._manifest = read_manifest(model)
+        if self._manifest and not isinstance(memory, Memory):
+            source, target = (
+                source or self._manifest.languages[0],
+                target or self._manifest.languages[1],
+            )
         if not isinstance(memory, Memory):
             memory = Memory(*[memory] if memory else [], source=source, target=target)
         self.memory = memory.between(source, target)
@@ -99,7 +106,12 @@ class Translator:
     def engine(self) -> Engine:
         if not isinstance(self._model, str | PathLike | None):
             return self._model
-        from sartor.neural.engine import load_engine  # importing torch takes seconds
+        # Each engine's libraries take long to import.
+        if self._model and self._manifest and self._manifest.kind == "hiero":
+            from sartor.hiero import engine as hiero
+
+            return hiero.load_engine(Path(self._model), self._manifest, self.languages)
+        from sartor.neural.engine import load_engine
 
         return load_engine(self._model, self.languages, self._device, self._precision)
 
@@ -208,7 +220,10 @@ class Translator:
 
     @cached_property
     def _attempts(self) -> Attempts:
-        return Attempts(self.engine, self.languages, self.beam)
+        engine = self.engine
+        if self.adapt and isinstance(engine, Learner):
+            engine = engine.following(self.memory)
+        return Attempts(engine, self.languages, self.beam)
 
     def _calibration_sample(self) -> list[tuple[Request, str]]:
         held_out, rest = self.memory.hold_out(CALIBRATION_PAIRS, lengths=range(4, 25))

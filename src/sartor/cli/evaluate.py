@@ -3,11 +3,9 @@
 from argparse import Namespace
 
 from sartor.cli.display import as_json, progress, say
-from sartor.cli.opening import open_memory, open_translator
+from sartor.cli.opening import open_memory, open_pairs, open_translator
 from sartor.evaluation.evaluate import evaluate, hold_out
 from sartor.evaluation.table import as_text
-from sartor.formats.units import ReadOptions
-from sartor.memory.importing import read_pairs
 
 SAMPLE = 200
 
@@ -15,8 +13,7 @@ SAMPLE = 200
 def run(arguments: Namespace) -> None:
     memory = open_memory(arguments, *arguments.memory)
     if arguments.test:
-        options = ReadOptions(*memory.languages, tuple(arguments.columns), arguments.encoding)
-        test = read_pairs(arguments.test, options)[: arguments.n]
+        test = open_pairs(arguments, arguments.test, memory)[: arguments.n]
     else:
         test, memory = hold_out(memory, arguments.n or SAMPLE)
         say(f"Holding out {len(test)} pairs of the memory, and their duplicates")

@@ -8,7 +8,10 @@ from typing import Any
 from sartor.cli.display import progress
 from sartor.formats.units import ReadOptions
 from sartor.memory.glossary import Glossary
+from sartor.memory.importing import read_pairs
 from sartor.memory.memory import Memory
+from sartor.model_folder import read_manifest
+from sartor.text.masking import Pair
 from sartor.translator import Translator
 
 log = logging.getLogger(__name__)
@@ -22,11 +25,20 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
 
 
 def open_memory(arguments: Namespace, *paths: Path) -> Memory:
+    if manifest := read_manifest(getattr(arguments, "model", None)):
+        arguments.source = arguments.source or manifest.languages[0]
+        arguments.target = arguments.target or manifest.languages[1]
     memory = Memory(*paths, origins=arguments.origin, **reading_options(arguments))
     for report in memory.reports:
         if report.skipped or not report.read:
             log.info("%s", report)
     return memory
+
+
+def open_pairs(arguments: Namespace, path: Path, memory: Memory) -> list[Pair]:
+    return read_pairs(
+        path, ReadOptions(*memory.languages, tuple(arguments.columns), arguments.encoding)
+    )
 
 
 def open_translator(arguments: Namespace, memory: Memory) -> Translator:

@@ -4,16 +4,14 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import BinaryIO
 
 from sartor.cli.display import as_json, counted, progress, say
 from sartor.cli.lines import standard_input
 from sartor.cli.opening import open_memory, open_translator
+from sartor.cli.output import open_output
 from sartor.errors import SartorError
 from sartor.file_job import FileJob
-from sartor.formats.output import refuse_to_replace, write_atomically
+from sartor.formats.output import refuse_to_replace
 from sartor.formats.plain import on_one_line
 from sartor.journal import journal_beside
 from sartor.translator import Translation, Translator
@@ -37,7 +35,7 @@ def _translate_lines(arguments: Namespace) -> None:
         raise SartorError(f"{path}: the output would replace an input")
     translator = _translator(arguments)
     bursts, total = standard_input(arguments.encoding, translator.languages[:1])
-    with journal_beside(arguments.output) as journal, _writing(arguments.output) as output:
+    with journal_beside(arguments.output) as journal, open_output(arguments.output) as output:
         results = (
             result for burst in bursts for result in translator.translate_all(burst, journal)
         )
@@ -68,7 +66,7 @@ def _translate_file(arguments: Namespace) -> None:
     # With --json, OUT takes the objects unless it is named like a file of FILE's kind.
     is_report = arguments.json and output and output.suffix.lower() != file.suffix.lower()
 
-    with _writing(output if is_report else None) as stream:
+    with open_output(output if is_report else None) as stream:
 
         def watch(results: Iterator[Translation], total: int) -> Iterable[Translation]:
             for result in progress(results, "Translating", total):
@@ -90,7 +88,3 @@ def _translate_file(arguments: Namespace) -> None:
 
 def _translator(arguments: Namespace) -> Translator:
     return open_translator(arguments, open_memory(arguments, *arguments.memory))
-
-
-def _writing(path: Path | None) -> AbstractContextManager[BinaryIO]:
-    return write_atomically(path) if path else nullcontext(sys.stdout.buffer)

@@ -1,16 +1,20 @@
 """Compares the general model, the copied match and the adapted model on the same sentences."""
 
+import logging
 import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from sartor.engine import Learner
 from sartor.errors import SartorError
 from sartor.evaluation.scores import Score, Scorer
 from sartor.memory.memory import Memory
 from sartor.text.masking import Pair
 from sartor.translator import Translator
+
+log = logging.getLogger(__name__)
 
 BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)  # as in Table 1 of Li, Zhang and Zong
 HELD_OUT_WORDS = range(3, 61)
@@ -48,11 +52,24 @@ def hold_out(memory: Memory, count: int) -> tuple[list[Pair], Memory]:
     return [Pair(match.source, match.target) for match in matches], rest
 
 
+def _unseen(test: Sequence[Pair], engine: Learner) -> list[Pair]:
+    unseen = [pair for pair, seen in zip(test, engine.has_seen(test), strict=True) if not seen]
+    if not unseen:
+        raise SartorError(
+            "the model was trained on all of these pairs; give a file of other test pairs"
+        )
+    if len(unseen) < len(test):
+        log.info("Leaving out %d test pairs that the model was trained on", len(test) - len(unseen))
+    return unseen
+
+
 def evaluate(
     translator: Translator, test: Sequence[Pair], progress: Progress | None = None
 ) -> Evaluation:
     if not test:
         raise SartorError("the test set has no pairs")
+    if isinstance(translator.engine, Learner):
+        test = _unseen(test, translator.engine)
     sources, references = [pair.source for pair in test], [pair.target for pair in test]
     source, target = translator.languages
     translator.prepare()

@@ -25,17 +25,18 @@ class Scorer:
         self._bleu, self._chrf = BLEU(tokenize=tokenizer, force=True), CHRF()
 
     def score(self, translations: Sequence[str], references: Sequence[str]) -> Score:
-        bleu, chrf = (
-            m.corpus_score(translations, [references]).score for m in (self._bleu, self._chrf)
-        )
-        return Score(bleu, chrf)
+        chrf = self._chrf.corpus_score(translations, [references]).score
+        return Score(self.bleu(translations, references), chrf)
+
+    def bleu(self, translations: Sequence[str], references: Sequence[str]) -> float:
+        return float(self._bleu.corpus_score(translations, [references]).score)
 
     def p_value(
         self, system: Sequence[str], baseline: Sequence[str], references: Sequence[str]
     ) -> float:
         """How often, by paired bootstrap, chance alone would set their BLEU this far apart."""
-        if list(system) == list(baseline):
-            return 1.0
+        if self.bleu(system, references) == self.bleu(baseline, references):
+            return 1.0  # sacrebleu would count no resample as further apart
         systems = [("baseline", baseline), ("system", system)]
         test = PairedTest(
             systems, {"BLEU": self._bleu}, [references], test_type="bs", n_samples=RESAMPLES
@@ -43,6 +44,9 @@ class Scorer:
         _, results = test()
         return float(results["BLEU"][1].p_value)  # type: ignore[union-attr, arg-type]
 
-    def signatures(self) -> dict[str, str]:
+    def signatures(self, names: Sequence[str] = ("BLEU", "chrF")) -> dict[str, str]:
         """Known once something has been scored."""
-        return {"BLEU": str(self._bleu.get_signature()), "chrF": str(self._chrf.get_signature())}
+        metrics = {"BLEU": self._bleu, "chrF": self._chrf}
+        return {
+            name: str(metric.get_signature()) for name, metric in metrics.items() if name in names
+        }

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sartor.errors import SartorError
 from sartor.formats.output import refuse_to_replace
@@ -25,6 +26,7 @@ from sartor.memory.matches import Match, Neighbours, as_match, similarity_of
 from sartor.memory.origins import resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
+from sartor.memory.snapshot import Snapshot
 from sartor.memory.store import Holding, Record, Store
 from sartor.memory.terms import bare_words, hash_texts
 from sartor.text.languages import Language
@@ -178,6 +180,13 @@ class Memory:
             [scope for _, scope in scopes], hash_texts([text]).terms, broad=broad, keep=keep
         )
         return Neighbours(text, context, candidates, [store for store, _ in scopes], self.languages)
+
+    def snapshot(self) -> Snapshot:
+        ids: dict[Store, list[NDArray[np.int64]]] = {}
+        for store, scope in self._scopes():
+            ids.setdefault(store, []).append(scope.ids())
+        ordered = {store: np.unique(np.concatenate(parts)) for store, parts in ids.items()}
+        return Snapshot(ordered, self.languages)
 
     def hold_out(self, count: int, lengths: range, seed: int = 0) -> tuple[list[Match], "Memory"]:
         """Random pairs of so many source words, and the memory without them or their duplicates."""

@@ -53,7 +53,9 @@ class Checker:
     languages: tuple[Language, Language]
     terms: Sequence[Term] = ()
 
-    def check(self, translation: str, *, finished: bool = True) -> Checked:
+    def check(
+        self, translation: str, finished: bool = True, unknown: Sequence[str] = ()
+    ) -> Checked:
         style = [example.target for example in self.examples]
         translation = follow_style(translation, style, self.languages[1])
         translation, missing, added = reconcile(self.source.text, translation, self.languages)
@@ -65,6 +67,9 @@ class Checker:
             if not self._may_be_a_word(number)
         )
         faults += missing_terms(self.terms, translation)
+        faults += (
+            Fault(f"“{word}” is new to the model, and left as it is", LOOKS_ODD) for word in unknown
+        )
         if not finished:
             faults.append(Fault("the translation does not come to an end", 3 * MISLEADS))
         if UNKNOWN in translation and UNKNOWN not in self.source.text:

@@ -1,0 +1,155 @@
+"""What the commands have in common."""
+
+import argparse
+from pathlib import Path
+from typing import Any, NoReturn
+
+Parser = argparse.ArgumentParser
+
+
+class TerseParser(Parser):
+    def _parse_optional(self, text: str) -> Any:
+        """The configuration `-SBDR` is a value, though it looks like an option."""
+        return None if text.upper() == "-SBDR" else super()._parse_optional(text)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+class ActionParser(TerseParser):
+    """Lets options stand between STORE and an optional TEXT, which argparse alone does not."""
+
+    _is_mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._is_mixing or "--" in args:
+            return super().parse_known_args(args, namespace)
+        self._is_mixing = True  # that method calls this one
+        return self.parse_known_intermixed_args(args, namespace)
+
+
+def origin_option(parser: Parser) -> None:
+    parser.add_argument(
+        "--origin",
+        action="append",
+        default=[],
+        help="only pairs with this label, or from this file or folder; may be repeated",
+    )
+
+
+def memory_options(parser: Parser, *, required: bool = False) -> None:
+    parser.add_argument(
+        "-m",
+        "--memory",
+        action="append",
+        default=[],
+        required=required,
+        type=Path,
+        help="a store, or a file or folder of pairs; may be repeated, the first having priority",
+    )
+    origin_option(parser)
+    language_options(parser)
+    reading_options(parser)
+
+
+def language_options(parser: Parser) -> None:
+    parser.add_argument(
+        "--from", dest="source", metavar="LANGUAGE", help="such as en; not needed if the files say"
+    )
+    parser.add_argument(
+        "--to", dest="target", metavar="LANGUAGE", help="such as de, pt-BR or zh-Hant"
+    )
+
+
+def reading_options(parser: Parser) -> None:
+    parser.add_argument(
+        "--columns",
+        type=_names,
+        default=[],
+        help="the language of each column of a table, such as de,en; - skips one",
+    )
+    encoding_option(parser)
+
+
+def encoding_option(parser: Parser) -> None:
+    parser.add_argument("--encoding", type=encoding, help="of the files, if it is guessed wrongly")
+
+
+def tuning_options(parser: Parser) -> None:
+    parser.add_argument(
+        "--dev", type=Path, metavar="FILE", help="pairs to tune on; default: some of the memory"
+    )
+    parser.add_argument(
+        "--seed", type=natural, default=0, metavar="N", help="for tuning (default: 0)"
+    )
+
+
+def filter_options(parser: Parser) -> None:
+    group = parser.add_argument_group("which rules to keep")
+    group.add_argument(
+        "--drop",
+        type=_names,
+        action="extend",
+        metavar="ROLES",
+        help="some of LPR,RR,SDR,TDR,SBDR,CR1NT,CR2NT",
+    )
+    group.add_argument(
+        "--configuration",
+        "--config",
+        metavar="NAME",
+        help="one of CR, +SDR, +TDR, +BDR, -SBDR and ALL",
+    )
+    group.add_argument(
+        "--drop-patterns",
+        dest="patterns",
+        type=_names,
+        action="extend",
+        metavar="LETTERS",
+        help="some of a,b,c,d",
+    )
+    group.add_argument("--min-count", type=positive, metavar="N", help="drop rules seen less often")
+
+
+def model_options(parser: Parser) -> None:
+    parser.add_argument(
+        "--glossary",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="terms to use: TBX, CSV, TSV or XLSX; may be repeated",
+    )
+    parser.add_argument(
+        "--model", help="a name on the Hugging Face hub, or a folder; default: the best to be had"
+    )
+    parser.add_argument(
+        "--beam", type=positive, default=1, metavar="N", help="beam width (default: 1, greedy)"
+    )
+    parser.add_argument("--device", choices=["cpu", "cuda"], help="default: cuda if present")
+    parser.add_argument(
+        "--precision", choices=["float32", "bfloat16"], help="default: bfloat16 where it is fast"
+    )
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is less than 1")
+    return int(text)
+
+
+def natural(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError(f"{text} is less than 0")
+    return int(text)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{name} is not a known encoding") from None
+    return name

@@ -1,0 +1,31 @@
+"""`sartor grammar decode`."""
+
+from argparse import Namespace
+from itertools import count
+
+from sartor.cli.grammar.options import filter_of
+from sartor.cli.lines import standard_input
+from sartor.errors import SartorError
+from sartor.hiero.decoding.decoder import Decoder, Search
+from sartor.hiero.kernels import in_threads
+from sartor.hiero.plain import tokens_of
+
+
+def run(arguments: Namespace) -> None:
+    search = Search(
+        arguments.pop_limit, arguments.span, arguments.k_best, arguments.derivation
+    ).checked()
+    decoder = Decoder(arguments.grammar, arguments.weights, arguments.lm, filter_of(arguments))
+
+    def decode(numbered: tuple[str, int]) -> str:
+        line, number = numbered
+        try:
+            results = decoder.decode(tokens_of(line, is_tokenised=True), search)
+        except SartorError as error:
+            raise SartorError(f"standard input, line {number + 1}: {error}") from error
+        return "".join(f"{number} ||| {result}\n" for result in results)
+
+    numbers = count()
+    for burst in standard_input(arguments.encoding, ())[0]:
+        for lines in in_threads(decode, zip(burst, numbers, strict=False), arguments.threads):
+            print(lines, end="", flush=True)

@@ -1,0 +1,28 @@
+"""`sartor grammar lm`."""
+
+from argparse import Namespace
+
+from sartor.cli.output import open_output
+from sartor.errors import SartorError
+from sartor.hiero.lm.arpa import MAX_ORDER, write_arpa
+from sartor.hiero.lm.estimation import estimate
+from sartor.hiero.plain import read_sentences
+from sartor.hiero.vocabulary import Vocabulary
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.order > MAX_ORDER:
+        raise SartorError(f"the order is at most {MAX_ORDER}")
+    with open_output(arguments.output, arguments.texts) as output:
+        vocabulary = Vocabulary()
+        text = vocabulary.text(
+            sentence
+            for path in arguments.texts
+            for sentence in read_sentences(
+                path, arguments.encoding, is_tokenised=arguments.tokenized
+            )
+            if sentence
+        )
+        if not len(text.lengths):
+            raise SartorError(f"{arguments.texts[0]}: no text")
+        write_arpa(estimate(text, arguments.order), vocabulary, output)

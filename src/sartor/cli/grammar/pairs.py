@@ -1,0 +1,22 @@
+"""The pairs that `align` and `extract` are given."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+
+from sartor.cli.opening import open_memory
+from sartor.errors import SartorError
+from sartor.hiero.plain import TokenisedPair, read_tokenised_pairs, tokens_of
+
+
+def tokenised_pairs(arguments: Namespace) -> Iterator[TokenisedPair]:
+    paths = [*arguments.pairs, *arguments.memory]
+    if not paths:
+        raise SartorError("name a file of pairs, or a memory with -m")
+    if arguments.tokenized:
+        for path in paths:
+            yield from read_tokenised_pairs(path, arguments.encoding)
+    else:
+        for source, target in open_memory(arguments, *paths).snapshot().pairs():
+            yield TokenisedPair(
+                tokens_of(source, is_tokenised=False), tokens_of(target, is_tokenised=False)
+            )

@@ -1,0 +1,32 @@
+"""Where a command's result goes."""
+
+import gzip
+import lzma
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from sartor.formats.output import refuse_to_replace, write_atomically
+
+_PACKERS: dict[str, Any] = {
+    ".gz": partial(gzip.open, compresslevel=3),
+    ".xz": partial(lzma.open, preset=1),
+}
+
+
+@contextmanager
+def open_output(path: Path | None, inputs: Iterable[Path | None] = ()) -> Iterator[BinaryIO]:
+    """Standard output, or a file that is written whole or not at all, and is none of the inputs."""
+    if path is None:
+        yield sys.stdout.buffer
+        return
+    refuse_to_replace(path, filter(None, inputs))
+    packer = _PACKERS.get(path.suffix.lower())
+    with (
+        write_atomically(path) as file,
+        packer(file, "wb") if packer else nullcontext(file) as stream,
+    ):
+        yield stream

@@ -1,0 +1,1 @@
+"""The hierarchical phrase-based engine (Chiang 2007)."""

@@ -1,0 +1,1 @@
+"""Rules from aligned pairs."""

@@ -1,0 +1,64 @@
+"""Features that depend only on what a rule is made of."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sartor.hiero.extraction.nearest import Nearest
+from sartor.hiero.hashing import Table, locate, number_keys, pair_key
+from sartor.hiero.kernels import Array, inner, kernel
+from sartor.hiero.rules.grammar import GAP_1, GAP_2, Grammar
+from sartor.hiero.vocabulary import BOUNDARY, Text
+
+MAKEUP = (
+    "Rules",  # always 1
+    "Gaps",
+    # For each target word, how much less similar than the nearest pair is the nearest that has it.
+    "FarWords",
+    "FarBigrams",
+)
+_RULES, _GAPS, _FAR_WORDS, _FAR_BIGRAMS = range(len(MAKEUP))
+
+
+class _Wording(NamedTuple):
+    """Of the near pairs' targets."""
+
+    table: Table  # bigrams; a single word comes after a BOUNDARY
+    distances: Array  # and a last one for what is absent
+
+
+def makeup_features(grammar: Grammar, targets: Text, near: Nearest) -> Array:
+    """(feature, rule)"""
+    text = targets.only(near.pairs)
+    words = text.words.astype(np.int64)
+    keys = np.concatenate([words[1:], words[:-1] << 32 | words[1:]])
+    _, firsts = number_keys(keys)
+    similarities = np.append(np.tile(np.repeat(near.similarities, text.lengths + 1), 2)[firsts], 0)
+    wording = _Wording(Table.of(keys[firsts]), similarities.max() - similarities)
+    features = np.zeros((len(MAKEUP), len(grammar.rules)), np.float32)
+    _measure(grammar, wording, features)
+    return features
+
+
+def count_source_words(grammar: Grammar, makeup: Array) -> Array:
+    return np.subtract(grammar.rules["target"] - grammar.rules["source"], makeup[_GAPS])
+
+
+@kernel
+def _measure(grammar: Grammar, wording: _Wording, features: Array) -> None:
+    for index in range(len(grammar.rules)):
+        rule, own = grammar.rules[index], features[:, index]
+        target = grammar.symbols[rule.target : rule.stop]
+        own[_RULES] = 1
+        for j in range(len(target)):
+            own[_GAPS] += target[j] in (GAP_1, GAP_2)
+            if target[j] >= 0:
+                own[_FAR_WORDS] += _distance(wording, BOUNDARY, target[j])
+                if j > 0 and target[j - 1] >= 0:
+                    own[_FAR_BIGRAMS] += _distance(wording, target[j - 1], target[j])
+
+
+@inner
+def _distance(wording: _Wording, before: int, word: int) -> float:
+    keys, slots = wording.table
+    return wording.distances[slots[locate(slots, keys, pair_key(before, word))]]

@@ -1,0 +1,1 @@
+"""Grammars: their arrays, their text, and the roles of their rules."""

@@ -1,0 +1,143 @@
+"""Builds a model from a memory's pairs, and tunes it on some that it holds out."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sartor.errors import SartorError
+from sartor.hiero.alignment.aligner import Aligner
+from sartor.hiero.extraction.corpus import Bitext, Corpus, Limits
+from sartor.hiero.kernels import Array
+from sartor.hiero.learning import Tokenised, as_learnt, fingerprints_of, learn, masked_pairs
+from sartor.hiero.model import Model, model_language
+from sartor.hiero.rules.filters import Filter
+from sartor.hiero.tokens import is_padded
+from sartor.hiero.tuning.choice import choose_filter
+from sartor.hiero.tuning.tuner import ROUNDS, Tuner, exercises_of
+from sartor.hiero.vocabulary import Vocabulary
+from sartor.memory.terms import bare_words
+from sartor.text.masking import Pair
+from sartor.text.sentences import MAX_SENTENCE_SIZE
+from sartor.text.words import size
+
+log = logging.getLogger(__name__)
+
+LIMITS = Limits(span=15, target_span=20, symbols=(15, 5, 5), is_tight=False)
+HELD_OUT_SHARE = 0.1  # of the pairs, at most
+HELD_OUT_WORDS = range(4, 51)  # in a source
+TUNING_WORDS = 12_000  # are enough; more would only take longer
+MIN_TUNING_PAIRS = 100  # with fewer, the default weights are the safer choice
+
+
+class Draft(NamedTuple):
+    """A model that lacks the pairs to tune on, and how to complete it."""
+
+    model: Model
+    dev: list[Pair]
+    whole: Bitext
+
+    def completed(self, weights: Array, chosen: Filter) -> Model:
+        model = replace(self.model, weights=weights, filter=chosen)
+        if self.whole is model.corpus.bitext:
+            return model
+        corpus = Corpus.of(self.whole, model.corpus.limits)
+        return replace(
+            model, corpus=corpus, language_model=model_language(self.whole, model.monolingual)
+        )
+
+
+def train(
+    pairs: Iterable[Pair],
+    dev: Sequence[Pair] | None = None,
+    monolingual: Iterable[str] = (),
+    chosen: Filter | None = None,
+    seed: int = 0,
+) -> Model:
+    """With no filter `chosen`, it finds one."""
+    draft = prepare(pairs, dev, monolingual, seed)
+    model = replace(draft.model, filter=chosen or Filter())
+    if len(draft.dev) < MIN_TUNING_PAIRS:
+        log.info(
+            "Keeping the default weights%s: tuning takes %d pairs to spare",
+            "" if chosen else " and all roles",
+            MIN_TUNING_PAIRS,
+        )
+        return draft.completed(model.weights, model.filter)
+    log.info("Tuning on %s pairs", f"{len(draft.dev):,}")
+    exercises, weights, rounds = exercises_of(model, draft.dev), model.weights, ROUNDS
+    if chosen is None:
+        choice = choose_filter(model, exercises, seed)
+        log.info("%s", choice)
+        chosen, weights, rounds = choice.filter, choice.weights, ROUNDS - 1
+    (weights,) = Tuner(model, exercises, chosen).tune(weights, [seed], rounds)
+    return draft.completed(weights, chosen)
+
+
+def prepare(
+    pairs: Iterable[Pair],
+    dev: Sequence[Pair] | None,
+    monolingual: Iterable[str],
+    seed: int,
+    limits: Limits = LIMITS,
+) -> Draft:
+    """With no `dev`, one is drawn. Either way, the model lacks the pairs that have its sources."""
+    raw = list(dict.fromkeys(reversed(list(pairs))))[::-1]
+    log.info("Reading %s pairs", f"{len(raw):,}")
+    masked = masked_pairs(raw)
+    if not masked:
+        raise SartorError("the memory has no pairs to learn from")
+    if len(masked) < len(raw):
+        log.info(
+            "Left out %s that are too long or whose codes disagree", f"{len(raw) - len(masked):,}"
+        )
+    vocabulary = Vocabulary()
+    source, target = (Tokenised.of(side, vocabulary) for side in zip(*masked, strict=True))
+    log.info("Aligning their words")
+    aligner = Aligner.train(source.folded, target.folded, vocabulary)
+    whole = learn(source, target, aligner, vocabulary)
+    more = as_learnt(monolingual, whole.target, vocabulary)
+
+    held_out = _enough(_draw(masked, seed) if dev is None else masked_pairs(dev))
+    is_too_few = dev is None and len(held_out) < MIN_TUNING_PAIRS
+    sources = {bare_words(pair.source) for pair in held_out}
+    kept = [
+        n for n, pair in enumerate(masked) if is_too_few or bare_words(pair.source) not in sources
+    ]
+    if not kept:
+        raise SartorError("the pairs to tune on are all that the memory has")
+    rest = whole.only(np.array(kept)) if len(kept) < len(masked) else whole
+    pads = is_padded(pair.target for pair in masked)
+    model = Model(
+        vocabulary,
+        aligner,
+        Corpus.of(rest, limits),
+        more,
+        model_language(rest, more),
+        fingerprints_of(raw),
+        pads,
+    )
+    return Draft(model, held_out, whole)
+
+
+def _draw(pairs: Sequence[Pair], seed: int) -> Iterable[Pair]:
+    drawn: set[tuple[str, ...]] = set()
+    for index in np.random.default_rng(seed).permutation(len(pairs)):
+        words = bare_words(pairs[index].source)
+        if len(drawn) >= HELD_OUT_SHARE * len(pairs):
+            return
+        if len(words) in HELD_OUT_WORDS and words not in drawn:
+            drawn.add(words)
+            yield pairs[index]
+
+
+def _enough(pairs: Iterable[Pair]) -> list[Pair]:
+    taken, words = [], 0
+    for pair in pairs:
+        if size(pair.source) <= MAX_SENTENCE_SIZE:
+            taken.append(pair)
+            if (words := words + len(bare_words(pair.source))) >= TUNING_WORDS:
+                break
+    return taken

@@ -1,0 +1,1 @@
+"""Feature weights, fitted for BLEU."""

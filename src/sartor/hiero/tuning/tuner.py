@@ -1,0 +1,87 @@
+"""Translates held-out sentences and fits the weights to them, in turns."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sartor.hiero.decoding.problem import Problem
+from sartor.hiero.decoding.search import Found, search
+from sartor.hiero.kernels import Array, in_threads
+from sartor.hiero.model import FEATURES, Model, Reading
+from sartor.hiero.rules.filters import Filter
+from sartor.hiero.rules.roles import kind_codes
+from sartor.hiero.tuning.bleu import statistics_of
+from sartor.hiero.tuning.mira import Candidates, fit
+from sartor.text.masking import Pair
+
+ROUNDS = 3
+CANDIDATES = 50  # a sentence and round
+POPS = 40  # fewer than in translating, since the weights come out alike
+
+
+class Exercise(NamedTuple):
+    """A pair with its rules, which are extracted once for all weights and filters."""
+
+    reading: Reading
+    problem: Problem
+    kinds: Array  # the codes of the problem's extracted rules
+    reference: Array  # symbols
+    uncapitalised: int  # a symbol that is written as the reference's first, when it comes first
+
+    def allowed_by(self, chosen: Filter) -> Array:
+        return chosen.keeps(self.kinds, self.problem.features[: len(self.kinds)], FEATURES)
+
+
+def exercises_of(model: Model, pairs: Sequence[Pair]) -> list[Exercise]:
+    """`pairs` are masked, and have text on both sides."""
+
+    def exercise(pair: Pair) -> Exercise:
+        reading = model.read(pair.source)
+        grammar = model.extract(reading)
+        problem = model.pose(reading, grammar)
+        kinds = kind_codes(grammar)[problem.origins]
+        return Exercise(reading, problem, kinds, *model.as_reference(pair.target, reading))
+
+    return list(in_threads(exercise, pairs))
+
+
+class Tuner:
+    def __init__(self, model: Model, exercises: Sequence[Exercise], chosen: Filter) -> None:
+        self._model, self._exercises = model, exercises
+        self._allowed = [exercise.allowed_by(chosen) for exercise in exercises]
+        self.rules = sum(map(np.count_nonzero, self._allowed))
+
+    def tune(self, weights: Array, seeds: Sequence[int], rounds: int = ROUNDS) -> list[Array]:
+        """The weights for each seed."""
+        first, results = self.candidates(weights), []
+        for seed in seeds:
+            random, pool = np.random.default_rng(seed), first
+            tuned = fit(pool, weights, random)
+            for _ in range(rounds - 1):
+                pool = list(map(Candidates.with_more, pool, self.candidates(tuned)))
+                tuned = fit(pool, tuned, random)
+            results.append(tuned)
+        return results
+
+    def candidates(self, weights: Array, count: int = CANDIDATES) -> list[Candidates]:
+        def attempt(index: int) -> Candidates:
+            exercise, found = self._exercises[index], self._search(index, weights, POPS, count)
+            words, starts = found.text
+            words[starts[:-1][words[starts[:-1]] == exercise.uncapitalised]] = exercise.reference[0]
+            return Candidates(
+                found.features.astype(np.float32), statistics_of(found.text, exercise.reference)
+            )
+
+        return list(in_threads(attempt, range(len(self._exercises))))
+
+    def translations(self, weights: Array, pops: int) -> list[str]:
+        def translate(index: int) -> str:
+            symbols = self._search(index, weights, pops, 1).text.sentence(0)
+            return self._model.write(symbols, self._exercises[index].reading)
+
+        return list(in_threads(translate, range(len(self._exercises))))
+
+    def _search(self, index: int, weights: Array, pops: int, count: int) -> Found:
+        problem, allowed = self._exercises[index].problem, self._allowed[index]
+        return search(problem, self._model.language_model, weights, pops, count, allowed)
