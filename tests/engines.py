@@ -4,6 +4,7 @@ import re
 
 from sartor import Memory, Translator
 from sartor.engine import Output
+from sartor.memory.splitting import NONE_SEEN
 from sartor.text.projection import Link
 from sartor.text.words import word_spans
 
@@ -11,7 +12,7 @@ from sartor.text.words import word_spans
 class ScriptedEngine:
     """Says what `answer` makes of each request. Its words align by their spelling."""
 
-    name = "scripted"
+    name, seen = "scripted", NONE_SEEN
 
     def __init__(self, answer):
         self.answer, self.requests = answer, []

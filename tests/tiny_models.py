@@ -7,7 +7,7 @@ import sentencepiece
 import torch
 import transformers
 
-from sartor.neural.checkpoint import load_network
+from sartor.neural.checkpoint import Checkpoint
 
 FAMILIES = ["t5", "gated_t5", "marian", "marian_separate", "m2m_100", "nllb"]
 ENGLISH = ["The valve is open.", "Close the big door now, please: X1 X2", "Wait 1234567890 seconds"]
@@ -16,7 +16,7 @@ VOCABULARY = 320
 
 
 def load(folder, dtype=torch.float32):
-    return load_network(folder, torch.device("cpu"), dtype)
+    return Checkpoint.read(folder).network(torch.device("cpu"), dtype)
 
 
 def save_tiny_model(family, folder):

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from sartor.memory.glossary import Glossary
     from sartor.memory.matches import Match
     from sartor.memory.memory import Memory
-    from sartor.training import train_hiero
+    from sartor.selection.recipe import Recipe
+    from sartor.training import Training, train_hiero, train_rnnsearch, train_tuned
     from sartor.translator import Segment, Translation, Translator
 
 __all__ = [
@@ -17,11 +18,15 @@ __all__ = [
     "Glossary",
     "Match",
     "Memory",
+    "Recipe",
     "SartorError",
     "Segment",
+    "Training",
     "Translation",
     "Translator",
     "train_hiero",
+    "train_rnnsearch",
+    "train_tuned",
 ]
 
 _HOMES = {
@@ -30,7 +35,8 @@ _HOMES = {
     "Glossary": "memory.glossary",
     "Match": "memory.matches",
     "Memory": "memory.memory",
-    "train_hiero": "training",
+    "Recipe": "selection.recipe",
+    **dict.fromkeys(["Training", "train_hiero", "train_rnnsearch", "train_tuned"], "training"),
 }
 
 

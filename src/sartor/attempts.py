@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
+from sartor.cache import digest
 from sartor.engine import Engine, Example, Request
 from sartor.memory.matches import Match
 from sartor.selection.examples import as_examples
@@ -61,6 +61,7 @@ class Attempts:
     engine: Engine
     languages: tuple[Language, Language]
     beam: int
+    is_dense: bool
 
     def translate(self, tasks: Sequence[Task]) -> list[Result]:
         best: dict[int, _Attempt] = {}
@@ -88,8 +89,16 @@ class Attempts:
     def key(self, task: Task) -> str:
         """Equal for tasks that must come out the same."""
         pairs = [(match.source, match.target, match.similarity) for match in task.matches]
-        grounds = self.engine.name, self.languages, self.beam, task.sentence, pairs, task.terms
-        return blake2b(repr(grounds).encode(), digest_size=16).hexdigest()
+        grounds = (
+            self.engine.name,
+            self.languages,
+            self.beam,
+            self.is_dense,
+            task.sentence,
+            pairs,
+            task.terms,
+        )
+        return digest(grounds)
 
     def request(self, task: Task, way: Way = WAYS[0]) -> tuple[Masked, Request]:
         finders: list[Finder] = [
@@ -105,7 +114,7 @@ class Attempts:
             examples[1:1] = [
                 Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
             ]
-        return masked, Request(text, examples, way.strength)
+        return masked, Request(text, examples, way.strength, self.is_dense)
 
     def _attempt(self, tasks: Sequence[Task], way: Way) -> list[_Attempt]:
         prepared = [self.request(task, way) for task in tasks]

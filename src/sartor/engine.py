@@ -3,10 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sartor.memory.memory import Memory
+from sartor.memory.splitting import Fingerprints
 from sartor.text.masking import Pair
 from sartor.text.projection import Links
 from sartor.text.words import Span
+
+Vectors = NDArray[np.float32]
 
 
 class Example(NamedTuple):
@@ -19,16 +25,21 @@ class Request(NamedTuple):
     text: str
     examples: Sequence[Example] = ()  # the most useful first
     strength: float = 1.0  # how far to follow them, from 0 to 1
+    is_dense: bool = False  # learn them in one pass of Adadelta over all weights
 
 
 class Output(NamedTuple):
     text: str
     finished: bool = True  # false if the search ran into its length limit
-    unknown: Sequence[str] = ()  # words of the source that the engine could only copy
+    doubts: Sequence[str] = ()  # what the engine itself has to warn of
 
 
 class Engine(Protocol):
     name: str
+
+    @property
+    def seen(self) -> Fingerprints:
+        """The pairs that it was trained on, as far as Sartor knows."""
 
     def translate(self, requests: Sequence[Request], beam: int) -> list[list[Output]]:
         """Up to `beam` outputs for each request, the best first."""
@@ -50,8 +61,19 @@ class Learner(Protocol):
     def following(self, memory: Memory) -> Engine:
         """Another, which also draws on whatever that memory holds at the time."""
 
-    def has_seen(self, pairs: Sequence[Pair]) -> list[bool]:
-        """Which of the pairs, as a memory has them, it was trained on."""
+
+@runtime_checkable
+class Judge(Protocol):
+    """An engine that can measure texts with its general model."""
+
+    @property
+    def stamp(self) -> str:
+        """Changes whenever the model does."""
+
+    def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:
+        """A row of length 1 a text: the mean of its encoder states, or else of its embeddings."""
+
+    def log_likelihoods(self, pairs: Sequence[Pair]) -> list[float]: ...
 
 
 Sample = Callable[[], Sequence[tuple[Request, str]]]  # requests, each with its reference

@@ -9,12 +9,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sartor.errors import SartorError
 from sartor.formats.output import explain_write_errors
+from sartor.memory.splitting import NONE_SEEN, Fingerprints
 from sartor.text.languages import Language
 
 FORMAT_VERSION = 1
 MANIFEST = "sartor.json"
+PAIRS = "pairs.npz"  # fingerprints
 
 
 class Manifest(NamedTuple):
@@ -22,6 +26,11 @@ class Manifest(NamedTuple):
     languages: tuple[Language, Language]
     settings: dict[str, Any]  # the kind's own
     files: tuple[str, ...] = ()
+
+    def refuse_other_languages(self, name: str, languages: tuple[Language, Language]) -> None:
+        if not all(map(Language.serves, self.languages, languages)):
+            own, wanted = (" to ".join(map(str, pair)) for pair in (self.languages, languages))
+            raise SartorError(f"{name}: the model translates {own}, not {wanted}")
 
 
 def read_manifest(model: object) -> Manifest | None:
@@ -36,6 +45,18 @@ def read_manifest(model: object) -> Manifest | None:
         return Manifest(stored["kind"], languages, stored["settings"], tuple(stored["files"]))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise SartorError(f"{path}: damaged ({type(error).__name__}: {error})") from error
+
+
+def read_seen(folder: Path) -> Fingerprints:
+    """The pairs that a neural model was trained on. A stock model has none."""
+    if not read_manifest(folder):
+        return NONE_SEEN
+    with np.load(folder / PAIRS) as stored:
+        return np.asarray(stored["seen"])
+
+
+def write_seen(folder: Path, seen: Fingerprints, held_out: Fingerprints) -> None:
+    np.savez(folder / PAIRS, seen=seen, held_out=held_out)
 
 
 def refuse_to_fill(folder: Path) -> None:

@@ -1,26 +1,182 @@
-"""Trains a model on a memory, and writes its folder."""
+"""Trains a model on a memory, and writes its folder. Each kind's libraries load only for it."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from os import fspath
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from sartor.hiero import storage, training
-from sartor.hiero.rules.filters import Filter
+import numpy as np
+
+from sartor.cache import digest
+from sartor.errors import SartorError
 from sartor.memory.memory import Memory, PathName
-from sartor.model_folder import refuse_to_fill
+from sartor.memory.splitting import (
+    NONE_SEEN,
+    Fingerprints,
+    apart_from,
+    draw,
+    fingerprints_of,
+    unseen,
+    without_repeats,
+)
+from sartor.model_folder import (
+    Manifest,
+    draft_of,
+    read_manifest,
+    read_seen,
+    refuse_to_fill,
+    write_manifest,
+    write_seen,
+)
 from sartor.text.masking import Pair
+
+if TYPE_CHECKING:
+    from sartor.hiero.rules.filters import Filter
+    from sartor.neural.training.data import Data
+    from sartor.neural.training.loop import Run
+
+log = logging.getLogger(__name__)
+
+HELD_OUT, HELD_OUT_SHARE = 200, 0.05  # pairs, at most
+TUNED_MINUTES = 4  # for each 10,000 pairs, and at least
+MAX_MINUTES = 40
+
+Pairs = Iterable[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Training:
+    """How a neural model is trained. It stops at `minutes` or `epochs`, whichever comes first."""
+
+    minutes: float | None = None
+    epochs: float | None = None
+    seed: int = 0
+    device: str | None = None
+    precision: str | None = None
+    watch: Callable[[float], None] = lambda share: None
+
+    def __post_init__(self) -> None:
+        if not all(limit is None or limit > 0 for limit in (self.minutes, self.epochs)):
+            raise SartorError("minutes and epochs must be over 0")
 
 
 def train_hiero(
     memory: Memory,
     folder: PathName,
     *,
-    dev: Iterable[tuple[str, str]] | None = None,
+    dev: Pairs | None = None,
     monolingual: Iterable[str] = (),
-    rules: Filter | None = None,
+    rules: "Filter | None" = None,
     seed: int = 0,
 ) -> None:
     """`dev` has pairs to tune on, and `monolingual` more text in the target language."""
+    from sartor.hiero import storage, training
+
     refuse_to_fill(Path(folder))
-    pairs = None if dev is None else [Pair(*pair) for pair in dev]
-    model = training.train(memory.snapshot().pairs(), pairs, monolingual, rules, seed)
+    if rules and "LPR" in rules.as_options()["drop"]:
+        raise SartorError("the role LPR cannot be dropped: every translation is built on it")
+    model = training.train(memory.snapshot().pairs(), _listed(dev), monolingual, rules, seed)
+    model.made_from = memory.path_digests
     storage.save(model, memory.languages, Path(folder))
+
+
+def train_tuned(
+    memory: Memory,
+    folder: PathName,
+    *,
+    model: PathName | None = None,
+    dev: Pairs | None = None,
+    training: Training = Training(),
+) -> None:
+    """Goes on training `model`, or the default one. `dev` has pairs to stop early by."""
+    from sartor.neural import hub
+    from sartor.neural.training import tuned
+
+    refuse_to_fill(Path(folder))
+    if manifest := read_manifest(model):
+        manifest.refuse_other_languages(fspath(model or ""), memory.languages)
+        if manifest.kind != "tuned":
+            raise SartorError(f"{model}: a model of the kind {manifest.kind} cannot be tuned")
+    data = _split(memory, dev, training.seed, read_seen(Path(model)) if model else NONE_SEEN)
+    name, base = hub.find_any_model(model, memory.languages)
+    minutes = min(TUNED_MINUTES * max(1, len(data.pairs) / 10_000), MAX_MINUTES)
+    job = _Job("tuned", {"base": name}, tuned.EPOCHS, minutes, read_seen(base), hub.stamp(base))
+    job.run(partial(tuned.train, base), data, training, Path(folder))
+
+
+def train_rnnsearch(
+    memory: Memory,
+    folder: PathName,
+    *,
+    size: str = "small",
+    dev: Pairs | None = None,
+    training: Training = Training(),
+) -> None:
+    """`size` is `small` or `paper`."""
+    from sartor.neural.training import scratch
+
+    if size not in scratch.SIZES:
+        raise SartorError(f"the size is {' or '.join(scratch.SIZES)}, not {size!r}")
+    refuse_to_fill(Path(folder))
+    data = _split(memory, dev, training.seed, NONE_SEEN)
+    job = _Job("rnnsearch", {"size": size}, scratch.EPOCHS, MAX_MINUTES, NONE_SEEN)
+    job.run(partial(scratch.train, scratch.SIZES[size]), data, training, Path(folder))
+
+
+@dataclass
+class _Job:
+    kind: str
+    settings: dict[str, str]
+    epochs: float  # both by default
+    minutes: float
+    seen: Fingerprints  # by the model that it starts from
+    stamp: str = ""  # of that model
+
+    def run(
+        self,
+        train: Callable[["Data", "Run", Path], None],
+        data: "Data",
+        how: Training,
+        folder: Path,
+    ) -> None:
+        from sartor.neural.hardware import choose_device, choose_precision
+        from sartor.neural.training.loop import Run
+
+        epochs, minutes = how.epochs or self.epochs, how.minutes or self.minutes
+        seen, held_out = fingerprints_of(data.pairs), fingerprints_of(data.held_out)
+        grounds = self.settings, self.stamp, seen.tobytes(), held_out.tobytes(), how.seed
+        device, real = choose_device(how.device), folder.resolve()
+        hardware = device, choose_precision(how.precision, device)
+        journal = real.with_name(f"{real.name}.unfinished")
+        run = Run(epochs, 60 * minutes, how.seed, *hardware, journal, digest(grounds), how.watch)
+        log.info(
+            "Training on %s pairs, with %s held out, for up to %g epochs or %.3g minutes",
+            *(f"{len(part):,}" for part in (seen, held_out)),
+            epochs,
+            minutes,
+        )
+        with draft_of(folder) as draft:
+            train(data, run, draft)
+            write_seen(draft, np.union1d(self.seen, seen), held_out)
+            write_manifest(draft, Manifest(self.kind, data.languages, self.settings))
+        journal.unlink(missing_ok=True)
+
+
+def _split(memory: Memory, dev: Pairs | None, seed: int, seen: Fingerprints) -> "Data":
+    from sartor.neural.training.data import Data
+
+    pairs, held_out = without_repeats(memory.snapshot().pairs()), _listed(dev)
+    if not pairs:
+        raise SartorError("the memory has no pairs to learn from")
+    if held_out is None:
+        held_out = list(draw(unseen(pairs, seen), min(HELD_OUT, HELD_OUT_SHARE * len(pairs)), seed))
+    if not (kept := apart_from(pairs, held_out)):
+        raise SartorError("the pairs to hold out are all that the memory has")
+    return Data([pairs[index] for index in kept], held_out, memory.languages)
+
+
+def _listed(pairs: Pairs | None) -> list[Pair] | None:
+    return None if pairs is None else [Pair(*pair) for pair in pairs]

@@ -20,6 +20,8 @@ from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory, PathName
 from sartor.model_folder import read_manifest
 from sartor.selection.examples import select_matches
+from sartor.selection.recipe import Recipe
+from sartor.selection.selector import Selector
 from sartor.text import accelerators, icu
 from sartor.text.checks import missing_terms
 from sartor.text.codes import blank_codes
@@ -78,6 +80,7 @@ class Translator:
         model: PathName | Engine | None = None,
         glossary: Glossary | PathName | None = None,
         adapt: bool = True,
+        recipe: Recipe | str = "default",
         beam: int = 1,
         device: str | None = None,
         precision: str | None = None,
@@ -94,12 +97,18 @@ class Translator:
             memory = Memory(*[memory] if memory else [], source=source, target=target)
         self.memory = memory.between(source, target)
         self.languages = self.memory.languages
+        if self._manifest:
+            self._manifest.refuse_other_languages(str(model), self.languages)
         if not isinstance(glossary, Glossary):
             glossary = Glossary.read(
                 [Path(glossary)] if glossary else [], ReadOptions(*self.languages)
             )
         self.glossary = glossary
         self.adapt, self.beam = adapt, beam
+        self.recipe = Recipe(recipe) if isinstance(recipe, str) else recipe
+        if self._manifest and self._manifest.kind == "hiero" and self.recipe != Recipe():
+            raise SartorError(f"{model}: a grammar draws on all pairs, and takes no recipe")
+        self._selector = Selector(self.memory, self.recipe, lambda: self.engine)
         self._model, self._device, self._precision = model, device, precision
 
     @cached_property
@@ -110,15 +119,29 @@ class Translator:
         if self._model and self._manifest and self._manifest.kind == "hiero":
             from sartor.hiero import engine as hiero
 
-            return hiero.load_engine(Path(self._model), self._manifest, self.languages)
+            return hiero.load_engine(Path(self._model), self._manifest)
         from sartor.neural.engine import load_engine
 
         return load_engine(self._model, self.languages, self._device, self._precision)
 
+    def with_memory(self, memory: Memory | None, recipe: Recipe | None = None) -> "Translator":
+        """Another that shares this one's model. With no memory, it has no glossary either."""
+        source, target = self.languages
+        return Translator(
+            memory,
+            source=source,
+            target=target,
+            model=self.engine,
+            glossary=None if memory is None else self.glossary,
+            adapt=self.adapt,
+            recipe=Recipe() if memory is None else recipe or self.recipe,
+            beam=self.beam,
+        )
+
     def prepare(self) -> None:
         """Do what the first sentence would wait for: load the model and check its step."""
         engine = self.engine
-        if self.adapt:
+        if self.adapt and not self.recipe.is_dense:
             engine.calibrate(self._calibration_sample)
 
     def translate(self, text: str, context: str = "") -> Translation:
@@ -177,7 +200,7 @@ class Translator:
             if result.origin == "memory":
                 continue
             if regex.search(r"\p{L}", blank_codes(sentence.text)):
-                matches = select_matches(near) if self.adapt else []
+                matches = self._selector.select(sentence, near) if self.adapt else []
                 terms = self.glossary.terms_in(sentence.text)
                 waiting.append((result, Task(sentence, matches, terms)))
             else:
@@ -194,6 +217,8 @@ class Translator:
                 warnings = placeholder_faults(text, stored)
                 warnings += (f.message for f in missing_terms(self.glossary.terms_in(text), stored))
                 return Translation(text, stored, "memory", warnings, matches), neighbours
+        if self.recipe.similarity != "levenshtein" and text.strip():
+            matches = self._selector.nearest(neighbours, REPORTED_MATCHES)
         return Translation(text, text, "unchanged", [], matches), neighbours
 
     def _assemble(self, plan: _Plan, journal: Journal) -> Translation:
@@ -223,10 +248,12 @@ class Translator:
         engine = self.engine
         if self.adapt and isinstance(engine, Learner):
             engine = engine.following(self.memory)
-        return Attempts(engine, self.languages, self.beam)
+        return Attempts(engine, self.languages, self.beam, self.recipe.is_dense)
 
     def _calibration_sample(self) -> list[tuple[Request, str]]:
-        held_out, rest = self.memory.hold_out(CALIBRATION_PAIRS, lengths=range(4, 25))
+        held_out, rest = self.memory.hold_out(
+            CALIBRATION_PAIRS, range(4, 25), seen=self.engine.seen
+        )
         sample = []
         for pair in held_out:
             masked = mask_pair(Pair(pair.source, pair.target), [self.engine.unreadable])

@@ -7,7 +7,8 @@ from lxml import html
 
 from sartor.cli.main import main
 from sartor.evaluation.ablation import Study
-from sartor.evaluation.page import Point, page, scatter
+from sartor.evaluation.page import page
+from sartor.evaluation.plots import Point, scatter
 from sartor.hiero import training
 from sartor.hiero.tuning.tuner import Tuner
 

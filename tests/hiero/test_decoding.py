@@ -5,9 +5,13 @@ from itertools import product
 from math import log
 
 import kenlm
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sartor.errors import SartorError
+from sartor.hiero.decoding.consensus import expected_bleu
 from sartor.hiero.decoding.decoder import Decoder, Search, read_weights
 from sartor.hiero.lm.arpa import write_arpa
 from sartor.hiero.lm.estimation import estimate
@@ -144,3 +148,24 @@ def test_against_cdec(shared_data):
     exact = [float(line.rpartition("|||")[2]) for line in lines]
     assert totals(Decoder(*files[:2])) == pytest.approx(exact, abs=1e-3)
     assert sum(totals(Decoder(*files))) >= -964.1
+
+
+@given(st.lists(st.text("ab", min_size=1, max_size=7), min_size=1, max_size=4))
+def test_consensus_is_bleu_against_the_expected_counts(candidates):
+    def ngrams(text, order):
+        found = [text[at : at + order] for at in range(len(text) - order + 1)]
+        return {(ngram, found[:at].count(ngram)) for at, ngram in enumerate(found)}
+
+    chances = np.arange(1.0, len(candidates) + 1) / sum(range(len(candidates) + 1))
+    mean_length = chances @ list(map(len, candidates))
+    for text, score in zip(
+        candidates, expected_bleu(Vocabulary().text(candidates), chances), strict=True
+    ):
+        precisions = [
+            (1 + chances @ [len(ngrams(text, n) & ngrams(other, n)) for other in candidates])
+            / (1 + len(ngrams(text, n)))
+            for n in (1, 2, 3, 4)
+        ]
+        assert score == pytest.approx(
+            np.log(precisions).mean() + min(1 - mean_length / len(text), 0)
+        )

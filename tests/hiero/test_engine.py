@@ -44,6 +44,14 @@ def model(tmp_path_factory):
         ("Please open the <b>red</b> pipe.", "Bitte das <b>rote</b> Rohr öffnen."),
         ("Please open the red iPhone.", "Bitte das rote iPhone öffnen."),
         ("Please open the red ￭ pipe.", "Bitte das rote ￭ Rohr öffnen."),
+        ("Couldn't open the red pipe: %s", "Konnte das rote Rohr nicht öffnen: %s"),
+        ("Please open the red e-mail.", "Bitte das rote e-mail öffnen."),
+        ("Please open the RED pipe.", "Bitte das RED Rohr öffnen."),
+        ("You must open the pipe every -5 hours.", "Sie müssen das Rohr alle -5 Stunden öffnen."),
+        (
+            "You must open the pipe every ２．５ hours.",
+            "Sie müssen das Rohr alle 2,5 Stunden öffnen.",
+        ),
         ("PLEASE OPEN THE RED PIPE.", "BITTE DAS ROTE ROHR ÖFFNEN."),
         (
             "Please open the red pipe. Please check the red pipe.",
@@ -60,6 +68,7 @@ def test_an_unknown_word_is_copied_and_flagged(model):
     result = Translator(model=model).translate("Please open the red hatch.")
     assert result.translation == "Bitte das rote hatch öffnen."
     assert result.warnings == ["“hatch” is new to the model, and left as it is"]
+    assert Translator(model=model).translate("Saved").warnings
 
 
 def test_a_pair_counts_from_when_it_is_added_until_it_is_removed(model, tmp_path):
@@ -207,3 +216,24 @@ def test_training_drops_the_roles_that_it_can_spare_and_says_so(tmp_path, monkey
     assert 2 < len(dropped) < 6
     result = translator.translate("You must check the red pipe every 5 hours.")
     assert result.translation == "Sie müssen das rote Rohr alle 5 Stunden prüfen."
+
+
+def test_what_is_erased_from_its_own_store_is_not_used(tmp_path):
+    with Memory.create(tmp_path / "m.sartor", source="en", target="de") as memory:
+        for pair in [*PAIRS[:30], ("Please open the old gate.", "Bitte das alte Tor öffnen.")]:
+            memory.add(*pair)
+        train_hiero(memory, tmp_path / "model")
+        memory.remove(containing="gate")
+    for path, word in ((None, "Tor"), (tmp_path / "m.sartor", "gate")):
+        result = Translator(path, model=tmp_path / "model").translate("Please open the new gate.")
+        assert result.translation == f"Bitte das neue {word} öffnen."
+
+
+def test_copied_words_make_no_compound_of_their_own(tmp_path):
+    names = ["Foo Bar", "Qux Zip", "Ace Bix", "Cud Dop"]
+    pairs = [(f"Use {name} mode", f"Nimm {name.replace(' ', '-')}-Modus") for name in names]
+    train_hiero(memory_of(pairs, tmp_path), tmp_path / "model")
+    results = Translator(model=tmp_path / "model").translate_all(
+        ["Use Ann Lee", "Use Ann Lee mode"]
+    )
+    assert list(map(str, results)) == ["Nimm Ann Lee", "Nimm Ann-Lee-Modus"]

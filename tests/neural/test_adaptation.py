@@ -6,8 +6,9 @@ import torch
 from tiny_models import FAMILIES, VOCABULARY, load
 
 from sartor.neural import adaptation, calibration
-from sartor.neural.adaptation import Lesson, Pair, adapt
+from sartor.neural.adaptation import Lesson, adapt
 from sartor.neural.lowrank import Factors
+from sartor.neural.network import Pair
 
 EXAMPLES = [
     Pair((5, 9, 7, 3), (0, 8, 12, 30, 3)),
@@ -127,7 +128,7 @@ def test_one_step_size_teaches_every_family(tiny_models, family, dtype):
 
 def test_calibration_keeps_a_step_that_helps_and_shrinks_one_that_hurts(t5_small):
     def scale(strength):
-        pair = t5_small._pair
+        pair = t5_small.vocabulary.encode_pair
         lessons = [Lesson([pair("The seal is open.", "Die Dichtung steht offen.")], strength)]
         return calibration.find_scale(
             t5_small.network,

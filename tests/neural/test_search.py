@@ -4,7 +4,8 @@ import pytest
 import torch
 from tiny_models import FAMILIES, load
 
-from sartor.neural.adaptation import Lesson, Pair, adapt
+from sartor.neural.adaptation import Lesson, adapt
+from sartor.neural.network import Pair
 from sartor.neural.search import Query, beam_search, greedy_search
 
 

@@ -31,6 +31,15 @@ EXAMPLES = [
         ("Take .5 mg", "Nimm 5 mg", (EN, DE), "Nimm 0,5 mg"),
         ("Take .5 mg", "Nimm 0,5 mg", (EN, DE), "Nimm 0,5 mg"),
         ("Add 1.250 ounces", "Gib 1.250 Unzen", (EN, DE), "Gib 1,250 Unzen"),
+        ("有5万人", "5 million people", (ZH, EN), "50,000 people"),
+        ("有5万人和5条狗", "5 dogs, 50,000 people", (ZH, EN), "5 dogs, 50,000 people"),
+        ("人口为14亿", "It is 14.", (ZH, EN), "It is 1.4 billion."),
+        ("7 billion people", "7 亿人", (EN, ZH), "70亿人"),
+        ("3 million cases", "300 万例", (EN, ZH), "300 万例"),
+        ("50,000 cases", "5万例", (EN, ZH), "5万例"),
+        ("2.5 billion euros", "2,5 Billionen Euro", (EN, DE), "2,5 Milliarden Euro"),
+        ("2.5 billion euros", "2,5 Mrd. Euro", (EN, DE), "2,5 Mrd. Euro"),
+        ("From -5 to 5 -10", "Von −5 bis 5 bis 10", (EN, DE), "Von −5 bis 5 bis 10"),
         ("Python 3.11 runs", "Python 3,11 läuft", (EN, DE), "Python 3.11 läuft"),
     ],
 )
@@ -58,6 +67,9 @@ def test_numbers_keep_their_value(source, written, languages, expected):
         ("Very, very, very good", "Sehr, sehr, sehr gut", None),
         ("It rains all day and all night. We wait inside.", "Es regnet.", "left out"),
         ("close the old door", "close the old door", "untranslated"),
+        ("Keep it at -70 °C", "Bei 70 °C lagern", "-70 is missing"),
+        ("Open it (now) please", "Bitte (jetzt öffnen", "brackets"),
+        ("See point (a) there", "Siehe dort Buchstabe a)", None),
         ("Oil", "\ufffdl", "cannot write"),
     ],
 )
@@ -69,3 +81,5 @@ def test_faults(source, translation, fault):
 def test_typography_follows_the_memory():
     assert follow_style("l'eau : oui", ["d’abord\u00a0: non"], FR) == "l’eau\u00a0: oui"
     assert follow_style("你好, 1,500人!", [], ZH) == "你好，1,500人！"
+    assert follow_style("（例如 PDF)", [], ZH) == "（例如 PDF）"
+    assert follow_style("Fever，cough（dry）！", [], EN) == "Fever, cough (dry)!"

@@ -3,10 +3,8 @@
 import os
 import re
 
-from rapidfuzz.distance import Levenshtein
-
 from sartor.memory.matches import Match
-from sartor.text.words import word_spans
+from sartor.text.words import differences
 
 _MARKS = {"old": ("[-", "-]", 31), "new": ("{+", "+}", 32), "found": ("[[", "]]", 1)}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -14,14 +12,9 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def show_match(text: str, match: Match, is_terminal: bool) -> str:
     """`[-only in the match-]` and `{+only in the text+}`."""
-    old, new = _pieces(match.source), _pieces(text)
     marked = ""
-    for edit in Levenshtein.opcodes([p.strip() for p in old], [p.strip() for p in new]):
-        before, after = (
-            "".join(old[edit.src_start : edit.src_end]),
-            "".join(new[edit.dest_start : edit.dest_end]),
-        )
-        if edit.tag == "equal":
+    for before, after in differences(_visible(match.source), _visible(text)):
+        if before == after:
             marked += before
         else:
             space = " " * (before or after).startswith(" ")
@@ -50,13 +43,6 @@ def _block(label: str, source: str, target: str, match: Match) -> str:
     ]
     about = _visible(", ".join(filter(None, details)))
     return f"{label:>4}  {source}\n      {target}\n      ({about})"
-
-
-def _pieces(text: str) -> list[str]:
-    """Words, each with the space before it."""
-    text = _visible(text)
-    ends = [end for _, end in word_spans(text)]
-    return [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
 def _mark(text: str, kind: str, is_terminal: bool) -> str:

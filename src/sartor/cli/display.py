@@ -1,8 +1,10 @@
 """How results and progress are shown."""
 
 import json
+import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -16,6 +18,23 @@ def progress(
 ) -> Iterable[Item]:
     """A bar on standard error, if that is a terminal."""
     return tqdm(items, label, total, leave=False, disable=None, unit=f" {unit}", smoothing=0)
+
+
+@contextmanager
+def share_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """A bar like `progress`, which is told the share that is done."""
+    shape = "{l_bar}{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=label, total=1.0, leave=False, disable=None, bar_format=shape, delay=0.5) as bar:
+
+        def show(share: float) -> None:
+            bar.update(share - bar.n)
+
+        yield show
+
+
+class MessageHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record))
 
 
 def say(message: str) -> None:

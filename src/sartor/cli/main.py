@@ -20,8 +20,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
     arguments = build_parser().parse_args(argv)
+    from sartor.cli.display import MessageHandler  # after --help, which need not wait for it
+
     log = logging.getLogger("sartor")
-    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.handlers, log.propagate = [MessageHandler()], False
     log.setLevel(logging.INFO)
     try:
         # A command's module is imported only now, so that --help need not wait for it.

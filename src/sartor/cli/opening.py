@@ -2,6 +2,7 @@
 
 import logging
 from argparse import Namespace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from sartor.memory.glossary import Glossary
 from sartor.memory.importing import read_pairs
 from sartor.memory.memory import Memory
 from sartor.model_folder import read_manifest
+from sartor.selection.recipe import Recipe
 from sartor.text.masking import Pair
 from sartor.translator import Translator
 
@@ -41,6 +43,14 @@ def open_pairs(arguments: Namespace, path: Path, memory: Memory) -> list[Pair]:
     )
 
 
+def _recipe(arguments: Namespace) -> Recipe:
+    names = (field.name for field in fields(Recipe))
+    given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+    if "phrase_table" in given:
+        given.setdefault("coverage", "phrases")
+    return Recipe(**given)
+
+
 def open_translator(arguments: Namespace, memory: Memory) -> Translator:
     return Translator(
         memory,
@@ -49,6 +59,7 @@ def open_translator(arguments: Namespace, memory: Memory) -> Translator:
         ),
         model=arguments.model,
         adapt=arguments.adapt,
+        recipe=_recipe(arguments),
         beam=arguments.beam,
         device=arguments.device,
         precision=arguments.precision,

@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from sartor.formats.output import refuse_to_replace, write_atomically
+from sartor.cli.display import say
+from sartor.formats.output import explain_write_errors, refuse_to_replace, write_atomically
 
 _PACKERS: dict[str, Any] = {
     ".gz": partial(gzip.open, compresslevel=3),
@@ -30,3 +31,15 @@ def open_output(path: Path | None, inputs: Iterable[Path | None] = ()) -> Iterat
         packer(file, "wb") if packer else nullcontext(file) as stream,
     ):
         yield stream
+
+
+def make_report_folder(folder: Path) -> None:
+    with explain_write_errors(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def write_report(folder: Path, page: bytes, figures: bytes) -> None:
+    for name, content in (("report.html", page), ("results.json", figures)):
+        with write_atomically(folder / name) as stream:
+            stream.write(content)
+    say(f"Wrote {folder / 'report.html'} and {folder / 'results.json'}")

@@ -1,27 +1,27 @@
 """Zhang and Zong's study, on any corpus: what each kind of rule is worth."""
 
-import json
 import logging
 import statistics
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from sartor.cache import digest
 from sartor.errors import SartorError
+from sartor.evaluation.runs import Runs
 from sartor.evaluation.scores import Scorer
-from sartor.formats.output import write_atomically
 from sartor.hiero import training
 from sartor.hiero.extraction.corpus import Limits
-from sartor.hiero.learning import fingerprints_of, is_fitting
-from sartor.hiero.model import DEFAULT_WEIGHTS, POPS, Model
+from sartor.hiero.learning import is_fitting
+from sartor.hiero.model import DEFAULT_WEIGHTS, Model
 from sartor.hiero.rules.filters import CONFIGURATIONS, PATTERNS, Filter
 from sartor.hiero.rules.roles import Role
 from sartor.hiero.tokens import find_reserved
 from sartor.hiero.tuning.tuner import Exercise, Tuner, exercises_of
+from sartor.memory.splitting import fingerprints_of
 from sartor.text.languages import Language
 from sartor.text.masking import Pair, mask
 from sartor.text.sentences import Sentence
@@ -47,7 +47,6 @@ TABLES = {
 class Run:
     """One filter, tuned with each seed."""
 
-    digest: str  # of all that it depends on
     rules: float  # a test sentence
     milliseconds: float  # of CPU time a sentence, to extract and decode
     translations: list[list[str]]
@@ -95,6 +94,8 @@ class Study:
         self.test = usable
 
     def carry_out(self, tables: Sequence[str]) -> Ablation:
+        """The result also has any other table whose runs are all there."""
+        tables = [t for t, own in TABLES.items() if t in tables or all(map(self._stored, own))]
         filters = {"ALL": Filter()} | {n: f for table in tables for n, f in TABLES[table].items()}
         runs = {name: self._run(name, chosen) for name, chosen in filters.items()}
         scorer, references = Scorer(self.languages[1]), [pair.target for pair in self.test]
@@ -129,14 +130,13 @@ class Study:
             {table: [rows[name] for name in TABLES[table] | {"ALL": None}] for table in tables},
         )
 
+    def _stored(self, name: str) -> Run | None:
+        stored = Runs(self.folder, self._digest).get(name)
+        return stored and Run(**stored)
+
     def _run(self, name: str, chosen: Filter) -> Run:
-        path = self.folder / f"run {name}.json"
-        try:
-            stored = Run(**json.loads(path.read_bytes()))
-            if stored.digest == self._digest:
-                return stored
-        except (OSError, ValueError, TypeError):
-            pass
+        if stored := self._stored(name):
+            return stored
         (draft, dev), (model, test) = self._dev, self._test
         log.info("Tuning and testing %s", name)
         tuned = Tuner(draft.model, dev, chosen).tune(model.weights, self.seeds)
@@ -144,7 +144,7 @@ class Study:
         translations = [
             [
                 self._unmasked(*each)
-                for each in zip(tester.translations(weights, POPS), self.test, strict=True)
+                for each in zip(tester.translations(weights), self.test, strict=True)
             ]
             for weights in tuned
         ]
@@ -152,16 +152,15 @@ class Study:
         for exercise in test[:TIMED_SENTENCES]:
             timed.translate(exercise.reading)
         milliseconds = 1000 * (time.process_time() - start) / len(test[:TIMED_SENTENCES])
-        run = Run(self._digest, tester.rules / len(test), milliseconds, translations)
-        with write_atomically(path) as stream:
-            stream.write(json.dumps(asdict(run), ensure_ascii=False).encode())
+        run = Run(tester.rules / len(test), milliseconds, translations)
+        Runs(self.folder, self._digest).keep(name, asdict(run))
         return run
 
     @cached_property
     def _digest(self) -> str:
         data = [fingerprints_of(each).tobytes() for each in (self.pairs, self.dev or (), self.test)]
         grounds = data, self.languages, list(self.seeds), LIMITS, DEFAULT_WEIGHTS
-        return blake2b(repr(grounds).encode(), digest_size=16).hexdigest()
+        return digest(grounds)
 
     @cached_property
     def _dev(self) -> tuple[training.Draft, list[Exercise]]:

@@ -6,7 +6,8 @@ from lxml.builder import E
 from tabulate import tabulate
 
 from sartor.evaluation.ablation import BASELINES, Ablation, Row
-from sartor.evaluation.page import Point, page, scatter, table
+from sartor.evaluation.page import page, table
+from sartor.evaluation.plots import Point, scatter
 
 _CAPTIONS = {
     "configurations": "Contiguous rules (CR), and each kind of discontinuity added to them",

@@ -6,17 +6,20 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
-from sartor.engine import Learner
 from sartor.errors import SartorError
 from sartor.evaluation.scores import Score, Scorer
+from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
+from sartor.memory.splitting import NONE_SEEN, Fingerprints, unseen
 from sartor.text.masking import Pair
 from sartor.translator import Translator
 
 log = logging.getLogger(__name__)
 
 BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)  # as in Table 1 of Li, Zhang and Zong
+BANDS = {f"{low:.1f}-{high:.1f}": (low, high) for low, high in pairwise(BAND_EDGES)}
 HELD_OUT_WORDS = range(3, 61)
 HELD_OUT_SHARE = 0.1  # at most, so that what is left still stands for the memory
 
@@ -32,6 +35,18 @@ class Band:
     sentences: int
     scores: dict[str, Score]  # by system; none for an empty band
 
+    @property
+    def label(self) -> str:
+        return band_of(self.low)
+
+
+class Case(NamedTuple):
+    source: str
+    reference: str
+    match: Match
+    unadapted: str
+    adapted: str
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -42,46 +57,55 @@ class Evaluation:
     milliseconds: dict[str, float]  # a sentence, with retrieval and without loading
     bands: list[Band]
     signatures: dict[str, str]
+    cases: list[Case]
 
 
-def hold_out(memory: Memory, count: int) -> tuple[list[Pair], Memory]:
+def band_of(similarity: float) -> str:
+    return list(BANDS)[bisect_right(BAND_EDGES[1:-1], round(similarity, 9))]
+
+
+def best_match(memory: Memory, text: str) -> Match:
+    return next(iter(memory.search(text, limit=1)), Match("", "", 0.0))
+
+
+def hold_out(
+    memory: Memory, count: int, seen: Fingerprints = NONE_SEEN
+) -> tuple[list[Pair], Memory]:
     """A test set drawn from the memory, and the memory without it and its duplicates."""
-    matches, rest = memory.hold_out(min(count, int(HELD_OUT_SHARE * len(memory))), HELD_OUT_WORDS)
+    count = min(count, int(HELD_OUT_SHARE * len(memory)))
+    matches, rest = memory.hold_out(count, HELD_OUT_WORDS, seen=seen)
     if not matches:
-        raise SartorError("the memory is too small to spare a sample; give a file of test pairs")
+        cause = (
+            "has no sample that the model has not seen"
+            if len(seen)
+            else "is too small to spare a sample"
+        )
+        raise SartorError(f"the memory {cause}; give a file of test pairs")
     return [Pair(match.source, match.target) for match in matches], rest
 
 
-def _unseen(test: Sequence[Pair], engine: Learner) -> list[Pair]:
-    unseen = [pair for pair, seen in zip(test, engine.has_seen(test), strict=True) if not seen]
-    if not unseen:
-        raise SartorError(
-            "the model was trained on all of these pairs; give a file of other test pairs"
-        )
-    if len(unseen) < len(test):
-        log.info("Leaving out %d test pairs that the model was trained on", len(test) - len(unseen))
-    return unseen
+def fair_pairs(test: Sequence[Pair], seen: Fingerprints) -> list[Pair]:
+    if not test:
+        raise SartorError("the test set has no pairs")
+    if not (fair := unseen(test, seen)):
+        raise SartorError("the model was trained on all of these pairs; give other test pairs")
+    if len(fair) < len(test):
+        log.info("Leaving out %d test pairs that the model was trained on", len(test) - len(fair))
+    return fair
 
 
 def evaluate(
     translator: Translator, test: Sequence[Pair], progress: Progress | None = None
 ) -> Evaluation:
-    if not test:
-        raise SartorError("the test set has no pairs")
-    if isinstance(translator.engine, Learner):
-        test = _unseen(test, translator.engine)
+    test = fair_pairs(test, translator.engine.seen)
     sources, references = [pair.source for pair in test], [pair.target for pair in test]
-    source, target = translator.languages
     translator.prepare()
-    general = Translator(
-        source=source, target=target, model=translator.engine, beam=translator.beam
-    )
-    similarities = []
+    general = translator.with_memory(None)
+    matches = []
 
     def copy_match(text: str) -> str:
-        best = translator.memory.search(text, limit=1)
-        similarities.append(best[0].similarity if best else 0.0)
-        return best[0].target if best else ""
+        matches.append(best_match(translator.memory, text))
+        return matches[-1].target
 
     outputs, milliseconds = {}, {}
     for name, translations in (
@@ -93,7 +117,7 @@ def evaluate(
         outputs[name] = list(progress(translations, name, len(test)) if progress else translations)
         milliseconds[name] = 1000 * (time.perf_counter() - start) / len(test)
 
-    scorer = Scorer(target)
+    scorer = Scorer(translator.languages[1])
 
     def scores(rows: Sequence[int]) -> dict[str, Score]:
         wanted = [references[row] for row in rows]
@@ -104,18 +128,15 @@ def evaluate(
         }
 
     bands = []
-    for band, (low, high) in enumerate(pairwise(BAND_EDGES)):
-        rows = [
-            row
-            for row, each in enumerate(similarities)
-            if bisect_right(BAND_EDGES[1:-1], round(each, 9)) == band
-        ]
+    for band, (low, high) in BANDS.items():
+        rows = [row for row, match in enumerate(matches) if band_of(match.similarity) == band]
         bands.append(Band(low, high, len(rows), scores(rows)))
     overall, signatures = scores(range(len(test))), scorer.signatures()
     p_values = {
         name: scorer.p_value(outputs["adapted"], outputs[name], references)
         for name in ("unadapted", "copied")
     }
+    cases = list(map(Case, sources, references, matches, outputs["unadapted"], outputs["adapted"]))
     return Evaluation(
-        translator.engine.name, len(test), overall, p_values, milliseconds, bands, signatures
+        translator.engine.name, len(test), overall, p_values, milliseconds, bands, signatures, cases
     )

@@ -31,7 +31,7 @@ def explain_write_errors(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def write_atomically(path: Path) -> Iterator[BinaryIO]:
+def write_atomically(path: Path, *, is_private: bool = False) -> Iterator[BinaryIO]:
     """Until the block ends without an error, `path` stays as it was."""
     with explain_write_errors(path):
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
@@ -42,7 +42,9 @@ def write_atomically(path: Path) -> Iterator[BinaryIO]:
         draft = real.with_name(f".{real.name}.{secrets.token_hex(4)}.tmp")
         try:
             with draft.open("xb") as stream:
-                if real.exists():
+                if is_private:
+                    draft.chmod(0o600)
+                elif real.exists():
                     shutil.copymode(real, draft)
                 yield stream
                 stream.flush()

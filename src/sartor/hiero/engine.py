@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sartor.engine import Output, Request, Sample
-from sartor.errors import SartorError
 from sartor.hiero.alignment.aligner import links_by_pair
 from sartor.hiero.kernels import in_threads
 from sartor.hiero.learning import Tokenised
@@ -16,8 +15,8 @@ from sartor.hiero.tokens import find_reserved, spans_of, tokenise
 from sartor.hiero.vocabulary import Vocabulary
 from sartor.memory.memory import Memory
 from sartor.memory.snapshot import Snapshot
+from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
 from sartor.model_folder import Manifest
-from sartor.text.languages import Language
 from sartor.text.masking import Pair
 from sartor.text.projection import Link, Links
 from sartor.text.words import Span
@@ -28,12 +27,7 @@ WORTH_A_MESSAGE = 5000  # new pairs
 ALTERNATIVES = 5  # for each unit of a beam over 1; translations here differ by single words
 
 
-def load_engine(
-    folder: Path, manifest: Manifest, languages: tuple[Language, Language]
-) -> "HieroEngine":
-    if not all(map(Language.serves, manifest.languages, languages)):
-        own, wanted = (" to ".join(map(str, pair)) for pair in (manifest.languages, languages))
-        raise SartorError(f"{folder}: the model translates {own}, not {wanted}")
+def load_engine(folder: Path, manifest: Manifest) -> "HieroEngine":
     return HieroEngine(str(folder), load(folder, manifest))
 
 
@@ -49,18 +43,21 @@ class HieroEngine:
     def following(self, memory: Memory) -> "HieroEngine":
         return HieroEngine(self.name, self.trained, memory)
 
-    def has_seen(self, pairs: Sequence[Pair]) -> list[bool]:
-        return list(self.trained.has_seen(pairs))
+    @property
+    def seen(self) -> Fingerprints:
+        return self.trained.seen
 
     def translate(self, requests: Sequence[Request], beam: int) -> list[list[Output]]:
         if not requests:
             return []
-        model, count = self._current(), 1 if beam == 1 else ALTERNATIVES * beam
+        model, count = self.current(), 1 if beam == 1 else ALTERNATIVES * beam
 
         def translate(request: Request) -> list[Output]:
-            reading = model.read(request.text)
+            reading = model.reader.read(request.text)
+            new = [f"“{word}” is new to the model, and left as it is" for word in reading.unknown]
             return [
-                Output(text, unknown=reading.unknown) for text in model.translate(reading, count)
+                Output(text, doubts=new + ["a word of the source may be left out"] * dropped)
+                for text, dropped in model.translate(reading, count)
             ]
 
         return list(in_threads(translate, requests, 1 if len(requests) == 1 else None))
@@ -87,15 +84,21 @@ class HieroEngine:
     def calibrate(self, sample: Sample) -> None:
         """The weights were tuned in training."""
 
-    def _current(self) -> Model:
-        """The trained model, with whatever else the memory has now."""
+    def current(self) -> Model:
+        """The trained model, with whatever else the memory has now.
+
+        If that is the memory that it was made from, it also loses what the memory has lost.
+        """
         if self.memory is None:
             return self.trained
         now = self.memory.snapshot()
-        added = self._followed and now.since(self._followed[0])
-        model = self._followed[1] if self._followed and added else self.trained
-        pairs = list((added or now).pairs())
-        new = [pair for pair, seen in zip(pairs, model.has_seen(pairs), strict=True) if not seen]
+        if self._followed and (added := now.since(self._followed[0])):
+            model, pairs = self._followed[1], list(added.pairs())
+        else:
+            model, pairs = self.trained, list(now.pairs())
+            if model.made_from and set(model.made_from) <= set(self.memory.path_digests):
+                model = model.only(fingerprints_of(pairs))
+        new = unseen(pairs, model.seen) if pairs else []
         if len(new) >= WORTH_A_MESSAGE:
             log.info(
                 "Aligning %s pairs that the model lacks; train again to be spared this",

@@ -5,8 +5,8 @@ starts a sentence. Codes, numbers and rare names that a pair carries over become
 what is learnt around one holds for all of its kind.
 """
 
+import re
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,14 @@ from sartor.text.sentences import Sentence
 
 MAX_BYTES = 3000  # on one side of a pair: about 500 words
 SLOTS = {Kind.CODE: CODE_SLOT, Kind.NUMBER: NUMBER_SLOT, Kind.WORD: NAME_SLOT}
+_CONTRACTED = re.compile(r"\b([A-Za-z]+)n['’]t\b")
+_IRREGULAR = {
+    "ca": "cannot",
+    "Ca": "Cannot",
+    "wo": "will not",
+    "Wo": "Will not",
+    "sha": "shall not",
+}
 RARE = 2  # a name that the sources have more often is a word like any other
 
 
@@ -29,15 +37,19 @@ def is_fitting(pair: Pair) -> bool:
     return max(len(side.encode()) for side in pair) <= MAX_BYTES
 
 
-def masked_pairs(pairs: Iterable[Pair]) -> list[Pair]:
-    """Those that can be learnt from."""
-    masked = (mask_pair(pair, [find_reserved]) for pair in pairs if is_fitting(pair))
-    return [pair for pair in masked if pair and all(map(str.strip, pair))]
+def masked_pairs(pairs: Iterable[Pair]) -> dict[Pair, Pair]:
+    """Those that can be learnt from, each with its masked form."""
+    masked = {pair: mask_pair(pair, [find_reserved]) for pair in pairs if is_fitting(pair)}
+    return {
+        raw: pair._replace(source=spell_out(pair.source))
+        for raw, pair in masked.items()
+        if pair and all(map(str.strip, pair))
+    }
 
 
-def fingerprints_of(pairs: Iterable[Pair]) -> Array:
-    digests = (blake2b("\0".join(pair).encode(), digest_size=8).digest() for pair in pairs)
-    return np.frombuffer(b"".join(digests), "<i8")
+def spell_out(source: str) -> str:
+    """`doesn't` is `does not`, so that a memory with one teaches the other."""
+    return _CONTRACTED.sub(lambda found: _IRREGULAR.get(found[1], f"{found[1]} not"), source)
 
 
 class Tokenised(NamedTuple):

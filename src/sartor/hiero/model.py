@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sartor.errors import SartorError
 from sartor.hiero.alignment.aligner import Aligner
 from sartor.hiero.decoding import problem
+from sartor.hiero.decoding.consensus import expected_bleu
 from sartor.hiero.decoding.problem import Input, Problem, Rulebook, pose
 from sartor.hiero.decoding.search import search
 from sartor.hiero.extraction import on_demand
@@ -16,19 +18,17 @@ from sartor.hiero.extraction.corpus import Bitext, Corpus
 from sartor.hiero.extraction.tally import Source
 from sartor.hiero.kernels import Array
 from sartor.hiero.learning import (
-    SLOTS,
     Tokenised,
-    fingerprints_of,
     learn,
     masked_pairs,
-    starts_sentence,
 )
 from sartor.hiero.lm.estimation import estimate
 from sartor.hiero.lm.ngrams import LanguageModel
+from sartor.hiero.reading import Reader, Reading
 from sartor.hiero.rules.filters import Filter
-from sartor.hiero.rules.grammar import COPY, Grammar
-from sartor.hiero.tokens import detokenise, fold, kind_of, tokenise
+from sartor.hiero.rules.grammar import Grammar
 from sartor.hiero.vocabulary import NAME_SLOT, UNKNOWN, Text, Vocabulary
+from sartor.memory.splitting import Fingerprints, fingerprints_of
 from sartor.text.masking import Pair
 
 FEATURES = (*problem.FEATURES, *on_demand.FEATURES)
@@ -56,28 +56,17 @@ DEFAULT_WEIGHTS = {  # the mean of tuned weights over five corpora
     "Rules": -0.77,
     "Gaps": -0.59,
     "FarWords": 0.24,
+    "Dropped": -1.0,
     "FarBigrams": -0.8,
 }
 POPS = 100
+RIVALS = 50  # translations among which a consensus is sought
+SHARPNESS = 1.0
 
 
-class Reading(NamedTuple):
-    """A sentence as the model sees it. The arrays have a boundary at either end."""
-
-    tokens: list[str]
-    words: Array
-    forms: Array
-    copies: Array
-
-    @property
-    def unknown(self) -> list[str]:
-        """The words that no pair has, but for those that look like names."""
-        strangers = (
-            t
-            for t, w in zip(self.tokens, self.words[1:], strict=False)
-            if w in (UNKNOWN, NAME_SLOT)
-        )
-        return list(dict.fromkeys(t for t in strangers if t.isalpha() and t == t.lower()))
+class Translated(NamedTuple):
+    text: str
+    dropped: bool  # whether it passes over a word that is nearly always translated
 
 
 def model_language(bitext: Bitext, monolingual: Text) -> LanguageModel:
@@ -91,37 +80,51 @@ class Model:
     corpus: Corpus
     monolingual: Text
     language_model: LanguageModel
-    fingerprints: Array  # of the raw pairs
+    fingerprints: Fingerprints  # of the raw pair behind each of the corpus
+    unfit: Fingerprints  # of those that could not be learnt from
     pads: bool  # see `detokenise`
+    made_from: tuple[str, ...] = ()  # a digest of the path of each of the memory's files
     weights: Array = field(default_factory=lambda: np.array([DEFAULT_WEIGHTS[f] for f in FEATURES]))
     filter: Filter = field(default_factory=Filter)
 
-    def has_seen(self, pairs: Sequence[Pair]) -> Array:
-        return np.isin(fingerprints_of(pairs), self.fingerprints)
+    @property
+    def seen(self) -> Fingerprints:
+        return np.concatenate([self.fingerprints, self.unfit])
 
     def with_more(self, pairs: Sequence[Pair]) -> "Model":
         """Having also learnt these raw pairs. Only the aligner and the weights stay as they are."""
-        model = replace(self, fingerprints=np.append(self.fingerprints, fingerprints_of(pairs)))
-        if masked := masked_pairs(pairs):
-            source, target = (
-                Tokenised.of(side, self.vocabulary) for side in zip(*masked, strict=True)
-            )
+        masked = masked_pairs(pairs)
+        model = replace(
+            self,
+            fingerprints=np.append(self.fingerprints, fingerprints_of(masked)),
+            unfit=np.append(self.unfit, fingerprints_of(p for p in pairs if p not in masked)),
+        )
+        if masked:
+            sides = zip(*masked.values(), strict=True)
+            source, target = (Tokenised.of(side, self.vocabulary) for side in sides)
             more = learn(source, target, self.aligner, self.vocabulary, self.corpus.bitext)
             model.corpus = self.corpus.with_more(more)
             model.language_model = model_language(model.corpus.bitext, self.monolingual)
         return model
 
-    def read(self, text: str) -> Reading:
-        tokens = tokenise(text)
-        words, forms = self.vocabulary.known(map(fold, tokens)), self.vocabulary.known(tokens)
-        copies = forms.copy()
-        for at, token in enumerate(tokens):
-            slot = SLOTS.get(kind_of(token))
-            if slot and not (slot == NAME_SLOT and self._is_known(words[at])):
-                words[at] = slot
-            if words[at] == slot or forms[at] == UNKNOWN:
-                copies[at] = COPY - tokens.index(token)
-        return Reading(tokens, *(np.pad(each, 1) for each in (words, forms, copies)))
+    def only(self, seen: Fingerprints) -> "Model":
+        """Without the rules and n-grams of any pair that is not among these."""
+        kept = np.flatnonzero(np.isin(self.fingerprints, seen))
+        if len(kept) == len(self.fingerprints):
+            return self
+        if not len(kept):
+            raise SartorError("the memory has none of the pairs that the model was made of")
+        bitext = self.corpus.bitext.only(kept)
+        return replace(
+            self,
+            corpus=Corpus.of(bitext, self.corpus.limits),
+            language_model=model_language(bitext, self.monolingual),
+            fingerprints=self.fingerprints[kept],
+        )
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.vocabulary, self.corpus.bitext, self.pads)
 
     def extract(self, reading: Reading) -> Grammar:
         source = Source(reading.words, reading.copies)
@@ -133,34 +136,24 @@ class Model:
         sentence = Input(positions, reading.copies[1:-1], lm_words[1:-1])
         return pose(Rulebook.of(grammar), sentence, self.language_model, self.corpus.limits.span)
 
-    def translate(self, reading: Reading, count: int = 1) -> list[str]:
-        problem = self.pose(reading, self.extract(reading))
-        found = search(problem, self.language_model, self.weights, POPS, count)
-        return [self.write(found.text.sentence(rank), reading) for rank in range(len(found.roots))]
+    def translate(self, reading: Reading, count: int = 1) -> list[Translated]:
+        return self.solve(self.pose(reading, self.extract(reading)), reading, count)
 
-    def write(self, symbols: Array, reading: Reading) -> str:
-        words = self.vocabulary.words
-        tokens = [words[s] if s >= 0 else reading.tokens[COPY - s] for s in symbols.tolist()]
-        # A name such as `iPhone` keeps its case.
-        if (
-            starts_sentence(reading.tokens[0])
-            and tokens[0].islower()
-            and tokens[0] not in reading.tokens
-        ):
-            tokens[0] = tokens[0][0].title() + tokens[0][1:]
-        return detokenise(tokens, self.pads)
-
-    def as_reference(self, target: str, reading: Reading) -> tuple[Array, int]:
-        """The symbols that `write` turns into that text, and another that may come first."""
-        tokens = tokenise(target)
-        first = tokens[0].lower() if starts_sentence(reading.tokens[0]) else tokens[0]
-        own = dict(zip(reading.tokens, reading.copies[1:].tolist(), strict=False))
-        symbols = [own.get(t, self.vocabulary.get(t, UNKNOWN)) for t in (*tokens, first)]
-        return np.array(symbols[:-1], np.int32), symbols[-1]
-
-    def _is_known(self, word: int) -> bool:
-        return bool(word < len(self._source_counts) and self._source_counts[word])
-
-    @cached_property
-    def _source_counts(self) -> Array:
-        return np.bincount(self.corpus.bitext.source.words)
+    def solve(
+        self, problem: Problem, reading: Reading, count: int = 1, allowed: Array | None = None
+    ) -> list[Translated]:
+        """The best first."""
+        found = search(
+            problem, self.language_model, self.weights, POPS, max(count, RIVALS), allowed
+        )
+        chances = np.exp(
+            SHARPNESS * (found.totals - found.totals.max()) / np.abs(self.weights).mean()
+        )
+        order = np.argsort(-expected_bleu(found.text, chances / chances.sum()), kind="stable")
+        return [
+            Translated(
+                self.reader.write(found.text.sentence(rank), reading),
+                bool(found.features[rank, FEATURES.index("Dropped")]),
+            )
+            for rank in order[:count]
+        ]

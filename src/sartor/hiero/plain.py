@@ -65,12 +65,16 @@ def read_tokenised_pairs(path: Path, encoding: str | None) -> Iterator[Tokenised
 
 def as_bitext(pairs: Iterable[TokenisedPair], vocabulary: Vocabulary) -> Bitext:
     """The pairs are aligned here, unless they bring links of their own."""
-    sources, targets, given = [""], [""], []
+    sources, targets, given, brings_links = [""], [""], [], set()
     for pair in pairs:
+        if pair.source and pair.target:
+            brings_links.add(pair.links is not None)
         given += [(len(sources) + i, len(targets) + j) for i, j in pair.links or ()]
         sources += [*map(sys.intern, pair.source), ""]
         targets += [*map(sys.intern, pair.target), ""]
     source, target = (Text.of(vocabulary.add(side)) for side in (sources, targets))
+    if len(brings_links) > 1:
+        raise SartorError("some pairs have a column of links and some do not; give all or none")
     if given:
         return Bitext(source, source.words, target, np.array(given, np.int32))
     links = Aligner.train(source, target, vocabulary).align(source, target, vocabulary)

@@ -28,6 +28,7 @@ def save(model: Model, languages: tuple[Language, Language], folder: Path) -> No
         "filter": model.filter.as_options(),
         "limits": corpus.limits._asdict(),
         "pads": model.pads,
+        "made_from": model.made_from,
     }
     with draft_of(folder) as draft:
         np.savez(
@@ -47,6 +48,7 @@ def save(model: Model, languages: tuple[Language, Language], folder: Path) -> No
             stem_frequencies=aligner.frequencies,
             jumps=aligner.jumps,
             fingerprints=model.fingerprints,
+            unfit=model.unfit,
         )
         write_manifest(draft, Manifest(KIND, languages, settings))
 
@@ -69,7 +71,9 @@ def load(folder: Path, manifest: Manifest) -> Model:
                 Text.of(stored["monolingual"]),
                 LanguageModel.of(stored["ngrams"]),
                 stored["fingerprints"],
+                stored["unfit"],
                 bool(settings["pads"]),
+                tuple(settings["made_from"]),
                 np.array([float(settings["weights"].get(name, 0)) for name in FEATURES]),
                 Filter.parse(**settings["filter"]),
             )

@@ -23,7 +23,7 @@ _NO_BREAK = "\u00a0\u202f\u2009"
 _GLUES = JOINER + _NO_BREAK
 _LETTER = rf"[\w--[{UNSPACED}]]"
 _STAND_IN = STAND_IN.pattern.replace(r"(\d+)", r"\d+")
-_NUMBER = r"[0-9]+(?:[.,][0-9]+)*+"
+_NUMBER = rf"(?:(?<![^\s(={UNSPACED}])[-−])?[0-9]+(?:[.,][0-9]+)*+"
 _TOKEN = regex.compile(
     rf"(\s*)({_STAND_IN}|{_NUMBER}(?!{_LETTER})|(?:(?!{_STAND_IN}){_LETTER})+|\S)", regex.VERSION1
 )

@@ -11,13 +11,14 @@ from sartor.errors import SartorError
 from sartor.hiero.alignment.aligner import Aligner
 from sartor.hiero.extraction.corpus import Bitext, Corpus, Limits
 from sartor.hiero.kernels import Array
-from sartor.hiero.learning import Tokenised, as_learnt, fingerprints_of, learn, masked_pairs
+from sartor.hiero.learning import Tokenised, as_learnt, learn, masked_pairs
 from sartor.hiero.model import Model, model_language
 from sartor.hiero.rules.filters import Filter
 from sartor.hiero.tokens import is_padded
 from sartor.hiero.tuning.choice import choose_filter
 from sartor.hiero.tuning.tuner import ROUNDS, Tuner, exercises_of
 from sartor.hiero.vocabulary import Vocabulary
+from sartor.memory.splitting import apart_from, draw, fingerprints_of, without_repeats
 from sartor.memory.terms import bare_words
 from sartor.text.masking import Pair
 from sartor.text.sentences import MAX_SENTENCE_SIZE
@@ -27,8 +28,7 @@ log = logging.getLogger(__name__)
 
 LIMITS = Limits(span=15, target_span=20, symbols=(15, 5, 5), is_tight=False)
 HELD_OUT_SHARE = 0.1  # of the pairs, at most
-HELD_OUT_WORDS = range(4, 51)  # in a source
-TUNING_WORDS = 12_000  # are enough; more would only take longer
+TUNING_WORDS = 25_000  # are enough; more would only take longer
 MIN_TUNING_PAIRS = 100  # with fewer, the default weights are the safer choice
 
 
@@ -84,9 +84,10 @@ def prepare(
     limits: Limits = LIMITS,
 ) -> Draft:
     """With no `dev`, one is drawn. Either way, the model lacks the pairs that have its sources."""
-    raw = list(dict.fromkeys(reversed(list(pairs))))[::-1]
+    raw = without_repeats(pairs)
     log.info("Reading %s pairs", f"{len(raw):,}")
-    masked = masked_pairs(raw)
+    fit = masked_pairs(raw)
+    masked = list(fit.values())
     if not masked:
         raise SartorError("the memory has no pairs to learn from")
     if len(masked) < len(raw):
@@ -100,12 +101,10 @@ def prepare(
     whole = learn(source, target, aligner, vocabulary)
     more = as_learnt(monolingual, whole.target, vocabulary)
 
-    held_out = _enough(_draw(masked, seed) if dev is None else masked_pairs(dev))
+    drawn = draw(masked, HELD_OUT_SHARE * len(masked), seed)
+    held_out = _enough(drawn if dev is None else masked_pairs(dev).values())
     is_too_few = dev is None and len(held_out) < MIN_TUNING_PAIRS
-    sources = {bare_words(pair.source) for pair in held_out}
-    kept = [
-        n for n, pair in enumerate(masked) if is_too_few or bare_words(pair.source) not in sources
-    ]
+    kept = apart_from(masked, [] if is_too_few else held_out)
     if not kept:
         raise SartorError("the pairs to tune on are all that the memory has")
     rest = whole.only(np.array(kept)) if len(kept) < len(masked) else whole
@@ -116,21 +115,11 @@ def prepare(
         Corpus.of(rest, limits),
         more,
         model_language(rest, more),
-        fingerprints_of(raw),
+        fingerprints_of(fit),
+        fingerprints_of(pair for pair in raw if pair not in fit),
         pads,
     )
     return Draft(model, held_out, whole)
-
-
-def _draw(pairs: Sequence[Pair], seed: int) -> Iterable[Pair]:
-    drawn: set[tuple[str, ...]] = set()
-    for index in np.random.default_rng(seed).permutation(len(pairs)):
-        words = bare_words(pairs[index].source)
-        if len(drawn) >= HELD_OUT_SHARE * len(pairs):
-            return
-        if len(words) in HELD_OUT_WORDS and words not in drawn:
-            drawn.add(words)
-            yield pairs[index]
 
 
 def _enough(pairs: Iterable[Pair]) -> list[Pair]:

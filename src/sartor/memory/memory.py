@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sartor.cache import derived_folder, digest, forget
 from sartor.errors import SartorError
 from sartor.formats.output import refuse_to_replace
 from sartor.formats.readers import READERS, find_files
@@ -27,10 +28,12 @@ from sartor.memory.origins import resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
 from sartor.memory.snapshot import Snapshot
+from sartor.memory.splitting import NONE_SEEN, Fingerprints, unseen
 from sartor.memory.store import Holding, Record, Store
 from sartor.memory.terms import bare_words, hash_texts
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
+from sartor.text.masking import Pair
 
 PathName = str | PathLike[str]
 
@@ -141,6 +144,8 @@ class Memory:
         if not (texts or containing or self._origins):
             raise SartorError("say what to remove: a text, a phrase or an origin")
         criteria = replace(self._criteria, texts=texts, containing=containing, also_in_context=True)
+        for path in self.paths:
+            forget(path)
         return sum(store.remove(criteria) for store in self._stores)
 
     def export(self, path: PathName) -> Exported:
@@ -188,25 +193,38 @@ class Memory:
         ordered = {store: np.unique(np.concatenate(parts)) for store, parts in ids.items()}
         return Snapshot(ordered, self.languages)
 
-    def hold_out(self, count: int, lengths: range, seed: int = 0) -> tuple[list[Match], "Memory"]:
-        """Random pairs of so many source words, and the memory without them or their duplicates."""
-        pool = [(store, scope.ids()) for store, scope in self._scopes()]
-        owners = np.repeat(np.arange(len(pool)), [len(ids) for _, ids in pool])
-        pair_ids = np.concatenate([np.empty(0, dtype=np.int64), *(ids for _, ids in pool)])
+    def hold_out(
+        self, count: int, lengths: range, seed: int = 0, seen: Fingerprints = NONE_SEEN
+    ) -> tuple[list[Match], "Memory"]:
+        """Random pairs of so many source words, and the memory without them or their duplicates.
+
+        None of them is among those that a model has `seen`.
+        """
         sample: dict[tuple[str, ...], Match] = {}
         held_out = set(self._held_out)
-        for drawn in np.random.default_rng(seed).permutation(len(pair_ids))[: 20 * count]:
+        for text, _ in islice(self.snapshot().shuffled(seed, seen), 20 * count):
+            if len(words := bare_words(text)) in lengths and words not in sample:
+                neighbours = self.neighbours(text)
+                (best,) = neighbours.best(1)
+                if unseen([Pair(best.source, best.target)], seen):
+                    sample[words] = best
+                    held_out.update(neighbours.duplicates())
             if len(sample) == count:
                 break
-            for record in pool[owners[drawn]][0].records([pair_ids[drawn]]):
-                text = record.towards(*self.languages).source
-                if len(words := bare_words(text)) in lengths and words not in sample:
-                    neighbours = self.neighbours(text)
-                    (sample[words],) = neighbours.best(1)
-                    held_out.update(neighbours.duplicates())
         rest = copy.copy(self)
         rest._held_out, rest._scope_cache = frozenset(held_out), {}
         return list(sample.values()), rest
+
+    @property
+    def path_digests(self) -> tuple[str, ...]:
+        """They tell its files again, and do not give their names away."""
+        return tuple(digest(path.resolve()) for path in self.paths)
+
+    @property
+    def cache_folder(self) -> Path | None:
+        """For what is derived from these pairs. `remove` erases it."""
+        view = self.languages, self._origins, len(self._held_out)
+        return derived_folder(self.paths, view)
 
     @property
     def _criteria(self) -> Criteria:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sartor.memory.store import Store
+from sartor.memory.splitting import Fingerprints, unseen
+from sartor.memory.store import Record, Store
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
 
@@ -19,14 +20,27 @@ class Snapshot(NamedTuple):
     ids: dict[Store, NDArray[np.int64]]  # in ascending order
     languages: tuple[Language, Language]
 
-    def pairs(self) -> Iterator[Pair]:
+    def records(self) -> Iterator[Record]:
         """Those that would win over others come later."""
         for store, ids in reversed(self.ids.items()):
             for start in range(0, len(ids), _AT_ONCE):
                 records = store.records(ids[start : start + _AT_ONCE].tolist())
                 for record in sorted(records, key=lambda record: record.id):
-                    turned = record.towards(*self.languages)
-                    yield Pair(turned.source, turned.target)
+                    yield record.towards(*self.languages)
+
+    def pairs(self) -> Iterator[Pair]:
+        return (Pair(record.source, record.target) for record in self.records())
+
+    def shuffled(self, seed: int, seen: Fingerprints) -> Iterator[Pair]:
+        """In random order, and without those that are `seen`."""
+        stores, sizes = list(self.ids), list(map(len, self.ids.values()))
+        owners = np.repeat(np.arange(len(stores)), sizes)
+        ids = np.concatenate([np.empty(0, np.int64), *self.ids.values()])
+        order = np.random.default_rng(seed).permutation(len(ids))
+        for start in range(0, len(order), 1000):
+            drawn = order[start : start + 1000]
+            records = (r for n in drawn for r in stores[owners[n]].records([ids[n]]))
+            yield from unseen([Pair(*r.towards(*self.languages)[2:4]) for r in records], seen)
 
     def since(self, earlier: "Snapshot") -> "Snapshot | None":
         """What has been added, or None if anything has been removed."""

@@ -1,7 +1,7 @@
 """Tunes a model for each sentence of a batch on that sentence's own examples.
 
-Only the output matrices of the upper decoder blocks' feed-forward layers are tuned. All that lies
-below them is the same at every step, so an example passes through it once, and never backwards.
+Only a few layers near the output are tuned. All that lies below them is the same at every step,
+so an example passes through it once, and never backwards.
 """
 
 import math
@@ -12,11 +12,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from sartor.neural.cache import Context
 from sartor.neural.linear import Linear
 from sartor.neural.lowrank import Batch, Factors, Tape, Update
-from sartor.neural.network import Decoding, Network
-from sartor.neural.packing import batches
+from sartor.neural.network import Frozen, Network, Pair
+from sartor.neural.packing import Packing, batches
 
 # A step is sized so that, to first order, it would lower the example's loss by this many times
 # that loss (Polyak's rule), times the lesson's strength. Nothing here depends on a model's scale.
@@ -24,11 +23,6 @@ STEP = 2.2
 MARGIN = 2.0  # by which the right token's logit should lead, so that it also wins in a new sentence
 RIVALS = 8  # tokens a position that stay in the softmax; the rest have next to no gradient
 TOKENS_AT_ONCE = 1024
-
-
-class Pair(NamedTuple):
-    source: tuple[int, ...]
-    target: tuple[int, ...]  # from the decoder's prefix to the end token
 
 
 class Lesson(NamedTuple):
@@ -44,17 +38,6 @@ def schedule(count: int) -> list[int]:
     Each round ends with the best example, since the last step weighs most.
     """
     return [index for size in (count, 2, 1) for index in reversed(range(min(size, count)))]
-
-
-def tuned_blocks(network: Network) -> range:
-    return range(len(network.decoder_blocks) // 2, len(network.decoder_blocks))
-
-
-class _Prepared(NamedTuple):
-    """An example after the frozen part of the network."""
-
-    hidden: Tensor  # (tokens, width)
-    context: tuple[Context, int]  # and its row there
 
 
 @dataclass
@@ -97,16 +80,11 @@ def adapt(network: Network, lessons: Sequence[Lesson], prefix_length: int = 1) -
 
 
 @torch.no_grad()
-def _prepare(network: Network, pairs: list[Pair]) -> dict[Pair, _Prepared]:
-    tuned = tuned_blocks(network)
-    prepared = {}
+def _prepare(network: Network, pairs: list[Pair]) -> dict[Pair, Frozen]:
+    prepared: dict[Pair, Frozen] = {}
     for batch in batches([max(map(len, pair)) for pair in pairs], TOKENS_AT_ONCE):
-        context = network.encode([pairs[index].source for index in batch])
-        decoding = Decoding(network, [pairs[index].target[:-1] for index in batch], context)
-        hidden = decoding.run(decoding.embedded, range(tuned.start), Batch(decoding.packing))
-        upper = Context({layer: context.layers[layer] for layer in tuned}, context.packing)
-        for row, (index, tokens) in enumerate(zip(batch, decoding.packing.slices, strict=True)):
-            prepared[pairs[index]] = _Prepared(hidden[tokens], (upper, row))
+        chosen = [pairs[index] for index in batch]
+        prepared.update(zip(chosen, network.run_frozen(chosen), strict=True))
     return prepared
 
 
@@ -114,20 +92,16 @@ def _step(
     network: Network,
     students: list[_Student],
     pairs: list[Pair],
-    prepared: dict[Pair, _Prepared],
+    prepared: dict[Pair, Frozen],
     prefix_length: int,
 ) -> None:
-    tuned = tuned_blocks(network)
-    context = Context.gather([prepared[pair].context for pair in pairs], tuned)
-    decoding = Decoding(network, [pair.target[:-1] for pair in pairs], context)
-    tape = Tape({network.decoder_blocks[layer].feed_forward.down for layer in tuned})
-    batch = Batch(decoding.packing, [student.update for student in students], tape)
+    packing = Packing([len(pair.target) - 1 for pair in pairs], network.device)
+    tape = Tape(network.tuned_layers)
+    batch = Batch(packing, [student.update for student in students], tape)
     with torch.enable_grad():
-        states = decoding.finish(
-            torch.cat([prepared[pair].hidden for pair in pairs]), tuned.start, batch
-        )
+        states = network.run_tuned(pairs, [prepared[pair] for pair in pairs], batch)
 
-    learnt = [slice(row.start + prefix_length - 1, row.stop) for row in decoding.packing.slices]
+    learnt = [slice(row.start + prefix_length - 1, row.stop) for row in packing.slices]
     labels = [torch.tensor(pair.target[prefix_length:], device=network.device) for pair in pairs]
     rows = [states.detach()[tokens] for tokens in learnt]
     _widen_shortlists(network.output, students, pairs, rows, labels)

@@ -1,25 +1,26 @@
-"""What tells T5, Marian and M2M100 apart, read from a checkpoint's config.json."""
+"""What tells the families of networks apart, read from a checkpoint's config.json."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from sartor.errors import SartorError
 
-Family = Literal["t5", "marian", "m2m_100"]
+Family = Literal["t5", "marian", "m2m_100", "rnnsearch"]
 
 
 @dataclass(frozen=True)
 class Architecture:
     family: Family
-    encoder_layers: int
-    decoder_layers: int
-    encoder_heads: int
-    decoder_heads: int
-    activation: str
     start_token: int
     end_token: int
     pad_token: int
     max_positions: int
+    dropout: float = 0.0  # for RNNsearch, while it is trained; the rest is for Transformers
+    encoder_layers: int = 1
+    decoder_layers: int = 1
+    encoder_heads: int = 1
+    decoder_heads: int = 1
+    activation: str = ""
     norm_first: bool = True
     norm_epsilon: float = 1e-5
     embedding_scale: float = 1.0
@@ -34,6 +35,15 @@ class Architecture:
             return _t5(config)
         if family in ("marian", "m2m_100"):
             return _marian_or_m2m(config)
+        if family == "rnnsearch":
+            tokens = (
+                config["decoder_start_token_id"],
+                config["eos_token_id"],
+                config["pad_token_id"],
+            )
+            return Architecture(
+                family, *tokens, max_positions=1024, dropout=config.get("dropout", 0)
+            )
         raise SartorError(f"models of type {family!r} are not supported; use T5, Marian or M2M100")
 
 

@@ -1,183 +1,93 @@
-"""Builds the network from the weights in a transformers checkpoint."""
+"""A model's settings and tensors, in the layout of transformers."""
 
 import json
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
-import torch.nn.functional as F
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from sartor.errors import SartorError
 from sartor.neural.architecture import Architecture
+from sartor.neural.assembly import OUTPUT, OUTPUT_BIAS, SOURCE_TABLES, assemble
 from sartor.neural.hub import weight_files
-from sartor.neural.linear import Linear, Side
-from sartor.neural.network import (
-    Attention,
-    Block,
-    DecoderBlock,
-    Elementwise,
-    FeedForward,
-    Network,
-    Residual,
-    Stack,
-)
-from sartor.neural.positions import bias_by_distance, sinusoids
-
-ACTIVATIONS: dict[str, Elementwise] = {
-    "relu": F.relu,
-    "swish": F.silu,
-    "silu": F.silu,
-    "gelu": F.gelu,
-    "gelu_new": partial(F.gelu, approximate="tanh"),
-}
+from sartor.neural.network import Network
+from sartor.neural.rnnsearch import RnnSearch
 
 
-def load_network(folder: Path, device: torch.device, dtype: torch.dtype) -> Network:
-    architecture = Architecture.from_config(json.loads((folder / "config.json").read_bytes()))
-    if architecture.activation not in ACTIVATIONS:
-        raise SartorError(f"{folder}: the activation {architecture.activation!r} is not supported")
-    tensors: dict[str, Tensor] = {}
-    for path in weight_files(folder):
-        if path.suffix == ".safetensors":
-            stored = load_file(path)
-        else:
-            stored = torch.load(path, map_location="cpu", weights_only=True)
-        tensors |= {name.removeprefix("model."): tensor for name, tensor in stored.items()}
-    builder = _T5Builder if architecture.family == "t5" else _Builder
-    return builder(architecture, tensors, device, dtype).network()
+class Table(NamedTuple):
+    """A tensor with an entry for each token."""
+
+    name: str
+    dimension: int = 0
 
 
-class _Builder:
-    """Knows the tensor names of Marian and M2M100."""
+@dataclass(frozen=True)
+class Checkpoint:
+    config: dict[str, Any]
+    tensors: dict[str, Tensor]  # a tied table is there once
 
-    projections = "q_proj", "k_proj", "v_proj", "out_proj"
-    final_norm = "layer_norm"
+    @staticmethod
+    def read(folder: Path) -> "Checkpoint":
+        config = json.loads((folder / "config.json").read_bytes())
+        Architecture.from_config(config)  # refuses another kind before its weights are read
+        tensors: dict[str, Tensor] = {}
+        for path in weight_files(folder):
+            if path.suffix == ".safetensors":
+                stored = load_file(path)
+            else:
+                stored = torch.load(path, map_location="cpu", weights_only=True)
+            tensors |= {name.removeprefix("model."): tensor for name, tensor in stored.items()}
+        kept: list[Tensor] = []
+        for name in SOURCE_TABLES:
+            if name in tensors:
+                if any(torch.equal(tensors[name], table) for table in kept):
+                    del tensors[name]
+                else:
+                    kept.append(tensors[name])
+        return Checkpoint(config, tensors)
 
-    def __init__(
-        self,
-        architecture: Architecture,
-        tensors: dict[str, Tensor],
-        device: torch.device,
-        dtype: torch.dtype,
-    ) -> None:
-        self.architecture = architecture
-        self.tensors = tensors
-        self.device, self.dtype = device, dtype
+    def write(self, folder: Path) -> None:
+        prefix = "model." if self.config["model_type"] in ("marian", "m2m_100") else ""
+        tensors = {
+            name if name in (OUTPUT, OUTPUT_BIAS) else prefix + name: tensor.detach()
+            .cpu()
+            .contiguous()
+            for name, tensor in self.tensors.items()
+        }
+        save_file(tensors, folder / "model.safetensors", {"format": "pt"})
+        (folder / "config.json").write_text(json.dumps(self.config, indent=2) + "\n", "utf-8")
 
-    def network(self) -> Network:
-        shape = self.architecture
-        # A checkpoint may store a tied table under any one of its names.
-        source = self.tensor("shared.weight", "encoder.embed_tokens.weight", "lm_head.weight")
-        target = self.untied("decoder.embed_tokens.weight", source)
-        bias = self.optional("final_logits_bias")
-        return Network(
-            shape,
-            self.stack("encoder", source),
-            [self.encoder_block(layer) for layer in range(shape.encoder_layers)],
-            self.stack("decoder", target),
-            [self.decoder_block(layer) for layer in range(shape.decoder_layers)],
-            Linear(self.untied("lm_head.weight", target), None if bias is None else bias.flatten()),
+    def network(self, device: torch.device, dtype: torch.dtype) -> Network:
+        """Gradients flow back through it to any tensors that require them."""
+        architecture = Architecture.from_config(self.config)
+        tensors = {name: tensor.to(device, dtype) for name, tensor in self.tensors.items()}
+        return (RnnSearch if architecture.family == "rnnsearch" else assemble)(
+            architecture, tensors
         )
 
-    def stack(self, side: str, embedding: Tensor) -> Stack:
-        shape = self.architecture
-        norm = self.norm(f"{side}.{self.final_norm}") if shape.norm_first else torch.nn.Identity()
-        return Stack(embedding, shape.embedding_scale, *self.positions(side, embedding), norm)
-
-    def positions(self, side: str, embedding: Tensor) -> tuple[Tensor | None, Tensor | None]:
-        return sinusoids(self.architecture, embedding.shape[1]).to(embedding), None
-
-    def encoder_block(self, layer: int) -> Block:
-        heads = self.architecture.encoder_heads
-        return Block(
-            *self.attention_sublayer("encoder", layer, heads, cross=False),
-            *self.feed_forward_sublayer("encoder", layer),
+    def trainable(self, device: torch.device) -> "Checkpoint":
+        """A copy in float32, whose tensors require gradients."""
+        return Checkpoint(
+            self.config,
+            {
+                name: tensor.detach().to(device, torch.float32, copy=True).requires_grad_()
+                for name, tensor in self.tensors.items()
+            },
         )
 
-    def decoder_block(self, layer: int) -> DecoderBlock:
-        heads = self.architecture.decoder_heads
-        return DecoderBlock(
-            *self.attention_sublayer("decoder", layer, heads, cross=False),
-            *self.feed_forward_sublayer("decoder", layer),
-            *self.attention_sublayer("decoder", layer, heads, cross=True),
-        )
+    def with_sizes(self) -> "Checkpoint":
+        """With settings that agree with the tables."""
+        sizes = [len(self.tensors[group[0].name]) for group in self.tables()]
+        config = self.config | {"vocab_size": sizes[0]}
+        if "decoder_vocab_size" in config:
+            config["decoder_vocab_size"] = sizes[-1]
+        return Checkpoint(config, self.tensors)
 
-    def attention_sublayer(
-        self, side: str, layer: int, heads: int, *, cross: bool
-    ) -> tuple[Attention, Residual]:
-        name = f"{side}.layers.{layer}.{'encoder_attn' if cross else 'self_attn'}"
-        return self.attention(name, heads), self.residual(f"{name}_layer_norm")
-
-    def feed_forward_sublayer(self, side: str, layer: int) -> tuple[FeedForward, Residual]:
-        name = f"{side}.layers.{layer}"
-        feed_forward = self.feed_forward(f"{name}.fc1", None, f"{name}.fc2")
-        return feed_forward, self.residual(f"{name}.final_layer_norm")
-
-    def attention(self, name: str, heads: int) -> Attention:
-        query, key, value, output = (self.linear(f"{name}.{part}") for part in self.projections)
-        return Attention(query, key, value, output, heads, self.architecture.attention_scale)
-
-    def feed_forward(self, up: str, gated: str | None, down: str) -> FeedForward:
-        activation = ACTIVATIONS[self.architecture.activation]
-        gate = self.linear(gated) if gated else None
-        if activation is not F.relu:
-            return FeedForward(self.linear(up), gate, self.linear(down), activation)
-        return FeedForward(
-            self.linear(up, "outputs"), gate, self.linear(down, "inputs"), activation
-        )
-
-    def residual(self, name: str) -> Residual:
-        return Residual(self.norm(name), self.architecture.norm_first)
-
-    def norm(self, name: str) -> Elementwise:
-        weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
-        epsilon = self.architecture.norm_epsilon
-        return lambda hidden: F.layer_norm(hidden, weight.shape, weight, bias, epsilon)
-
-    def linear(self, name: str, sparse: Side | None = None) -> Linear:
-        return Linear(self.tensor(f"{name}.weight"), self.optional(f"{name}.bias"), sparse)
-
-    def untied(self, name: str, tied: Tensor) -> Tensor:
-        """The table of that name; `tied` itself if the file has none or just a copy."""
-        table = self.optional(name)
-        return tied if table is None or torch.equal(table, tied) else table
-
-    def optional(self, name: str) -> Tensor | None:
-        return self.tensor(name) if name in self.tensors else None
-
-    def tensor(self, *names: str) -> Tensor:
-        for name in names:
-            if name in self.tensors:
-                return self.tensors[name].to(self.device, self.dtype)
-        raise SartorError(f"the checkpoint has no tensor {names[0]}")
-
-
-class _T5Builder(_Builder):
-    projections = "q", "k", "v", "o"
-    final_norm = "final_layer_norm"
-
-    def positions(self, side: str, embedding: Tensor) -> tuple[Tensor | None, Tensor | None]:
-        table = self.tensor(f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight")
-        return None, bias_by_distance(table, self.architecture, causal=side == "decoder")
-
-    def attention_sublayer(
-        self, side: str, layer: int, heads: int, *, cross: bool
-    ) -> tuple[Attention, Residual]:
-        name = f"{side}.block.{layer}.layer.{int(cross)}"
-        attention = self.attention(f"{name}.{'EncDec' if cross else 'Self'}Attention", heads)
-        return attention, self.residual(f"{name}.layer_norm")
-
-    def feed_forward_sublayer(self, side: str, layer: int) -> tuple[FeedForward, Residual]:
-        name = f"{side}.block.{layer}.layer.{2 if side == 'decoder' else 1}"
-        dense = f"{name}.DenseReluDense"
-        if f"{dense}.wi.weight" in self.tensors:
-            feed_forward = self.feed_forward(f"{dense}.wi", None, f"{dense}.wo")
-        else:
-            feed_forward = self.feed_forward(f"{dense}.wi_0", f"{dense}.wi_1", f"{dense}.wo")
-        return feed_forward, self.residual(f"{name}.layer_norm")
-
-    def norm(self, name: str) -> Elementwise:
-        weight, epsilon = self.tensor(f"{name}.weight"), self.architecture.norm_epsilon
-        return lambda hidden: F.rms_norm(hidden, weight.shape, weight, epsilon)
+    def tables(self) -> list[list[Table]]:
+        """Those of the source and those of the target; or of both, if they share their tokens."""
+        names = *SOURCE_TABLES, OUTPUT_BIAS
+        found = [Table(name, int(name == OUTPUT_BIAS)) for name in names if name in self.tensors]
+        is_shared = self.config.get("share_encoder_decoder_embeddings", True)
+        return [found] if is_shared else [found[:1], found[1:]]

@@ -2,26 +2,27 @@
 
 import logging
 import os
-import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass
-from hashlib import sha256
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from safetensors import SafetensorError
-
-from sartor.engine import Output, Request, Sample
+from sartor.cache import read_note, write_note
+from sartor.engine import Output, Request, Sample, Vectors
 from sartor.errors import SartorError
-from sartor.neural import adaptation, alignment, hub
+from sartor.memory.splitting import Fingerprints
+from sartor.model_folder import read_seen
+from sartor.neural import alignment, hub, network
 from sartor.neural.adaptation import Lesson, adapt
 from sartor.neural.calibration import find_scale
-from sartor.neural.checkpoint import load_network
+from sartor.neural.checkpoint import Checkpoint
+from sartor.neural.dense import tune_copy
 from sartor.neural.hardware import choose_device, choose_precision
 from sartor.neural.letters import fill_gaps
+from sartor.neural.measures import log_likelihoods, mean_vectors
 from sartor.neural.network import Network
-from sartor.neural.notes import read_note, write_note
 from sartor.neural.packing import batches
-from sartor.neural.search import Query, beam_search, greedy_search
+from sartor.neural.search import Query, search
 from sartor.neural.vocabulary import Vocabulary, load_vocabulary
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
@@ -42,25 +43,11 @@ def load_engine(
 ) -> "NeuralEngine":
     place = choose_device(device)
     dtype = choose_precision(precision, place)
-    if model is None:
-        name, folder = hub.find_default_model(*languages)
-        log.info("Using the model %s", name)
-    else:
-        name, folder = os.fspath(model), hub.find_model(os.fspath(model))
-    try:
-        network = load_network(folder, place, dtype)
+    name, folder = hub.find_any_model(model, languages)
+    with hub.explain_damage(name):
+        network = Checkpoint.read(folder).network(place, dtype)
         vocabulary = load_vocabulary(folder, network.architecture, *languages)
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        RuntimeError,
-        SafetensorError,
-        pickle.UnpicklingError,
-    ) as error:
-        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-        raise SartorError(f"{name}: the model cannot be read ({cause})") from error
-    return NeuralEngine(name, folder, network, vocabulary, languages[1])
+        return NeuralEngine(name, folder, network, vocabulary, languages[1], read_seen(folder))
 
 
 @dataclass
@@ -70,28 +57,52 @@ class NeuralEngine:
     network: Network
     vocabulary: Vocabulary
     target: Language
+    seen: Fingerprints
     step_scale: float | None = None  # None until calibrated
+
+    @cached_property
+    def stamp(self) -> str:
+        return hub.stamp(self.folder)
 
     def translate(self, requests: Sequence[Request], beam: int) -> list[list[Output]]:
         sources = [self._source(request.text) for request in requests]
         lessons = [self._lesson(request) for request in requests]
+        prefix_length, found = len(self.vocabulary.target_prefix), {}
+        for index, request in enumerate(requests):
+            if request.is_dense and request.examples:
+                pairs = lessons[index].examples
+                own = tune_copy(
+                    self._checkpoint, self.network, pairs, prefix_length, request.strength
+                )
+                (found[index],) = search(own, [self._query(sources[index], lessons[index])], beam)
+        rest = [index for index in range(len(requests)) if index not in found]
         sizes = [
-            2 * beam * len(source) + sum(len(pair.target) for pair in lesson.examples)
-            for source, lesson in zip(sources, lessons, strict=True)
+            2 * beam * len(sources[i]) + sum(len(pair.target) for pair in lessons[i].examples)
+            for i in rest
         ]
-        outputs: list[list[Output]] = [[] for _ in requests]
-        for batch in batches(sizes, TOKENS_IN_HAND):
-            queries = self._queries([sources[i] for i in batch], [lessons[i] for i in batch])
-            if beam == 1:
-                found = [[hypothesis] for hypothesis in greedy_search(self.network, queries)]
-            else:
-                found = beam_search(self.network, queries, beam)
-            del queries  # or its updates would live on beside the next batch's
-            for index, hypotheses in zip(batch, found, strict=True):
-                outputs[index] = [
-                    Output(self._text(h.tokens, requests[index]), h.finished) for h in hypotheses
-                ]
-        return outputs
+        for places in batches(sizes, TOKENS_IN_HAND):
+            batch = [rest[place] for place in places]
+            queries = [self._query(sources[index], lessons[index]) for index in batch]
+            updates = adapt(self.network, [lessons[index] for index in batch], prefix_length)
+            queries = [replace(q, update=u) for q, u in zip(queries, updates, strict=True)]
+            found.update(zip(batch, search(self.network, queries, beam), strict=True))
+            del queries, updates  # or they would live on beside the next batch's
+        return [
+            [Output(self._text(h.tokens, request), h.finished) for h in found[index]]
+            for index, request in enumerate(requests)
+        ]
+
+    def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:
+        room = self.network.architecture.max_positions
+        sources = [self.vocabulary.encode_source(text)[:room] for text in texts]
+        prefix_length = len(self.vocabulary.source_prefix)
+        return mean_vectors(self.network, sources, prefix_length, in_context=in_context).numpy()
+
+    def log_likelihoods(self, pairs: Sequence[Pair]) -> list[float]:
+        room = self.network.architecture.max_positions
+        encoded = (self.vocabulary.encode_pair(*pair) for pair in pairs)
+        cut = [network.Pair(source[:room], target[:room]) for source, target in encoded]
+        return log_likelihoods(self.network, cut, len(self.vocabulary.target_prefix))
 
     def align(self, pairs: Sequence[Pair]) -> list[Links]:
         links: dict[int, Links] = {}
@@ -108,15 +119,14 @@ class NeuralEngine:
     def calibrate(self, sample: Sample) -> None:
         if self.step_scale is not None:
             return
-        files = [
-            (path.resolve(), path.stat().st_mtime_ns) for path in hub.weight_files(self.folder)
-        ]
-        note = f"step-{sha256(repr(files).encode()).hexdigest()[:16]}"
+        note = f"step-{self.stamp}"
         scale = read_note(note)
         if scale is None and len(pairs := sample()) >= MIN_CALIBRATION_PAIRS:
             log.info("Checking the step size for %s, this once", self.name)
             lessons = [self._lesson(request) for request, _ in pairs]
-            answers = [self._pair(request.text, reference) for request, reference in pairs]
+            answers = [
+                self.vocabulary.encode_pair(request.text, answer) for request, answer in pairs
+            ]
             scale = find_scale(self.network, lessons, answers, len(self.vocabulary.target_prefix))
             write_note(note, scale)
             if scale < 1:
@@ -129,13 +139,12 @@ class NeuralEngine:
             raise SartorError(f"{self.name}: a sentence of {len(tokens)} tokens is too long for it")
         return tokens
 
-    def _pair(self, source: str, target: str) -> adaptation.Pair:
-        vocabulary = self.vocabulary
-        written = *vocabulary.target_prefix, *vocabulary.target.encode(target), vocabulary.end
-        return adaptation.Pair(tuple(vocabulary.encode_source(source)), written)
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        return Checkpoint.read(self.folder)
 
     def _lesson(self, request: Request) -> Lesson:
-        pairs = [self._pair(example.source, example.target) for example in request.examples]
+        pairs = [self.vocabulary.encode_pair(*example[:2]) for example in request.examples]
         fitting = [
             pair for pair in pairs if max(map(len, pair)) <= self.network.architecture.max_positions
         ]
@@ -143,19 +152,14 @@ class NeuralEngine:
         scale = 1.0 if self.step_scale is None else self.step_scale
         return Lesson(fitting, scale * request.strength * similarity)
 
-    def _queries(self, sources: list[list[int]], lessons: list[Lesson]) -> list[Query]:
+    def _query(self, source: list[int], lesson: Lesson) -> Query:
         prefix = self.vocabulary.target_prefix
         room = self.network.architecture.max_positions - len(prefix)
-        queries = []
-        for source, lesson, update in zip(
-            sources, lessons, adapt(self.network, lessons, len(prefix)), strict=True
-        ):
-            words = source[len(self.vocabulary.source_prefix) : -1]
-            drafts = [*(list(pair.target[len(prefix) : -1]) for pair in lesson.examples)]
-            if self.vocabulary.source is self.vocabulary.target:
-                drafts.append(words)  # names and codes are copied
-            queries.append(Query(source, prefix, min(room, 3 * len(words) + 12), update, drafts))
-        return queries
+        words = source[len(self.vocabulary.source_prefix) : -1]
+        drafts = [list(pair.target[len(prefix) : -1]) for pair in lesson.examples]
+        if self.vocabulary.source is self.vocabulary.target:
+            drafts.append(words)  # names and codes are copied
+        return Query(source, prefix, min(room, 3 * len(words) + 12), drafts=drafts)
 
     def _text(self, tokens: list[int], request: Request) -> str:
         known = [request.text, *(example.target for example in request.examples)]

@@ -2,14 +2,20 @@
 
 import json
 import logging
+import os
+import pickle
 import re
 import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import huggingface_hub
+from safetensors import SafetensorError
 
+from sartor.cache import digest, read_note, write_note
 from sartor.errors import SartorError
-from sartor.neural.notes import read_note, write_note
 from sartor.text.languages import Language
 
 log = logging.getLogger(__name__)
@@ -24,16 +30,26 @@ M2M100_LANGUAGES = tuple(  # in the order of their token ids
 _M2M100_SPELLINGS = {"nb": "no", "fil": "tl", "nso": "ns"}
 
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
-_VOCABULARIES = (
+VOCABULARY_FILES = (
     {"source.spm", "target.spm", "vocab.json"},
     {"sentencepiece.bpe.model", "vocab.json"},
     {"tokenizer.json"},
     {"spiece.model"},
 )
-_EXTRAS = {"config.json", "tokenizer_config.json", "target_vocab.json"}
+SETTINGS_FILES = {"config.json", "tokenizer_config.json", "target_vocab.json"}
 _LOOK_AGAIN_AFTER = (
     7 * 24 * 3600
 )  # seconds until a better default than the cached one is sought again
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    KeyError,
+    RuntimeError,
+    SafetensorError,
+    pickle.UnpicklingError,
+    zipfile.BadZipFile,
+)
 
 
 class _UnreachableError(SartorError):
@@ -53,6 +69,17 @@ def default_models(source: Language, target: Language) -> list[str]:
     if source.code == "en" and target.code in T5_TARGETS:
         names += "google-t5/t5-base", "google-t5/t5-small"
     return names
+
+
+def find_any_model(
+    model: str | os.PathLike[str] | None, languages: tuple[Language, Language]
+) -> tuple[str, Path]:
+    """The name and the folder of that model, or of the default one."""
+    if model is not None:
+        return os.fspath(model), find_model(os.fspath(model))
+    name, folder = find_default_model(*languages)
+    log.info("Using the model %s", name)
+    return name, folder
 
 
 def find_model(name: str) -> Path:
@@ -98,6 +125,20 @@ def weight_files(folder: Path) -> list[Path]:
     return []
 
 
+def stamp(folder: Path) -> str:
+    """Changes whenever the weights do."""
+    return digest([(path.resolve(), path.stat().st_mtime_ns) for path in weight_files(folder)])
+
+
+@contextmanager
+def explain_damage(name: object) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
+        raise SartorError(f"{name}: the model cannot be read ({cause})") from error
+
+
 def _is_complete(folder: Path) -> bool:
     present = {path.name for path in folder.iterdir()}
     weights = weight_files(folder)
@@ -105,7 +146,7 @@ def _is_complete(folder: Path) -> bool:
     return (
         has_weights
         and "config.json" in present
-        and any(files <= present for files in _VOCABULARIES)
+        and any(files <= present for files in VOCABULARY_FILES)
     )
 
 
@@ -132,10 +173,10 @@ def _download(name: str, patience: float) -> Path:
         weights = next(
             filter(None, ({f for f in listed if re.fullmatch(kind, f)} for kind in kinds)), set()
         )
-        vocabulary = next((files for files in _VOCABULARIES if files <= listed), set())
+        vocabulary = next((files for files in VOCABULARY_FILES if files <= listed), set())
         if weights and vocabulary:
             log.info("Downloading %s", name)
-            wanted = sorted(weights | vocabulary | _EXTRAS)
+            wanted = sorted(weights | vocabulary | SETTINGS_FILES)
             return Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
     except (
         huggingface_hub.errors.HfHubHTTPError,

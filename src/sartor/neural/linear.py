@@ -1,4 +1,4 @@
-"""A linear layer whose weights never change."""
+"""A linear layer, with the fastest product for weights that never change."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -28,11 +28,13 @@ class Linear:
         self._sparse = sparse if weight.is_cpu and weight.dtype == torch.float32 else None
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        """(tokens, in) to (tokens, out). Autograd does not see it: `transposed` is the way back."""
+        """(tokens, in) to (tokens, out). Autograd sees it only if the weights are being trained."""
+        if self.weight.requires_grad:
+            return F.linear(inputs, self.weight, self.bias)
         return self._forward(inputs)
 
     def transposed(self, gradients: Tensor) -> Tensor:
-        """(tokens, out) to (tokens, in)."""
+        """The way back: (tokens, out) to (tokens, in)."""
         return self._backward(gradients)
 
     @cached_property

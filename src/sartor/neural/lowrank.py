@@ -73,7 +73,7 @@ class Batch:
             for row, update in zip(self.packing.slices, self.updates, strict=False)
             if layer in update and row.stop > row.start
         ]
-        if inputs.requires_grad:
+        if inputs.requires_grad and not layer.weight.requires_grad:
             outputs: Tensor = _UpdatedLinear.apply(inputs, layer, changes)  # type: ignore[no-untyped-call]
         else:
             outputs = _add_changes(layer(inputs), inputs, changes)

@@ -1,221 +1,94 @@
-"""One encoder-decoder for T5, Marian and M2M100, with a different model in every row.
+"""What search, adaptation and training ask of a network. States are packed: (tokens, width)."""
 
-Hidden states are packed, (tokens, width). Only attention pads them.
-"""
-
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from operator import add
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from sartor.neural.architecture import Architecture
-from sartor.neural.cache import Cache, Context, KeysValues, blinds
+from sartor.neural.cache import Cache, Context
 from sartor.neural.linear import Linear
 from sartor.neural.lowrank import Batch, Update
-from sartor.neural.packing import pack
+from sartor.neural.packing import Packing, pack
 
-Elementwise = Callable[[Tensor], Tensor]
-
-
-@dataclass
-class Attention:
-    query: Linear
-    key: Linear
-    value: Linear
-    output: Linear
-    heads: int
-    scale: float | None
-
-    def keys_values(self, hidden: Tensor, batch: Batch) -> KeysValues:
-        """Two tensors of (tokens, heads, head width)."""
-        return KeysValues(
-            self._heads(self.key, hidden, batch), self._heads(self.value, hidden, batch)
-        )
-
-    def __call__(self, hidden: Tensor, batch: Batch, seen: KeysValues, bias: Tensor) -> Tensor:
-        """`seen` is (rows, heads, keys, head width); `bias` is added to the scores."""
-        queries = batch.packing.pad(self._heads(self.query, hidden, batch)).transpose(1, 2)
-        mixed = F.scaled_dot_product_attention(queries, *seen, bias, scale=self.scale)
-        return batch.apply(self.output, batch.packing.unpad(mixed.transpose(1, 2)).flatten(1))
-
-    def weights(self, hidden: Tensor, batch: Batch, seen: KeysValues, bias: Tensor) -> Tensor:
-        """Where each token looks: (rows, heads, queries, keys)."""
-        queries = batch.packing.pad(self._heads(self.query, hidden, batch)).transpose(1, 2)
-        scale = self.scale or queries.shape[-1] ** -0.5
-        return (scale * queries @ seen.keys.mT + bias).softmax(-1, dtype=torch.float32)
-
-    def _heads(self, layer: Linear, hidden: Tensor, batch: Batch) -> Tensor:
-        return batch.apply(layer, hidden).view(len(hidden), self.heads, -1)
+Rows = Sequence[Sequence[int]]
 
 
-@dataclass
-class FeedForward:
-    up: Linear
-    gated: Linear | None
-    down: Linear
-    activation: Elementwise
-
-    def __call__(self, hidden: Tensor, batch: Batch) -> Tensor:
-        inner = self.activation(batch.apply(self.up, hidden))
-        if self.gated:
-            inner = inner * batch.apply(self.gated, hidden)
-        return batch.apply(self.down, inner)
+class Pair(NamedTuple):
+    source: tuple[int, ...]
+    target: tuple[int, ...]  # from the decoder's prefix to the end token
 
 
-@dataclass
-class Residual:
-    """Normalises before its sublayer (T5, M2M100) or after the sum (Marian)."""
+class Frozen(NamedTuple):
+    """A pair after the part of the network that lies below all tuned layers."""
 
-    norm: Elementwise
-    norm_first: bool
-
-    def enter(self, hidden: Tensor) -> Tensor:
-        return self.norm(hidden) if self.norm_first else hidden
-
-    def leave(self, hidden: Tensor, change: Tensor) -> Tensor:
-        return hidden + change if self.norm_first else self.norm(hidden + change)
+    hidden: Tensor
+    context: Context  # as much as the rest of the network needs
+    row: int  # in the context
 
 
-@dataclass
-class Block:
-    attention: Attention
-    around_attention: Residual
-    feed_forward: FeedForward
-    around_feed_forward: Residual
-
-    def attend(
-        self,
-        hidden: Tensor,
-        batch: Batch,
-        lay_out: Callable[[KeysValues], KeysValues],
-        bias: Tensor,
-    ) -> Tensor:
-        """`lay_out` turns the new, packed keys and values into all that the rows may see."""
-        inputs = self.around_attention.enter(hidden)
-        seen = lay_out(self.attention.keys_values(inputs, batch))
-        return self.around_attention.leave(hidden, self.attention(inputs, batch, seen, bias))
-
-    def feed(self, hidden: Tensor, batch: Batch) -> Tensor:
-        inputs = self.around_feed_forward.enter(hidden)
-        return self.around_feed_forward.leave(hidden, self.feed_forward(inputs, batch))
-
-
-@dataclass
-class DecoderBlock(Block):
-    cross_attention: Attention
-    around_cross_attention: Residual
-
-
-@dataclass
-class Stack:
-    """What the encoder and the decoder have around their blocks."""
-
-    embedding: Tensor  # (vocabulary, width)
-    embedding_scale: float
-    sinusoids: Tensor | None  # (positions, width)
-    distance_bias: Tensor | None  # (heads, distances), distance 0 in the middle
-    final_norm: Elementwise
-
-    def embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
-        hidden = self.embedding[tokens] * self.embedding_scale
-        return hidden if self.sinusoids is None else hidden + self.sinusoids[positions]
-
-    def bias(self, distances: Tensor, visible: Tensor) -> Tensor:
-        """From two tensors of (rows, queries, keys) to (rows, heads or 1, queries, keys)."""
-        bias = blinds(visible, self.embedding.dtype)[:, None]
-        if self.distance_bias is None:
-            return bias
-        middle = self.distance_bias.shape[1] // 2
-        by_head = self.distance_bias[:, (distances + middle).clamp(min=0)]
-        return (bias + by_head.transpose(0, 1)).contiguous()
-
-
-@dataclass
-class Network:
+class Network(ABC):
     architecture: Architecture
-    encoder: Stack
-    encoder_blocks: list[Block]
-    decoder: Stack
-    decoder_blocks: list[DecoderBlock]
     output: Linear
 
     @property
     def device(self) -> torch.device:
         return self.output.weight.device
 
-    def encode(self, sources: Sequence[Sequence[int]]) -> Context:
-        tokens, packing = pack(sources, self.device)
-        batch = Batch(packing)
-        columns = torch.arange(packing.width, device=self.device)
-        bias = self.encoder.bias((columns - columns[:, None])[None], packing.mask[:, None])
-        hidden = self.encoder.embed(tokens, packing.column_of)
-        for block in self.encoder_blocks:
-            hidden = block.attend(hidden, batch, lambda packed: packed.padded(packing), bias)
-            hidden = block.feed(hidden, batch)
-        hidden = self.encoder.final_norm(hidden)
-        layers = (block.cross_attention.keys_values(hidden, batch) for block in self.decoder_blocks)
-        return Context(dict(enumerate(layers)), packing)
+    @property
+    @abstractmethod
+    def source_embedding(self) -> Tensor: ...
 
+    @property
+    @abstractmethod
+    def tuned_layers(self) -> list[Linear]:
+        """Those that a sentence's `Update` changes."""
+
+    @abstractmethod
+    def source_states(self, sources: Rows) -> tuple[Tensor, Packing]: ...
+
+    @abstractmethod
+    def encode(self, sources: Rows) -> Context: ...
+
+    @abstractmethod
     def decode(
         self,
-        targets: Sequence[Sequence[int]],
+        targets: Rows,
         context: Context,
         updates: Sequence[Update] = (),
         cache: Cache | None = None,
     ) -> Tensor:
-        """The state after each token of `targets`, (tokens, width), ready for `output`."""
-        decoding = Decoding(self, targets, context, cache)
-        return decoding.finish(decoding.embedded, 0, Batch(decoding.packing, updates))
+        """The state after each token of `targets`, ready for `output`.
 
+        With a `cache`, each row goes on from what the cache holds for it.
+        """
 
-class Decoding:
-    """The decoder on given tokens, block by block, so that tuning can rerun just the upper ones.
+    @abstractmethod
+    def origins(self, targets: Rows, context: Context) -> Tensor:
+        """How far each target token stems from each source token: (rows, targets, sources)."""
 
-    With a `cache`, each row goes on from what the cache holds for it.
-    """
+    @abstractmethod
+    def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]: ...
 
-    def __init__(
+    @abstractmethod
+    def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
+        """Goes on from `run_frozen` to what `decode` gives."""
+
+    def losses(
         self,
-        network: Network,
-        targets: Sequence[Sequence[int]],
-        context: Context,
-        cache: Cache | None = None,
-    ) -> None:
-        self.network, self.context, self.cache = network, context, cache
-        tokens, self.packing = pack(targets, network.device)
-        known = cache.lengths if cache else [0] * len(targets)
-        self.key_count = max(map(add, known, self.packing.lengths))
-        keys = torch.arange(self.key_count, device=network.device)
-        positions = torch.tensor(known, device=network.device)[:, None] + keys[: self.packing.width]
-        distances = keys - positions[:, :, None]
-        self.bias = network.decoder.bias(distances, distances <= 0)
-        self.positions = self.packing.unpad(positions)
-        self.embedded = network.decoder.embed(tokens, self.positions)
-
-    def run(
-        self, hidden: Tensor, layers: range, batch: Batch, attention: list[Tensor] | None = None
+        pairs: Sequence[Pair],
+        prefix_length: int,
+        updates: Sequence[Update] = (),
+        smoothing: float = 0.0,
     ) -> Tensor:
-        """Each block's weights on the source are appended to `attention`."""
-        for layer in layers:
-            block = self.network.decoder_blocks[layer]
-            hidden = block.attend(hidden, batch, partial(self._lay_out, layer), self.bias)
-            inputs = block.around_cross_attention.enter(hidden)
-            source = self.context.padded(layer), self.context.bias
-            if attention is not None:
-                attention.append(block.cross_attention.weights(inputs, batch, *source))
-            change = block.cross_attention(inputs, batch, *source)
-            hidden = block.feed(block.around_cross_attention.leave(hidden, change), batch)
-        return hidden
-
-    def finish(self, hidden: Tensor, first_layer: int, batch: Batch) -> Tensor:
-        hidden = self.run(hidden, range(first_layer, len(self.network.decoder_blocks)), batch)
-        return self.network.decoder.final_norm(hidden) * self.network.architecture.output_scale
-
-    def _lay_out(self, layer: int, packed: KeysValues) -> KeysValues:
-        if self.cache is None:
-            return packed.padded(self.packing)
-        return self.cache.write(layer, packed, self.packing.row_of, self.positions, self.key_count)
+        """Minus the log-probability of each pair's target, less the prefix that it is given."""
+        context = self.encode([pair.source for pair in pairs])
+        states = self.decode([pair.target[:-1] for pair in pairs], context, updates)
+        labels, packing = pack([pair.target[1:] for pair in pairs], self.device)
+        losses = F.cross_entropy(
+            self.output(states).float(), labels, reduction="none", label_smoothing=smoothing
+        )
+        return packing.pad(losses)[:, prefix_length - 1 :].sum(1)

@@ -1,5 +1,6 @@
 """Text to token ids and back, by a SentencePiece model or a tokenizer.json."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +12,12 @@ from sartor.text.words import UNKNOWN, Span
 
 
 class Pieces(ABC):
+    path: Path
+    ids_path: Path | None = None
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
     @abstractmethod
     def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
         """The ids, and where in the text each piece lies."""
@@ -33,12 +40,19 @@ class Pieces(ABC):
 
 
 class SentencePieces(Pieces):
-    def __init__(self, model: Path, ids: dict[str, int] | None = None) -> None:
-        """`ids` replace the model's own, as in Marian and M2M100."""
-        self._model = SentencePieceProcessor(model_proto=model.read_bytes())
-        self.ids = ids or {self._model.id_to_piece(i): i for i in range(len(self._model))}
+    def __init__(self, path: Path, ids_path: Path | None = None) -> None:
+        """The ids in a second file replace the model's own, as in Marian and M2M100."""
+        self.path, self.ids_path = path, ids_path
+        self._model = SentencePieceProcessor(model_proto=path.read_bytes())
+        ids = json.loads(ids_path.read_bytes()) if ids_path else None
+        self.ids: dict[str, int] = ids or {
+            self._model.id_to_piece(i): i for i in range(len(self._model))
+        }
         control = ("<unk>", "<s>", "</s>", "<pad>")
         self._pieces = {token: piece for piece, token in self.ids.items() if piece not in control}
+
+    def __len__(self) -> int:
+        return len(self.ids)
 
     def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
         encoded = self._model.encode_as_offset_mapping(text)
@@ -55,12 +69,16 @@ class SentencePieces(Pieces):
 
 class JsonPieces(Pieces):
     def __init__(self, path: Path) -> None:
+        self.path = path
         self._tokenizer = Tokenizer.from_file(str(path))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # a `</s>` in the text is text
         added = self._tokenizer.get_added_tokens_decoder()
         self._control = {token for token, piece in added.items() if piece.special}
+
+    def __len__(self) -> int:
+        return int(self._tokenizer.get_vocab_size())
 
     def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
         encoded = self._tokenizer.encode(text, add_special_tokens=False)

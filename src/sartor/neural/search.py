@@ -34,6 +34,12 @@ class Hypothesis(NamedTuple):
     finished: bool  # false if it ran into `max_length`
 
 
+def search(network: Network, queries: Sequence[Query], beam: int) -> list[list[Hypothesis]]:
+    if beam == 1:
+        return [[hypothesis] for hypothesis in greedy_search(network, queries)]
+    return beam_search(network, queries, beam)
+
+
 @torch.no_grad()
 def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis]:
     """Each step also feeds a guess at the next tokens, and keeps those the model agrees with."""

@@ -12,6 +12,7 @@ import regex
 from sartor.errors import SartorError
 from sartor.neural.architecture import Architecture
 from sartor.neural.hub import M2M100_LANGUAGES, T5_TARGETS, m2m100_code
+from sartor.neural.network import Pair
 from sartor.neural.pieces import JsonPieces, Pieces, SentencePieces
 from sartor.text.languages import Language, find_language
 from sartor.text.words import UNKNOWN, WORD, Span
@@ -35,6 +36,10 @@ class Vocabulary:
 
     def encode_source(self, text: str) -> list[int]:
         return [*self.source_prefix, *self.source.encode(self.readable(text)), self.end]
+
+    def encode_pair(self, source: str, target: str) -> Pair:
+        written = *self.target_prefix, *self.target.encode(target), self.end
+        return Pair(tuple(self.encode_source(source)), written)
 
     def readable(self, text: str) -> str:
         """The text at its own length, less the accents that the model does not know: `naïve`."""
@@ -75,6 +80,10 @@ def load_vocabulary(
         f"the model does not translate {source} to {target}; name another with --model"
     )
 
+    if architecture.family == "rnnsearch":
+        own = SentencePieces(folder / "spiece.model")
+        return Vocabulary(own, own, [], [start], end)
+
     if architecture.family == "t5":
         if source.code != "en" or target.code not in T5_TARGETS:
             raise refusal
@@ -87,10 +96,9 @@ def load_vocabulary(
 
     if architecture.family == "marian":
         settings = _read_json(folder / "tokenizer_config.json")
-        ids = _read_json(folder / "vocab.json")
-        target_ids = (
-            _read_json(folder / "target_vocab.json") if settings.get("separate_vocabs") else ids
-        )
+        target_ids = "target_vocab.json" if settings.get("separate_vocabs") else "vocab.json"
+        reader = SentencePieces(folder / "source.spm", folder / "vocab.json")
+        writer, ids = SentencePieces(folder / "target.spm", folder / target_ids), reader.ids
         labels = [ids[label] for name in _long_names(target) if (label := f">>{name}<<") in ids][:1]
         if not labels and any(regex.fullmatch(r">>\w+<<", piece) for piece in ids):
             raise refusal
@@ -103,18 +111,13 @@ def load_vocabulary(
                 and stated.code not in (language.code, m2m100_code(language))
             ):
                 raise refusal
-        sides = (
-            SentencePieces(folder / "source.spm", ids),
-            SentencePieces(folder / "target.spm", target_ids),
-        )
-        return Vocabulary(*sides, labels, [start], end)
+        return Vocabulary(reader, writer, labels, [start], end)
 
     tokens: list[int | None]
     if (folder / "vocab.json").exists():
-        ids = _read_json(folder / "vocab.json")
-        pieces = SentencePieces(folder / "sentencepiece.bpe.model", ids)
+        pieces = SentencePieces(folder / "sentencepiece.bpe.model", folder / "vocab.json")
         codes = map(m2m100_code, (source, target))
-        tokens = [len(ids) + M2M100_LANGUAGES.index(code) if code else None for code in codes]
+        tokens = [len(pieces) + M2M100_LANGUAGES.index(code) if code else None for code in codes]
     else:  # NLLB
         pieces = JsonPieces(folder / "tokenizer.json")
         tokens = [

@@ -23,21 +23,30 @@ _TOKEN = regex.compile(r"[0-9]+|\p{L}+[0-9]*|\S")
 
 def select_matches(neighbours: Neighbours) -> list[Match]:
     """The pairs worth learning from, the most useful first."""
-    if not neighbours.candidates.pair_ids:
-        return []
-    coverage = Coverage(neighbours)
-    if (
-        neighbours.candidates.similarities[0] < MIN_SIMILARITY
-        and coverage.familiarity < MIN_FAMILIARITY
-    ):
-        return []
     chosen: list[Match] = []
-    for match, added in islice(coverage.matches(), 2 * EXAMPLES):
-        if len(chosen) == EXAMPLES or (chosen and added < MIN_COVERAGE):
-            break
-        if max(size(match.source), size(match.target) // 2) <= 1.5 * MAX_SENTENCE_SIZE:
-            chosen.append(match)
+    if coverage := _coverage_if_related(neighbours):
+        for match, added in islice(coverage.matches(), 2 * EXAMPLES):
+            if len(chosen) == EXAMPLES or (chosen and added < MIN_COVERAGE):
+                break
+            if is_learnable(match):
+                chosen.append(match)
     return chosen
+
+
+def is_related(neighbours: Neighbours) -> bool:
+    return _coverage_if_related(neighbours) is not None
+
+
+def is_learnable(match: Match) -> bool:
+    return max(size(match.source), size(match.target) // 2) <= 1.5 * MAX_SENTENCE_SIZE
+
+
+def _coverage_if_related(neighbours: Neighbours) -> Coverage | None:
+    if not neighbours.candidates.pair_ids:
+        return None
+    coverage, similarity = Coverage(neighbours), neighbours.candidates.similarities[0]
+    is_foreign = similarity < MIN_SIMILARITY and coverage.familiarity < MIN_FAMILIARITY
+    return None if is_foreign else coverage
 
 
 def as_examples(matches: Sequence[Match], text: str, finders: Sequence[Finder]) -> list[Example]:

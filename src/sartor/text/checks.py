@@ -21,6 +21,7 @@ BREAKS_PROGRAM, MISLEADS, LOOKS_ODD = 100, 10, 1
 _REPEATED = regex.compile(r"(?i)(?<!\w)(\w.{0,60}?)(?:\W{1,3}\1(?!\w)){2,}|(\w{2,20}?)\2{3,}")
 _ECHOED = regex.compile(r"(?i)^(\w.+?)\W{1,3}\1\W*$")
 _ARTICLES = frozenset("the der die das den dem des ein eine les une los las una het een".split())
+_LABEL = regex.compile(r"\(\w{1,4}\)|(?<![(（][^)）]*)(?<!\w)(?:[a-z]|[0-9]{1,2}|[ivx]{1,4})\)")
 _NAME = regex.compile(r"\b\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}\d_]+", regex.VERSION1)
 
 
@@ -53,9 +54,7 @@ class Checker:
     languages: tuple[Language, Language]
     terms: Sequence[Term] = ()
 
-    def check(
-        self, translation: str, finished: bool = True, unknown: Sequence[str] = ()
-    ) -> Checked:
+    def check(self, translation: str, finished: bool = True, doubts: Sequence[str] = ()) -> Checked:
         style = [example.target for example in self.examples]
         translation = follow_style(translation, style, self.languages[1])
         translation, missing, added = reconcile(self.source.text, translation, self.languages)
@@ -67,9 +66,7 @@ class Checker:
             if not self._may_be_a_word(number)
         )
         faults += missing_terms(self.terms, translation)
-        faults += (
-            Fault(f"“{word}” is new to the model, and left as it is", LOOKS_ODD) for word in unknown
-        )
+        faults += (Fault(doubt, LOOKS_ODD) for doubt in doubts)
         if not finished:
             faults.append(Fault("the translation does not come to an end", 3 * MISLEADS))
         if UNKNOWN in translation and UNKNOWN not in self.source.text:
@@ -134,6 +131,8 @@ class Checker:
         repeats = [p.search(translation) and not p.search(source) for p in (_REPEATED, _ECHOED)]
         if any(repeats) or found > 2 * expected + 25:
             yield Fault("the translation repeats itself or runs on", 2 * MISLEADS)
+        if _is_balanced(source) and not _is_balanced(translation):
+            yield Fault("the brackets do not match", MISLEADS)
         ordinary = [word for word in words(source) if word.islower() and len(word) > 2]
         is_usual = any(example.source == example.target for example in self.examples)
         if len(ordinary) > 2 and translation.casefold() == source.casefold() and not is_usual:
@@ -145,6 +144,14 @@ class Checker:
         return any(
             number in _numbers(each.target) - _numbers(each.source) for each in self.examples
         ) or (len(number) == 1 and number not in sources)
+
+
+def _is_balanced(text: str) -> bool:
+    """A label such as `a)` may lack its opening bracket."""
+    marks, before = regex.sub(r"[^(（)）]", "", _LABEL.sub("", text)), None
+    while marks != before:
+        marks, before = regex.sub(r"[(（][)）]", "", marks), marks
+    return not marks
 
 
 def _echoes(example: Pair, source: str, translation: str) -> bool:

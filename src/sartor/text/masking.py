@@ -4,6 +4,7 @@ Paired tags are taken out altogether and put back by `projection`, so that they 
 the translation. Capitals and accelerators are taken off and put back too.
 """
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,6 +22,7 @@ STAND_IN = regex.compile(r"(?<![A-Z])X(\d+)")
 Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind stand-ins
 
 _COUNT = regex.compile(r"(?i)%[^a-z]*(?:\(\w+\))?[lzj]*[diu]|\W+(?:#|n|num\w*|\w*count|total)\W+s?")
+_WIDE_NUMBER = regex.compile(r"[０-９]+(?:[．，][０-９]+)*％?")
 _GLUE = regex.compile(r"[/.:_=,x-]?")  # codes joined like this, as in `%s.%s`, share one stand-in
 
 
@@ -77,6 +79,7 @@ def mask(sentence: Sentence, finders: Sequence[Finder] = ()) -> Masked:
     hidden = _hidden_parts(sentence, finders)
     stand_ins = {part.start: f"X{number}" for number, part in enumerate(hidden, 1)}
     text, tags = _rewrite(sentence, hidden, stand_ins)
+    text = _WIDE_NUMBER.sub(lambda number: unicodedata.normalize("NFKC", number[0]), text)
     is_shouted = _is_shouted(text)
     return Masked(_calm(text) if is_shouted else text, hidden, tags, is_shouted)
 

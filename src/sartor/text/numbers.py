@@ -7,6 +7,7 @@ import regex
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from sartor.text.languages import Language
+from sartor.text.magnitudes import has_scale, rescale
 from sartor.text.sentences import Sentence
 from sartor.text.words import Span
 
@@ -30,6 +31,8 @@ _LABELLED = regex.compile(
     r"|figure|table|annex|appendix|article|rule|no\.)s?\s)$"
 )
 _NAMED = regex.compile(r"\b\p{Lu}\w*\.?\s$")
+_SIGN = regex.compile(r"(?r)(?<![^\s(=\p{Han}]|[0-9]\s)[-−]$")
+_ANY_SIGN = regex.compile(r"(?ri)(?:[-−–‑]|minus|moins|menos|meno|минус|零下|负)\s?$")
 _AFTERNOON = regex.compile(r"(?i)\b([0-9]{1,2})(?:[:.][0-9]{2})?\s?p\.?m\b")
 
 
@@ -48,12 +51,19 @@ def number_spans(text: str) -> list[Span]:
 def reconcile(source: str, translation: str, languages: tuple[Language, Language]) -> Numbers:
     """Respell whatever would read as another value."""
     unclaimed = translation  # claimed numbers are blanked out
+    if has_scale(source, languages[0]) or has_scale(translation, languages[1]):
+        translation, source_spans, spans = rescale(source, translation, languages)
+        source, unclaimed = _blanked(source, source_spans), _blanked(translation, spans)
     edits: list[tuple[Span, str]] = []
     missing = []
     for number in sorted(_NUMBER.finditer(source), key=lambda number: -len(number[0])):
         spellings = _spellings(number, *languages)
         if found := _pattern(number[0]).search(unclaimed):
-            unclaimed = unclaimed[: found.start()] + "#" * len(found[0]) + unclaimed[found.end() :]
+            unclaimed = _blanked(unclaimed, [found.span()])
+            if _SIGN.search(source, endpos=number.start()) and not _ANY_SIGN.search(
+                translation, endpos=found.start()
+            ):
+                missing.append(f"-{spellings[0]}")
             if regex.sub(f"[{_SPACE}]", " ", found[0]) not in spellings:
                 edits.append((found.span(), spellings[0]))
         else:
@@ -80,6 +90,12 @@ def localise(sentence: Sentence, languages: tuple[Language, Language]) -> str:
     pieces = [sentence.text[start:end] for start, end in pairwise(edges)]
     pieces[::2] = [reconcile(piece, piece, languages).text for piece in pieces[::2]]
     return "".join(pieces)
+
+
+def _blanked(text: str, spans: list[Span]) -> str:
+    for start, stop in spans:
+        text = text[:start] + "#" * (stop - start) + text[stop:]
+    return text
 
 
 def _pattern(number: str) -> "regex.Pattern[str]":

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import regex
 
 from sartor.text.languages import Language
+from sartor.text.words import is_unspaced
 
 # Each finds a place where house styles differ. The choice made there is the whole match.
 _HOUSE_STYLES = [
@@ -16,6 +17,11 @@ _HOUSE_STYLES = [
     regex.compile(r"\.\.\.|…"),
 ]
 _NARROW = regex.compile(r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}])([,;:?!]) ?")
+_ODD_BRACKETS = regex.compile(r"(?|（([^()（）]*)\)| ?\(([^()（）]*)）)")
+_TO_NARROW = str.maketrans(
+    {"（": " (", **{w: f"{n} " for w, n in zip("，、。；：？！）", ",,.;:?!)", strict=True)}}
+)
+_WIDE = regex.compile(f"[{''.join(map(chr, _TO_NARROW))}]")
 _TO_WIDE = 0xFEE0  # from an ASCII mark to its full-width form
 
 
@@ -27,5 +33,12 @@ def follow_style(translation: str, models: Sequence[str], language: Language) ->
             for choice, _ in choices.most_common(1):
                 translation = place.sub(choice, translation)
     if language.uses_spaces:
-        return translation
+        return translation if is_unspaced(translation) else _narrowed(translation)
+    translation = _ODD_BRACKETS.sub(lambda found: f"（{found[1]}）", translation)
     return _NARROW.sub(lambda mark: chr(ord(mark[1]) + _TO_WIDE), translation)
+
+
+def _narrowed(text: str) -> str:
+    if not _WIDE.search(text):
+        return text
+    return regex.sub(r"(?<=\)) (?=[.,;:?!)])", "", " ".join(text.translate(_TO_NARROW).split()))

@@ -7,10 +7,14 @@ from sartor.cli.arguments.memory import add_memory_actions
 from sartor.cli.arguments.options import (
     Parser,
     TerseParser,
+    amount,
     filter_options,
+    hardware_options,
     memory_options,
     model_options,
     positive,
+    recipe_options,
+    report_folder_option,
     tuning_options,
 )
 
@@ -31,6 +35,7 @@ def build_parser() -> Parser:
         command("memory", "keep pairs in a store: add, search, export, remove, info")
     )
     _train(command("train", "train a model on a memory"))
+    _study(command("study", "repeat the experiments of Li, Zhang and Zong on a corpus"))
     add_grammar_actions(command("grammar", "tools for hierarchical phrase-based grammars"))
     return parser
 
@@ -57,16 +62,39 @@ def _translate(parser: Parser) -> None:
     )
     memory_options(parser)
     model_options(parser)
+    recipe_options(parser)
 
 
 def _evaluate(parser: Parser) -> None:
     parser.add_argument(
-        "test", nargs="?", type=Path, metavar="TEST", help="pairs; default: a sample of the memory"
-    )
-    parser.add_argument(
         "-n", type=positive, help="the first N pairs of TEST (default: all), or a sample of N (200)"
     )
     parser.add_argument("--json", action="store_true", help="the figures as one object")
+    parser.add_argument(
+        "--report", type=Path, metavar="OUT.html", help="a page with plots and sentences"
+    )
+    _test_options(parser)
+    recipe_options(parser)
+
+
+def _study(parser: Parser) -> None:
+    report_folder_option(parser)
+    parser.add_argument(
+        "-n", type=positive, default=200, help="sentences in each band (default: 200)"
+    )
+    parser.add_argument(
+        "--counts",
+        type=lambda text: list(map(positive, text.split(","))),
+        metavar="N,N",
+        help="numbers of pairs to learn from (default: 1,4,16,128)",
+    )
+    _test_options(parser)
+
+
+def _test_options(parser: Parser) -> None:
+    parser.add_argument(
+        "test", nargs="?", type=Path, metavar="TEST", help="pairs; default: a sample of the memory"
+    )
     parser.set_defaults(adapt=True)
     memory_options(parser, required=True)
     model_options(parser)
@@ -75,21 +103,30 @@ def _evaluate(parser: Parser) -> None:
 def _train(parser: Parser) -> None:
     parser.add_argument(
         "--kind",
-        choices=["hiero"],
-        required=True,
-        help="hiero: a grammar, with no pretrained model",
+        choices=["tuned", "hiero", "rnnsearch"],
+        default="tuned",
+        help="a pretrained model trained further (default), a grammar, or a network from scratch",
     )
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="DIR", help="the model's folder"
     )
-    parser.add_argument(
+    tuning_options(parser)
+    memory_options(parser, required=True)
+
+    neural = parser.add_argument_group("tuned and rnnsearch")
+    neural.add_argument(
+        "--model", help="for tuned: the one to start from; default: the best to be had"
+    )
+    neural.add_argument("--size", choices=["small", "paper"], help="for rnnsearch (default: small)")
+    neural.add_argument("--minutes", type=amount, metavar="N", help="stop by then")
+    neural.add_argument("--epochs", type=amount, metavar="N", help="or after so many passes")
+    hardware_options(neural)
+
+    parser.add_argument_group("hiero").add_argument(
         "--monolingual",
         action="append",
-        default=[],
         type=Path,
         metavar="FILE",
         help="more text in the target language, a sentence a line; may be repeated",
     )
-    tuning_options(parser)
-    memory_options(parser, required=True)
     filter_options(parser)

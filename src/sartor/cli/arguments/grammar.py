@@ -9,6 +9,7 @@ from sartor.cli.arguments.options import (
     filter_options,
     memory_options,
     positive,
+    report_folder_option,
     tuning_options,
 )
 
@@ -75,7 +76,7 @@ def _lm(parser: Parser) -> None:
 def _decode(parser: Parser) -> None:
     parser.add_argument("--grammar", type=Path, required=True, metavar="G")
     parser.add_argument(
-        "--weights", type=Path, required=True, metavar="W", help="a name and a value a line"
+        "--weights", type=Path, metavar="W", help="a name and a value a line; default: Sartor's own"
     )
     parser.add_argument("--lm", type=Path, help="an ARPA file; default: no language model")
     parser.add_argument(
@@ -109,14 +110,7 @@ def _filter(parser: Parser) -> None:
 
 
 def _ablate(parser: Parser) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        required=True,
-        metavar="DIR",
-        help="for the report; run again to resume",
-    )
+    report_folder_option(parser)
     parser.add_argument(
         "--test", type=Path, metavar="FILE", help="pairs to score; default: some of the memory"
     )

@@ -1,8 +1,11 @@
 """What the commands have in common."""
 
 import argparse
+import math
 from pathlib import Path
 from typing import Any, NoReturn
+
+from sartor.selection.recipe import COVERAGES, NAMES, SIMILARITIES
 
 Parser = argparse.ArgumentParser
 
@@ -77,10 +80,10 @@ def encoding_option(parser: Parser) -> None:
 
 def tuning_options(parser: Parser) -> None:
     parser.add_argument(
-        "--dev", type=Path, metavar="FILE", help="pairs to tune on; default: some of the memory"
+        "--dev", type=Path, metavar="FILE", help="pairs to hold out; default: some of the memory"
     )
     parser.add_argument(
-        "--seed", type=natural, default=0, metavar="N", help="for tuning (default: 0)"
+        "--seed", type=natural, default=0, metavar="N", help="for all that is drawn (default: 0)"
     )
 
 
@@ -125,6 +128,42 @@ def model_options(parser: Parser) -> None:
     parser.add_argument(
         "--beam", type=positive, default=1, metavar="N", help="beam width (default: 1, greedy)"
     )
+    hardware_options(parser)
+
+
+def recipe_options(parser: Parser) -> None:
+    group = parser.add_argument_group("what a sentence learns from")
+    group.add_argument(
+        "--recipe", dest="name", choices=NAMES, help="paper: one pass of Adadelta over all weights"
+    )
+    group.add_argument("--similarity", choices=SIMILARITIES, help="default: levenshtein")
+    group.add_argument(
+        "--threshold", type=float, metavar="S", help="a best match below it is far (default: 0.4)"
+    )
+    group.add_argument(
+        "--near-pairs", type=natural, metavar="N", help="if it is not (the paper: 1)"
+    )
+    group.add_argument("--far-pairs", type=natural, metavar="N", help="if it is (the paper: 128)")
+    group.add_argument(
+        "--coverage",
+        choices=COVERAGES,
+        help="if it is, take pairs that show its phrases, or its rules",
+    )
+    group.add_argument("--phrase-table", type=Path, metavar="FILE", help="in Moses' format")
+
+
+def report_folder_option(parser: Parser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="for the report; run again to resume",
+    )
+
+
+def hardware_options(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], help="default: cuda if present")
     parser.add_argument(
         "--precision", choices=["float32", "bfloat16"], help="default: bfloat16 where it is fast"
@@ -135,6 +174,12 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text} is less than 1")
     return int(text)
+
+
+def amount(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number over 0")
+    return float(text)
 
 
 def natural(text: str) -> int:

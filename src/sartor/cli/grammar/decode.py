@@ -8,6 +8,7 @@ from sartor.cli.lines import standard_input
 from sartor.errors import SartorError
 from sartor.hiero.decoding.decoder import Decoder, Search
 from sartor.hiero.kernels import in_threads
+from sartor.hiero.model import DEFAULT_WEIGHTS
 from sartor.hiero.plain import tokens_of
 
 
@@ -15,7 +16,9 @@ def run(arguments: Namespace) -> None:
     search = Search(
         arguments.pop_limit, arguments.span, arguments.k_best, arguments.derivation
     ).checked()
-    decoder = Decoder(arguments.grammar, arguments.weights, arguments.lm, filter_of(arguments))
+    decoder = Decoder(
+        arguments.grammar, arguments.weights or DEFAULT_WEIGHTS, arguments.lm, filter_of(arguments)
+    )
 
     def decode(numbered: tuple[str, int]) -> str:
         line, number = numbered

@@ -1,5 +1,6 @@
 """A decoder for a grammar, a language model and weights that are files."""
 
+import logging
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +21,8 @@ from sartor.hiero.rules.filters import Filter
 from sartor.hiero.rules.grammar import COPY
 from sartor.hiero.rules.reading import read_grammar
 from sartor.hiero.vocabulary import UNKNOWN, Vocabulary
+
+log = logging.getLogger(__name__)
 
 MAX_WORDS = 2000
 MAX_POPS = 100_000
@@ -57,11 +60,11 @@ class Decoder:
     def __init__(
         self,
         grammar: Path,
-        weights: Path,
+        weights: Path | dict[str, float],
         language_model: Path | None = None,
         chosen: Filter | None = None,
     ) -> None:
-        named = read_weights(weights)
+        named = read_weights(weights) if isinstance(weights, Path) else weights
         self._vocabulary, names = Vocabulary(), Vocabulary(())
         self._book = Rulebook.of(read_grammar(grammar, self._vocabulary, names, chosen))
         self._model = (
@@ -74,6 +77,13 @@ class Decoder:
             raise SartorError(f"{weights}: names none of the features: {', '.join(self._names)}")
         self._is_scored = np.ones(len(self._names), bool)
         self._is_scored[[LANGUAGE_MODEL, OOV]] = bool(language_model)
+        scored = [
+            name for name, is_scored in zip(self._names, self._is_scored, strict=True) if is_scored
+        ]
+        if unweighted := [name for name in scored if name not in named]:
+            log.warning(
+                "These features have no weight, and count for nothing: %s", ", ".join(unweighted)
+            )
         self._weights = np.array([named.get(name, 0.0) for name in self._names]) * self._is_scored
 
     def decode(self, tokens: Sequence[str], how: Search) -> list[Decoded]:

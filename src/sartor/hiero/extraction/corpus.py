@@ -11,6 +11,7 @@ from sartor.hiero.kernels import Array, kernel
 from sartor.hiero.vocabulary import Text
 
 MAX_SPAN = 30  # a position's phrases are bits of one number
+NEEDED = 0.9  # the share of a word's occurrences that have links
 UNLINKED = np.iinfo(np.int32).max
 # A word's first and last link, and its share of a rule's lexical weight as a cost. A rule never
 # cuts a link, so that share is the same in every rule.
@@ -69,6 +70,7 @@ class Corpus(NamedTuple):
     target_suffixes: Array
     source_words: Array
     target_words: Array
+    is_needed: Array  # for each word: whether the sources nearly always have it linked
     # Bit n is set where the n source words from here are a phrase that no link leaves.
     gaps: Array  # with links at both ends
     wholes: Array  # as `limits.is_tight` says
@@ -87,6 +89,7 @@ class Corpus(NamedTuple):
             target_suffixes,
             _describe_words(texts[0], texts[1], links[0], links[1], counts),
             _describe_words(texts[1], texts[0], links[1], links[0], counts),
+            _needed_words(texts[0], links[0]),
             *np.zeros((2, len(texts[0])), np.int32),
         )
         _find_phrases(corpus)
@@ -99,6 +102,13 @@ class Corpus(NamedTuple):
             add_suffixes(self.target_suffixes, new.target.words, len(old.target.words) - 1),
         ]
         return Corpus.of(new, self.limits, suffixes)
+
+
+def _needed_words(words: Array, linked: Array) -> Array:
+    """It ends with an entry for all later words."""
+    is_linked = np.zeros(len(words), bool)
+    is_linked[linked] = True
+    return np.append(np.bincount(words, is_linked) > NEEDED * (np.bincount(words) + 0.5), False)
 
 
 def _describe_words(own: Array, other: Array, here: Array, there: Array, counts: Array) -> Array:

@@ -16,8 +16,9 @@ MAKEUP = (
     # For each target word, how much less similar than the nearest pair is the nearest that has it.
     "FarWords",
     "FarBigrams",
+    "Dropped",  # source words with no link, though they nearly always have one
 )
-_RULES, _GAPS, _FAR_WORDS, _FAR_BIGRAMS = range(len(MAKEUP))
+_RULES, _GAPS, _FAR_WORDS, _FAR_BIGRAMS, _DROPPED = range(len(MAKEUP))
 
 
 class _Wording(NamedTuple):
@@ -27,8 +28,8 @@ class _Wording(NamedTuple):
     distances: Array  # and a last one for what is absent
 
 
-def makeup_features(grammar: Grammar, targets: Text, near: Nearest) -> Array:
-    """(feature, rule)"""
+def makeup_features(grammar: Grammar, targets: Text, near: Nearest, is_needed: Array) -> Array:
+    """(feature, rule). `is_needed` has an entry for each position of the sentence."""
     text = targets.only(near.pairs)
     words = text.words.astype(np.int64)
     keys = np.concatenate([words[1:], words[:-1] << 32 | words[1:]])
@@ -36,7 +37,7 @@ def makeup_features(grammar: Grammar, targets: Text, near: Nearest) -> Array:
     similarities = np.append(np.tile(np.repeat(near.similarities, text.lengths + 1), 2)[firsts], 0)
     wording = _Wording(Table.of(keys[firsts]), similarities.max() - similarities)
     features = np.zeros((len(MAKEUP), len(grammar.rules)), np.float32)
-    _measure(grammar, wording, features)
+    _measure(grammar, wording, is_needed, features)
     return features
 
 
@@ -45,11 +46,15 @@ def count_source_words(grammar: Grammar, makeup: Array) -> Array:
 
 
 @kernel
-def _measure(grammar: Grammar, wording: _Wording, features: Array) -> None:
+def _measure(grammar: Grammar, wording: _Wording, is_needed: Array, features: Array) -> None:
     for index in range(len(grammar.rules)):
         rule, own = grammar.rules[index], features[:, index]
         target = grammar.symbols[rule.target : rule.stop]
-        own[_RULES] = 1
+        own[_RULES], linked = 1, 0
+        for link in range(rule.links, rule.links_stop):
+            linked |= 1 << grammar.links[link, 0]
+        for i, position in enumerate(grammar.symbols[rule.source : rule.target]):
+            own[_DROPPED] += position >= 0 and is_needed[position] and not linked >> i & 1
         for j in range(len(target)):
             own[_GAPS] += target[j] in (GAP_1, GAP_2)
             if target[j] >= 0:

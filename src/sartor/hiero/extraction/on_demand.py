@@ -30,7 +30,12 @@ def extract_in_context(corpus: Corpus, source: Source, forms: Array, chosen: Fil
     seen = sample(corpus, query, near.pairs, EFFORT, _max_runs(chosen.frames))
     evidence = gather_evidence(corpus, source.words, forms, seen, near)
     tallied = tally(corpus, source, seen, evidence, chosen.frames)
-    makeup = makeup_features(tallied.grammar, corpus.bitext.target, near)
+    makeup = makeup_features(
+        tallied.grammar,
+        corpus.bitext.target,
+        near,
+        corpus.is_needed.take(source.words, mode="clip"),
+    )
     contextual = contextual_features(tallied, evidence, count_source_words(tallied.grammar, makeup))
     features = np.array([*_counted(query, seen, tallied), *contextual, *makeup], np.float32).T
     return chosen.applied_to(tallied.grammar._replace(features=features), FEATURES)

@@ -8,7 +8,7 @@ from sartor.hiero.extraction.corpus import Corpus
 from sartor.hiero.extraction.frames import Frame, edge_widths, frame_of, index_in, project, step
 from sartor.hiero.extraction.layouts import Sightings, count_runs, count_symbols
 from sartor.hiero.extraction.suffixes import find_phrase
-from sartor.hiero.hashing import SEED, Table, empty_slots, intern, mix
+from sartor.hiero.hashing import ABSENT, SEED, Table, empty_slots, intern, mix
 from sartor.hiero.kernels import Array, NoRoomError, Record, inner, kernel, with_room
 from sartor.hiero.rules.grammar import Grammar
 from sartor.hiero.vocabulary import BOUNDARY, CODE_SLOT, NAME_SLOT
@@ -38,6 +38,7 @@ class Source(NamedTuple):
 class Tally(NamedTuple):
     grammar: Grammar  # its source words are positions, and its features are summed evidence
     facts: Array
+    rules: Array  # (occurrence, way of framing it): the rule that it gives, or ABSENT
 
 
 def tally(
@@ -46,10 +47,13 @@ def tally(
     """`evidence` has a row an occurrence. A pattern is framed only in the ways that are wanted."""
 
     def attempt(room: int) -> Tally:
-        result = Tally(Grammar.with_room(room, 12 * room, evidence.shape[1]), np.empty(room, FACTS))
+        grammar = Grammar.with_room(room, 12 * room, evidence.shape[1])
+        result = Tally(
+            grammar, np.empty(room, FACTS), np.full((len(evidence), 4), ABSENT, np.int32)
+        )
         table = Table(np.empty(room, np.int64), empty_slots(room))
         count = _tally(corpus, source, seen, evidence, frames, table, result)
-        return Tally(result.grammar.first(count), result.facts[:count])
+        return Tally(result.grammar.first(count), result.facts[:count], result.rules)
 
     return with_room(attempt, len(seen.occurrences) + 1000)
 
@@ -87,6 +91,7 @@ def _tally(
             spelling, target_cost = _write_sides(corpus, source, own, found, target, grammar, new)
             rule = intern(table.slots, table.keys, count, mix(spelling, side))
             facts, source_cost = result.facts[rule], _source_cost(corpus, found)
+            result.rules[index, side & 3] = rule
             if rule == count:
                 facts.target, facts.side, facts.pattern, facts.occurrence = (
                     spelling,

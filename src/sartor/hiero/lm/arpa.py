@@ -8,6 +8,7 @@ import numpy as np
 
 from sartor.errors import SartorError
 from sartor.hiero.kernels import Array, kernel
+from sartor.hiero.lm.estimation import NEVER
 from sartor.hiero.lm.ngrams import NGRAM, ROOT, LanguageModel, number_ngrams
 from sartor.hiero.scanning import Block, Place, as_words, parse_number, read_blocks
 from sartor.hiero.vocabulary import BOUNDARY, UNKNOWN, Vocabulary, ranges
@@ -19,6 +20,7 @@ _BACKSLASH = ord("\\")
 
 def read_arpa(path: Path, vocabulary: Vocabulary) -> LanguageModel:
     # Each row of `words` is an n-gram and a boundary; a later row overrides an earlier one.
+    vocabulary.setdefault("<UNK>", UNKNOWN)
     words = [np.array([UNKNOWN, BOUNDARY], np.int32)]
     values = [np.array([[MISSING_UNKNOWN, 0]], np.float32)]
     order, heading = 0, b""
@@ -68,6 +70,10 @@ def _read_rows(
         place.refuse(lines[0], f"n-grams of over {MAX_ORDER} words")
     values = np.zeros((len(lines), 2), np.float32)
     _parse_values(block, lines, order, values)
+    for row in np.flatnonzero(np.isnan(values[:, 0])):
+        start, stop, _ = block.tokens[block.lines[lines[row]]].item()
+        if block.data[start:stop].tobytes() == b"-inf":
+            values[row, 0] = NEVER
     for bad in lines[~np.isfinite(values).all(axis=1)][:1]:
         place.refuse(bad, f"not a log probability, {order} words and an optional back-off weight")
     firsts = block.lines[lines] + 1

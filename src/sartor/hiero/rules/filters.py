@@ -97,10 +97,13 @@ class Filter:
             verdicts[_counts(features, names) < self.min_count] = _DROP
         return np.equal(verdicts, _KEEP)
 
+    def keeps_rules(self, grammar: Grammar, names: Sequence[str]) -> Array:
+        return self.keeps(kind_codes(grammar), grammar.features, names)
+
     def applied_to(self, grammar: Grammar, names: Sequence[str]) -> Grammar:
         if self == Filter():
             return grammar
-        return grammar.only(self.keeps(kind_codes(grammar), grammar.features, names))
+        return grammar.only(self.keeps_rules(grammar, names))
 
     @cached_property
     def frames(self) -> Array:

@@ -13,7 +13,6 @@ from sartor.hiero.hashing import SEED, mix
 from sartor.hiero.kernels import Array, Record, inner, kernel
 from sartor.hiero.rules.filters import Filter, RuleError
 from sartor.hiero.rules.grammar import GAP_1, GAP_2, Grammar
-from sartor.hiero.rules.roles import kind_codes
 from sartor.hiero.scanning import (
     MINUS,
     TOKEN,
@@ -51,7 +50,7 @@ class Page(NamedTuple):
 
     def kept_by(self, chosen: Filter, names: list[str]) -> Array:
         try:
-            return chosen.keeps(kind_codes(self.grammar), self.grammar.features, names)
+            return chosen.keeps_rules(self.grammar, names)
         except RuleError as error:
             self.place.refuse(self.lines[error.rule], str(error))
 

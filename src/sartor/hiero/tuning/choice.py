@@ -14,7 +14,7 @@ from sartor.hiero.tuning.bleu import corpus_bleu
 from sartor.hiero.tuning.mira import best_statistics, fit
 from sartor.hiero.tuning.tuner import Exercise, Tuner
 
-TOLERANCE = 0.6  # BLEU, for the loss against all rules and its standard error together
+TOLERANCE = 0.6  # BLEU, for the loss against all rules and twice its standard error
 PRICE = 2.0  # the BLEU that dropping all rules would be worth: a small role must cost next to none
 RESAMPLES = 200
 
@@ -53,7 +53,7 @@ def choose_filter(model: Model, exercises: Sequence[Exercise], seed: int) -> Cho
             fewer, share = Filter(choice.filter.dropped_roles | {role}), size / sizes.total()
             weights, statistics = trial(fewer, rough)
             loss, error = _loss(baseline, statistics)
-            if loss + error <= TOLERANCE and loss - max(choice.loss, 0) <= PRICE * share:
+            if loss + 2 * error <= TOLERANCE and loss - max(choice.loss, 0) <= PRICE * share:
                 choice = Choice(fewer, weights, choice.share - share, loss)
     return choice
 

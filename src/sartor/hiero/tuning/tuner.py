@@ -1,14 +1,16 @@
 """Translates held-out sentences and fits the weights to them, in turns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from sartor.hiero.decoding.problem import Problem
-from sartor.hiero.decoding.search import Found, search
+from sartor.hiero.decoding.search import search
 from sartor.hiero.kernels import Array, in_threads
-from sartor.hiero.model import FEATURES, Model, Reading
+from sartor.hiero.model import FEATURES, Model
+from sartor.hiero.reading import Reading
 from sartor.hiero.rules.filters import Filter
 from sartor.hiero.rules.roles import kind_codes
 from sartor.hiero.tuning.bleu import statistics_of
@@ -37,11 +39,11 @@ def exercises_of(model: Model, pairs: Sequence[Pair]) -> list[Exercise]:
     """`pairs` are masked, and have text on both sides."""
 
     def exercise(pair: Pair) -> Exercise:
-        reading = model.read(pair.source)
+        reading = model.reader.read(pair.source)
         grammar = model.extract(reading)
         problem = model.pose(reading, grammar)
         kinds = kind_codes(grammar)[problem.origins]
-        return Exercise(reading, problem, kinds, *model.as_reference(pair.target, reading))
+        return Exercise(reading, problem, kinds, *model.reader.as_reference(pair.target, reading))
 
     return list(in_threads(exercise, pairs))
 
@@ -66,7 +68,8 @@ class Tuner:
 
     def candidates(self, weights: Array, count: int = CANDIDATES) -> list[Candidates]:
         def attempt(index: int) -> Candidates:
-            exercise, found = self._exercises[index], self._search(index, weights, POPS, count)
+            exercise, lm = self._exercises[index], self._model.language_model
+            found = search(exercise.problem, lm, weights, POPS, count, self._allowed[index])
             words, starts = found.text
             words[starts[:-1][words[starts[:-1]] == exercise.uncapitalised]] = exercise.reference[0]
             return Candidates(
@@ -75,13 +78,11 @@ class Tuner:
 
         return list(in_threads(attempt, range(len(self._exercises))))
 
-    def translations(self, weights: Array, pops: int) -> list[str]:
+    def translations(self, weights: Array) -> list[str]:
+        model = replace(self._model, weights=weights)
+
         def translate(index: int) -> str:
-            symbols = self._search(index, weights, pops, 1).text.sentence(0)
-            return self._model.write(symbols, self._exercises[index].reading)
+            exercise = self._exercises[index]
+            return model.solve(exercise.problem, exercise.reading, 1, self._allowed[index])[0].text
 
         return list(in_threads(translate, range(len(self._exercises))))
-
-    def _search(self, index: int, weights: Array, pops: int, count: int) -> Found:
-        problem, allowed = self._exercises[index].problem, self._allowed[index]
-        return search(problem, self._model.language_model, weights, pops, count, allowed)

@@ -1,0 +1,104 @@
+"""What the benchmarks share: corpora, timed commands, and the command line."""
+
+import argparse
+import lzma
+import re
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import sacrebleu
+
+# The command reports its own peak (on Linux), as a child's would include this process's.
+_PROGRAM = (
+    "import sys; from sartor.cli.main import main; assert main() == 0;"
+    " print(open('/proc/self/status').read(), file=sys.stderr)"
+)
+
+
+class Run(NamedTuple):
+    output: str
+    messages: str
+    seconds: float
+    cpu_seconds: float
+    megabytes: int = 0
+
+
+def timed(*command, text=""):
+    start, spent = time.perf_counter(), _children_cpu()
+    done = subprocess.run(list(map(str, command)), input=text.encode(), capture_output=True)
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    texts = done.stdout.decode(errors="replace"), done.stderr.decode()
+    return Run(*texts, time.perf_counter() - start, _children_cpu() - spent)
+
+
+def sartor(*arguments, text=""):
+    run = timed(sys.executable, "-c", _PROGRAM, *arguments, text=text)
+    messages, _, status = run.messages.rpartition("Name:")
+    peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1])
+    return run._replace(messages=messages, megabytes=peak // 1024)
+
+
+class Corpus(NamedTuple):
+    """A folder such as `mixed.en-es`, whose files are English first."""
+
+    folder: Path
+    is_reversed: bool = False
+
+    def __str__(self):
+        return f"{self.folder.stem}, {' to '.join(self.languages)}"
+
+    @property
+    def languages(self):
+        return self.folder.suffix[1:].split("-")[:: -1 if self.is_reversed else 1]
+
+    @property
+    def options(self):
+        columns, (source, target) = self.folder.suffix[1:].replace("-", ","), self.languages
+        return "--from", source, "--to", target, "--columns", columns
+
+    def path(self, part):
+        return next(self.folder.glob(f"{part}.tsv*"))
+
+    def sides(self, part, count=None):
+        lines = unpacked(self.path(part)).decode().split("\n")[:-1][:count]
+        sides = list(zip(*(line.split("\t") for line in lines), strict=True))
+        return sides[:: -1 if self.is_reversed else 1]
+
+    def bleu(self, translations, references, **options):
+        tokenizer = "zh" if self.languages[1] == "zh" else "13a"
+        return sacrebleu.corpus_bleu(
+            translations, [references], tokenize=tokenizer, **options
+        ).score
+
+
+def unpacked(path):
+    return lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+
+
+def row(label, *cells):
+    print(f"{label:<40}" + "".join(f"{cell:>15}" for cell in cells), flush=True)
+
+
+def parse_arguments(description, sections=(), count=200):
+    parser = argparse.ArgumentParser(description=description)
+    if sections:
+        parser.add_argument("--only", nargs="+", choices=sections, default=sections)
+    parser.add_argument(
+        "--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared"
+    )
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("-n", type=int, default=count, help="sentences or pairs to take")
+    arguments = parser.parse_args()
+    if not (arguments.shared / "data").is_dir():
+        parser.error(f"{arguments.shared} has no corpora; name their folder with --shared")
+    return arguments
+
+
+def _children_cpu():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

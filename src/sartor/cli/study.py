@@ -1,0 +1,20 @@
+"""`sartor study`."""
+
+from argparse import Namespace
+
+from sartor.cli.display import as_json, progress
+from sartor.cli.evaluate import open_test
+from sartor.cli.output import make_report_folder, write_report
+from sartor.evaluation.study import COUNTS, Study
+from sartor.evaluation.study_report import as_html, as_text
+
+SAMPLE = 1000
+
+
+def run(arguments: Namespace) -> None:
+    translator, test = open_test(arguments, SAMPLE)
+    make_report_folder(arguments.output)
+    study = Study(translator, test, arguments.n, arguments.output, progress)
+    findings = study.carry_out(arguments.counts or COUNTS)
+    print(as_text(findings))
+    write_report(arguments.output, as_html(findings), f"{as_json(findings)}\n".encode())

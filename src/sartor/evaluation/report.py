@@ -1,0 +1,69 @@
+"""An evaluation as a page, with sentences laid out as in Table 3 of Li, Zhang and Zong."""
+
+from collections.abc import Iterator
+
+from lxml.builder import E
+from lxml.etree import _Element as Element
+from sacrebleu import sentence_chrf
+
+from sartor.evaluation.evaluate import Case, Evaluation
+from sartor.evaluation.page import page, printable, table
+from sartor.evaluation.plots import lines
+from sartor.evaluation.table import as_cells, verdicts
+from sartor.text.words import differences
+
+SHOWN = 10  # sentences that got better, and that got worse
+
+
+def as_html(evaluation: Evaluation) -> bytes:
+    bands = [band for band in evaluation.bands if band.sentences]
+    series = {
+        name: {band.label: band.scores[name].bleu for band in bands} for name in evaluation.scores
+    }
+    changes = sorted(((_gain(case), case) for case in evaluation.cases), key=lambda each: -each[0])
+    better, worse = [c for c in changes if c[0] > 0], [c for c in changes[::-1] if c[0] < 0]
+    return page(
+        f"What the memory is worth to {evaluation.model}",
+        *map(E.p, verdicts(evaluation)),
+        E.h2("BLEU / chrF, by the similarity of the best match"),
+        table(*as_cells(evaluation)),
+        lines(series, "Similarity of the best match", "BLEU"),
+        E.p(
+            f"By chrF, adaptation made {len(better):,} sentences better and {len(worse):,} worse,"
+            f" and left {len(changes) - len(better) - len(worse):,} as they were. Below, a"
+            " translation is marked where it differs from the reference, and a match where it"
+            " differs from the input."
+        ),
+        *_section("Improved most", better),
+        *_section("Harmed most", worse),
+        *(E.p(f"{name}|{text}") for name, text in evaluation.signatures.items()),
+    )
+
+
+def _gain(case: Case) -> float:
+    before, after = (
+        sentence_chrf(text, [case.reference]).score for text in (case.unadapted, case.adapted)
+    )
+    return float(after - before)
+
+
+def _section(title: str, changes: list[tuple[float, Case]]) -> Iterator[Element]:
+    if changes:
+        yield E.h2(title)
+    for gain, case in changes[:SHOWN]:
+        rows = {
+            "input": _marked(case.source, case.source),
+            "reference": _marked(case.reference, case.reference),
+            f"match, {case.match.similarity:.0%}": _marked(case.match.source, case.source),
+            "its translation": _marked(case.match.target, case.match.target),
+            "unadapted": _marked(case.unadapted, case.reference),
+            f"adapted, {gain:+.0f} chrF": _marked(case.adapted, case.reference),
+        }
+        yield E.table({"class": "case"}, *(E.tr(E.th(name), cell) for name, cell in rows.items()))
+
+
+def _marked(text: str, other: str) -> Element:
+    parts = differences(printable(text), printable(other))
+    return E.td(
+        *(own if own == theirs else E.mark(own) for own, theirs in parts if own), dir="auto"
+    )

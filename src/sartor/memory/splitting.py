@@ -1,0 +1,49 @@
+"""Keeps apart the pairs that a model learns from and those that it is judged on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sartor.memory.terms import bare_words
+from sartor.text.masking import Pair
+
+Fingerprints = NDArray[np.int64]
+NONE_SEEN: Fingerprints = np.empty(0, np.int64)
+HELD_OUT_WORDS = range(4, 51)  # in a source
+
+
+def fingerprints_of(pairs: Iterable[Pair]) -> Fingerprints:
+    digests = (blake2b("\0".join(pair).encode(), digest_size=8).digest() for pair in pairs)
+    return np.frombuffer(b"".join(digests), "<i8")
+
+
+def unseen(pairs: Sequence[Pair], seen: Fingerprints) -> list[Pair]:
+    flags = np.isin(fingerprints_of(pairs), seen).tolist()
+    return [pair for pair, is_seen in zip(pairs, flags, strict=True) if not is_seen]
+
+
+def without_repeats(pairs: Iterable[Pair]) -> list[Pair]:
+    """Each where it last occurs."""
+    return list(dict.fromkeys(reversed(list(pairs))))[::-1]
+
+
+def draw(pairs: Sequence[Pair], count: float, seed: int) -> Iterator[Pair]:
+    """Up to so many at random, of a usual length and with different sources."""
+    drawn: set[tuple[str, ...]] = set()
+    for index in np.random.default_rng(seed).permutation(len(pairs)):
+        if len(drawn) + 1 > count:
+            return
+        words = bare_words(pairs[index].source)
+        if len(words) in HELD_OUT_WORDS and words not in drawn:
+            drawn.add(words)
+            yield pairs[index]
+
+
+def apart_from(pairs: Sequence[Pair], held_out: Iterable[Pair]) -> list[int]:
+    """The places of the pairs that have none of those sources, in any case or punctuation."""
+    sources = {bare_words(pair.source) for pair in held_out}
+    return [
+        n for n, pair in enumerate(pairs) if not sources or bare_words(pair.source) not in sources
+    ]

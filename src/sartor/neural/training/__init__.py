@@ -1,0 +1,1 @@
+"""General models, trained on a whole memory."""

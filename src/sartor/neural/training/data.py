@@ -1,0 +1,30 @@
+"""The pairs of a run, as the pipeline will later show them to the model."""
+
+import logging
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sartor.errors import SartorError
+from sartor.neural import network
+from sartor.neural.vocabulary import Vocabulary
+from sartor.text.languages import Language
+from sartor.text.masking import Pair, mask_pair
+
+log = logging.getLogger(__name__)
+
+
+class Data(NamedTuple):
+    pairs: Sequence[Pair]
+    held_out: Sequence[Pair]
+    languages: tuple[Language, Language]
+
+    def encoded(self, vocabulary: Vocabulary) -> tuple[list[network.Pair], list[network.Pair]]:
+        def encode(raw: Sequence[Pair]) -> list[network.Pair]:
+            masked = (mask_pair(pair, [vocabulary.unreadable]) for pair in raw)
+            return [vocabulary.encode_pair(*pair) for pair in masked if pair and all(pair)]
+
+        if not (pairs := encode(self.pairs)):
+            raise SartorError("the memory has no pairs to learn from")
+        if len(pairs) < len(self.pairs):
+            log.info("Left out %s pairs whose codes disagree", f"{len(self.pairs) - len(pairs):,}")
+        return pairs, encode(self.held_out)

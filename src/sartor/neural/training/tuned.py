@@ -1,0 +1,79 @@
+"""Goes on training a pretrained model."""
+
+import logging
+import os
+import shutil
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from sartor.neural.architecture import Architecture
+from sartor.neural.checkpoint import Checkpoint
+from sartor.neural.hub import SETTINGS_FILES, VOCABULARY_FILES, explain_damage
+from sartor.neural.training.characters import add_characters, missing_characters
+from sartor.neural.training.data import Data
+from sartor.neural.training.excerpt import Excerpt
+from sartor.neural.training.loop import Method, Run, Trainer
+from sartor.neural.vocabulary import Vocabulary, load_vocabulary
+
+log = logging.getLogger(__name__)
+
+EPOCHS = float(os.environ.get("EP", 3))
+RATE = float(
+    os.environ.get("RATE", 1.5e-3)
+)  # of each tensor's own size, so that it suits any model's scale
+LEAST_SIZE = 0.02  # for tensors that are near zero, as biases are
+
+
+def _adam(tensors: list[Tensor]) -> torch.optim.Optimizer:
+    sizes = (float(tensor.detach().square().mean().sqrt()) for tensor in tensors)
+    groups = [
+        {"params": [tensor], "lr": RATE * max(size, LEAST_SIZE)}
+        for tensor, size in zip(tensors, sizes, strict=True)
+    ]
+    return torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+
+
+METHOD = Method(_adam, batch_tokens=int(os.environ.get("BT", 1024)), warm_up=0.05, cool_down=0.95)
+
+
+def train(base: Path, data: Data, run: Run, folder: Path) -> None:
+    """Fills `folder` with the model in `base`, trained."""
+    for name in _vocabulary_files(base):
+        shutil.copyfile(base / name, folder / name)
+    with explain_damage(base):
+        checkpoint, vocabulary = _with_characters(Checkpoint.read(base), data, folder)
+    pairs, held_out = data.encoded(vocabulary)
+    excerpt = Excerpt(checkpoint, pairs + held_out)
+    parts = excerpt.renumbered(pairs), excerpt.renumbered(held_out)
+    trained = Trainer(
+        excerpt.checkpoint, *parts, len(vocabulary.target_prefix), METHOD, run
+    ).train()
+    excerpt.put_back(trained).write(folder)
+
+
+def _vocabulary_files(base: Path) -> list[str]:
+    """Of one format only, so that no other can fall out of step with it."""
+    present = {path.name for path in base.iterdir()}
+    own = next(files for files in VOCABULARY_FILES if files <= present)
+    return sorted((own | SETTINGS_FILES) & present)
+
+
+def _with_characters(
+    checkpoint: Checkpoint, data: Data, folder: Path
+) -> tuple[Checkpoint, Vocabulary]:
+    def load() -> Vocabulary:
+        return load_vocabulary(folder, Architecture.from_config(checkpoint.config), *data.languages)
+
+    vocabulary = load()
+    learnt: list[str] = []
+    for side, texts in enumerate(zip(*data.pairs, strict=True)):
+        pieces = (vocabulary.source, vocabulary.target)[side]
+        if missing := missing_characters(texts, pieces):
+            checkpoint = add_characters(missing, pieces, checkpoint.tables()[-side], checkpoint)
+            vocabulary, learnt = load(), learnt + missing
+    if learnt:
+        more = f" and {len(learnt) - 40:,} more" * (len(learnt) > 40)
+        log.info("Learning the characters %s%s", " ".join(learnt[:40]), more)
+    return checkpoint, vocabulary

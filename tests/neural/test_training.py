@@ -1,0 +1,143 @@
+import json
+import shutil
+
+import pytest
+import torch
+import transformers
+from grammars import toy_pairs
+from tiny_models import FAMILIES
+
+from sartor import Memory, SartorError, Training, Translator, train_rnnsearch, train_tuned
+from sartor.evaluation.evaluate import evaluate, hold_out
+from sartor.neural.checkpoint import Checkpoint
+from sartor.neural.training import loop, tuned
+from sartor.text.masking import Pair
+
+PAIRS = toy_pairs(without="red pipe")
+QUICK = {"precision": "float32", "device": "cpu"}
+
+
+@pytest.fixture(scope="module")
+def memory(tmp_path_factory):
+    path = tmp_path_factory.mktemp("memory") / "pairs.tsv"
+    path.write_text("".join(f"{s}\t{t}\n" for s, t in PAIRS), encoding="utf-8")
+    return Memory(path, source="en", target="de")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_tuned_model_knows_new_characters_and_loads_in_transformers(
+    tiny_models, family, memory, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(tuned, "RATE", 0.05)
+    base, (source, target) = tiny_models[family][0], PAIRS[0]
+    train_tuned(memory, tmp_path, model=base, training=Training(epochs=1, **QUICK))
+    before, after = (Translator(memory, model=each, **QUICK).engine for each in (base, tmp_path))
+    pieces = before.vocabulary.target, after.vocabulary.target
+    assert [each.decode(each.encode(target)) == target for each in pieces] == [False, True]
+    pair = after.vocabulary.encode_pair(source, target)
+    start = before.log_likelihoods([Pair(source, target)])[0] / len(pieces[0].encode(target))
+    assert after.log_likelihoods([Pair(source, target)])[0] / len(pair.target) > start + 0.5
+
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(tmp_path).eval()
+    with torch.no_grad():
+        theirs = model(torch.tensor([pair.source]), decoder_input_ids=torch.tensor([pair.target]))
+        states = after.network.decode([pair.target], after.network.encode([pair.source]))
+        torch.testing.assert_close(
+            after.network.output(states), theirs.logits[0], atol=1e-3, rtol=1e-3
+        )
+
+
+def test_transformers_reads_the_new_characters_of_t5(t5_small, tmp_path):
+    memory = Memory(source="en", target="de")
+    memory.add("Oil changes", "Änderungen am Öl")
+    memory.add("Oil doctors", "Ärzte für Öl")
+    train_tuned(memory, tmp_path, model=t5_small.folder, training=Training(epochs=1, **QUICK))
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
+    ours = Translator(model=tmp_path).engine.vocabulary.target.encode("Ärzte für Öl")
+    assert tokenizer("Ärzte für Öl").input_ids[:-1] == ours
+    assert tokenizer.decode(ours) == "Ärzte für Öl"
+
+
+def test_an_interrupted_run_ends_as_if_it_had_not_been(tiny_models, memory, tmp_path):
+    def train(name, watch=lambda share: None):
+        training = Training(epochs=2, watch=watch, **QUICK)
+        train_tuned(memory, tmp_path / name, model=tiny_models["marian"][0], training=training)
+        return Checkpoint.read(tmp_path / name).tensors
+
+    def interrupt(share):
+        if share > 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train("resumed", interrupt)
+    (journal,) = tmp_path.iterdir()
+    assert journal.stat().st_mode & 0o077 == 0
+    shares = []
+    torch.testing.assert_close(train("resumed", shares.append), train("whole"), atol=0, rtol=0)
+    assert shares[0] > 0.5
+    assert not journal.exists()
+
+
+def test_it_stops_early_and_keeps_the_best_weights(tiny_models, memory, tmp_path, monkeypatch):
+    losses, networks, shares = iter([3, 2, 2.5, 2.5, 2.1]), [], []
+
+    def scripted(network, pairs, prefix_length):
+        networks.append(network)
+        return [-next(losses)]
+
+    monkeypatch.setattr(loop, "log_likelihoods", scripted)
+    training = Training(epochs=4, watch=shares.append, **QUICK)
+    train_tuned(memory, tmp_path, model=tiny_models["t5"][0], training=training)
+    assert 0.4 <= shares[-1] < 0.5
+    kept = Translator(model=tmp_path, **QUICK).engine.network
+    assert torch.equal(kept.tuned_layers[0].weight, networks[1].tuned_layers[0].weight)
+
+
+def test_the_time_budget_ends_a_run(tiny_models, memory, tmp_path):
+    shares = []
+    training = Training(minutes=1e-9, epochs=1000, watch=shares.append, **QUICK)
+    train_tuned(memory, tmp_path, model=tiny_models["t5"][0], training=training)
+    assert shares[-1] == 1
+    assert len(shares) <= 2
+
+
+@pytest.fixture(scope="module")
+def rnnsearch(memory, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rnnsearch")
+    with pytest.MonkeyPatch.context() as patch:
+        from sartor.neural.training import scratch
+
+        patch.setitem(scratch.SIZES, "small", scratch.Size(200, 32, 64))
+        patch.setattr(scratch, "METHOD", scratch.METHOD._replace(batch_tokens=128, dropout=0.0))
+        train_rnnsearch(memory, folder, training=Training(epochs=25, **QUICK))
+    return folder
+
+
+def test_rnnsearch_learns_from_scratch(rnnsearch):
+    result = Translator(model=rnnsearch, **QUICK).translate("Could not clean the wheel: %s")
+    assert result.translation == "Konnte das Rad nicht reinigen: %s"
+
+
+def test_it_is_scored_only_on_what_was_held_out(rnnsearch, memory):
+    translator = Translator(memory, model=rnnsearch, **QUICK)
+    test, _ = hold_out(memory, 100, translator.engine.seen)
+    assert len(test) == len(PAIRS) - len(translator.engine.seen) == 10
+    assert evaluate(translator, [Pair(*pair) for pair in PAIRS]).sentences == 10
+
+
+def test_what_cannot_be_trained_is_refused(rnnsearch, memory, tmp_path):
+    with pytest.raises(SartorError, match="no pairs to learn from"):
+        train_rnnsearch(Memory(source="en", target="de"), tmp_path / "model")
+    with pytest.raises(SartorError, match="kind rnnsearch cannot be tuned"):
+        train_tuned(memory, tmp_path / "model", model=rnnsearch)
+    with pytest.raises(SartorError, match="all that the memory has"):
+        train_rnnsearch(memory, tmp_path / "model", dev=PAIRS)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_damaged_folder_is_named(rnnsearch, tmp_path):
+    folder = shutil.copytree(rnnsearch, tmp_path / "model")
+    assert "pairs.npz" in json.loads((folder / "sartor.json").read_text())["files"]
+    (folder / "pairs.npz").write_bytes(b"PK\3\4")
+    with pytest.raises(SartorError, match="cannot be read"):
+        Translator(model=folder).prepare()
