@@ -121,8 +121,8 @@ def test_rnnsearch_learns_from_scratch(rnnsearch):
 def test_it_is_scored_only_on_what_was_held_out(rnnsearch, memory):
     translator = Translator(memory, model=rnnsearch, **QUICK)
     test, _ = hold_out(memory, 100, translator.engine.seen)
-    assert len(test) == len(PAIRS) - len(translator.engine.seen) == 10
-    assert evaluate(translator, [Pair(*pair) for pair in PAIRS]).sentences == 10
+    assert len(test) == len(PAIRS) - len(translator.engine.seen) == 9
+    assert evaluate(translator, [Pair(*pair) for pair in PAIRS]).sentences == 9
 
 
 def test_what_cannot_be_trained_is_refused(rnnsearch, memory, tmp_path):

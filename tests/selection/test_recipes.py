@@ -96,8 +96,8 @@ def test_algorithm_1_takes_the_likeliest_pair_of_each_phrase_up_to_the_last_word
     found = sources(
         request_for("Any gearbox can bear wind", memory, Recipe("paper", coverage="phrases"))
     )
-    assert {"The gearbox is new.", RARE[0][0]} <= set(found)
-    assert "The gearbox hums." not in found
+    assert {"The gearbox is new.", RARE[1][0]} <= set(found)
+    assert not {"The gearbox hums.", RARE[0][0]} & set(found)
 
 
 def test_common_phrases_are_skipped(memory, monkeypatch):

@@ -66,7 +66,8 @@ class Checker:
             if not self._may_be_a_word(number)
         )
         faults += missing_terms(self.terms, translation)
-        faults += (Fault(doubt, LOOKS_ODD) for doubt in doubts)
+        wanted = [f"“{word}”" for term in self.terms for word in words(term.targets[0])]
+        faults += (Fault(d, LOOKS_ODD) for d in doubts if not any(word in d for word in wanted))
         if not finished:
             faults.append(Fault("the translation does not come to an end", 3 * MISLEADS))
         if UNKNOWN in translation and UNKNOWN not in self.source.text:

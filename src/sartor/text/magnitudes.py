@@ -55,11 +55,7 @@ def rescale(source: str, translation: str, languages: tuple[Language, Language])
     spans, written = [], list(_amounts(translation, languages[1]))
     for amount in amounts:
         for each in written:
-            if (
-                each.value == amount.value
-                and each.digits != amount.digits
-                and each.scale != amount.scale
-            ):
+            if each.value == amount.value and each.scale != amount.scale:
                 settled.append(amount.span)
                 spans.append(each.span)
                 written.remove(each)

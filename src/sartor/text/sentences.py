@@ -144,7 +144,8 @@ def _cuts(segment: Sentence, language: Language) -> list[int]:
 def _sentence_starts(text: str, language: Language) -> Iterator[int]:
     for boundary in sentencex.get_sentence_boundaries(language.code, text)[1:]:
         at = boundary["start_index"]
-        if text[at - 1].isspace() or not text[at - 1].isascii():
+        is_decimal = text[at - 1] == "．" and text[at : at + 1].isdigit()
+        if text[at - 1].isspace() or not (text[at - 1].isascii() or is_decimal):
             yield at
 
 
