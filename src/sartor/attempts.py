@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from sartor.cache import digest
-from sartor.engine import Engine, Example, Request
+from sartor.engine import Draft, Engine, Example, Request
 from sartor.memory.matches import Match
 from sartor.selection.examples import as_examples
 from sartor.text.checks import BREAKS_PROGRAM, MISLEADS, Checked, Checker, Fault
@@ -43,6 +43,7 @@ class Task(NamedTuple):
     sentence: Sentence
     matches: Sequence[Match]
     terms: Sequence[Term] = ()
+    drafts: Sequence[Draft] = ()
 
 
 class Result(NamedTuple):
@@ -97,6 +98,7 @@ class Attempts:
             task.sentence,
             pairs,
             task.terms,
+            task.drafts,
         )
         return digest(grounds)
 
@@ -114,7 +116,9 @@ class Attempts:
             examples[1:1] = [
                 Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
             ]
-        return masked, Request(text, examples, way.strength, self.is_dense)
+        return masked, Request(
+            text, examples, way.strength, self.is_dense, task.drafts if way.strength else ()
+        )
 
     def _attempt(self, tasks: Sequence[Task], way: Way) -> list[_Attempt]:
         prepared = [self.request(task, way) for task in tasks]

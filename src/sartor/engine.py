@@ -21,11 +21,19 @@ class Example(NamedTuple):
     similarity: float
 
 
+class Draft(NamedTuple):
+    """One of the grammar's translations of a sentence."""
+
+    pieces: tuple[str, ...]  # parted where the grammar had no word
+    chance: float
+
+
 class Request(NamedTuple):
     text: str
     examples: Sequence[Example] = ()  # the most useful first
     strength: float = 1.0  # how far to follow them, from 0 to 1
     is_dense: bool = False  # learn them in one pass of Adadelta over all weights
+    drafts: Sequence[Draft] = ()  # the best first
 
 
 class Output(NamedTuple):

@@ -54,10 +54,7 @@ class FileJob:
         output = self.path if in_place else Path(output) if output else None
         if output and not in_place:
             refuse_to_replace(output, [self.path])
-        self._refuse_other_languages(translator.languages)
-        # Filling a document in changes it, so a second run starts from the file again.
-        document, self._unused = self._unused or open_document(self.path, self._options), None
-        target = translator.languages[1]
+        document, target = self.open(translator.languages), translator.languages[1]
         slots = document.slots(target)
         with journal_beside(output) as journal:
             results = translator.translate_all(
@@ -77,6 +74,12 @@ class FileJob:
             for w in filling.warnings
         ]
         return FileResult(content, len(slots), list(dict.fromkeys(warnings)))
+
+    def open(self, languages: tuple[Language, Language]) -> Document:
+        """Filling a document in changes it, so each call gives a fresh one."""
+        self._refuse_other_languages(languages)
+        document, self._unused = self._unused or open_document(self.path, self._options), None
+        return document
 
     def _refuse_other_languages(self, languages: tuple[Language, Language]) -> None:
         for named, wanted, word in zip(self.languages, languages, ("from", "into"), strict=True):

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,9 +17,9 @@ MAX_RESULTS = 200_000  # in memory at a time
 class Journal:
     """A key covers all that a result depends on, so a changed memory simply misses."""
 
-    def __init__(self, stream: BinaryIO | None = None) -> None:
+    def __init__(self, stream: BinaryIO | None = None, limit: int = MAX_RESULTS) -> None:
         self._stream = stream
-        self._results: dict[str, Result] = {}
+        self._results: OrderedDict[str, Result] = OrderedDict()
         if stream:
             stream.seek(0)
             for line in stream:
@@ -26,15 +27,15 @@ class Journal:
                     key, *result = json.loads(line)
                     self._results[key] = Result(*result)
             stream.write(b"\n")
-        self._limit = len(self._results) + MAX_RESULTS
+        self._limit = len(self._results) + limit
 
     def get(self, key: str) -> Result | None:
         return self._results.get(key)
 
     def record(self, results: Mapping[str, Result]) -> None:
-        if len(self._results) > self._limit:
-            self._results.clear()
-        self._results |= results
+        self._results.update(results)
+        while len(self._results) > self._limit:
+            self._results.popitem(last=False)
         if self._stream:
             self._stream.writelines(
                 f"{json.dumps([key, *result])}\n".encode() for key, result in results.items()

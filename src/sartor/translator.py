@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, get_args
 import regex
 
 from sartor.attempts import Attempts, Task
-from sartor.engine import Engine, Learner, Request
+from sartor.engine import Engine, Judge, Learner, Request
 from sartor.errors import SartorError
 from sartor.formats.units import ReadOptions
 from sartor.journal import Journal
@@ -20,6 +20,7 @@ from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory, PathName
 from sartor.model_folder import read_manifest
 from sartor.selection.examples import select_matches
+from sartor.selection.grammar import Bar, MemoryGrammar
 from sartor.selection.recipe import Recipe
 from sartor.selection.selector import Selector
 from sartor.text import accelerators, icu
@@ -27,7 +28,7 @@ from sartor.text.checks import missing_terms
 from sartor.text.codes import blank_codes
 from sartor.text.exact import carry_over, placeholder_faults
 from sartor.text.languages import Language
-from sartor.text.masking import Pair, mask_pair
+from sartor.text.masking import Pair, mask, mask_pair
 from sartor.text.numbers import localise
 from sartor.text.sentences import Sentence, join, split
 
@@ -35,6 +36,7 @@ MAX_BEAM = 16
 CHUNK = 128  # segments, or sentences, in hand at a time
 REPORTED_MATCHES = 3
 CALIBRATION_PAIRS = 16
+DRAFTS = 16
 
 Origin = Literal["unchanged", "memory", "model", "adapted"]
 _ORIGINS = get_args(Origin)  # of a segment's sentences, the one that comes last here counts
@@ -84,6 +86,8 @@ class Translator:
         beam: int = 1,
         device: str | None = None,
         precision: str | None = None,
+        waits_for_grammar: bool = True,
+        bar: Bar | None = None,
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
             raise SartorError(f"the beam must be from 1 to {MAX_BEAM}")
@@ -108,7 +112,9 @@ class Translator:
         self.recipe = Recipe(recipe) if isinstance(recipe, str) else recipe
         if self._manifest and self._manifest.kind == "hiero" and self.recipe != Recipe():
             raise SartorError(f"{model}: a grammar draws on all pairs, and takes no recipe")
-        self._selector = Selector(self.memory, self.recipe, lambda: self.engine)
+        self._grammar = MemoryGrammar(self.memory, waits=waits_for_grammar, bar=bar)
+        self._bar = bar
+        self._selector = Selector(self.memory, self.recipe, lambda: self.engine, self._grammar)
         self._model, self._device, self._precision = model, device, precision
 
     @cached_property
@@ -136,13 +142,14 @@ class Translator:
             adapt=self.adapt,
             recipe=Recipe() if memory is None else recipe or self.recipe,
             beam=self.beam,
+            bar=self._bar,
         )
 
     def prepare(self) -> None:
-        """Do what the first sentence would wait for: load the model and check its step."""
-        engine = self.engine
-        if self.adapt and not self.recipe.is_dense:
-            engine.calibrate(self._calibration_sample)
+        """Do what the first sentence would wait for: load the model and grammar, check the step."""
+        self._calibrate()
+        if self._uses_grammar:
+            self._grammar.prepare()
 
     def translate(self, text: str, context: str = "") -> Translation:
         return next(self.translate_all([Segment(text, context)]))
@@ -169,18 +176,33 @@ class Translator:
     def _translate_sentences(
         self, waiting: list[tuple[Translation, Task]], journal: Journal
     ) -> None:
-        keys = [self._attempts.key(task) for _, task in waiting]
-        tasks = {key: task for key, (_, task) in zip(keys, waiting, strict=True)}
+        drafted = self._with_drafts([task for _, task in waiting])
+        keys = list(map(self._attempts.key, drafted))
+        tasks = dict(zip(keys, drafted, strict=True))
         results = {key: result for key in tasks if (result := journal.get(key))}
         new = {key: task for key, task in tasks.items() if key not in results}
         if any(task.matches for task in new.values()):
-            self.prepare()
+            self._calibrate()
         fresh = dict(zip(new, self._attempts.translate(list(new.values())), strict=True))
         journal.record(fresh)
         results |= fresh
         for key, (sentence, _) in zip(keys, waiting, strict=True):
             sentence.translation, sentence.warnings, is_adapted = results[key]
             sentence.origin = "adapted" if is_adapted else "model"
+
+    def _with_drafts(self, tasks: list[Task]) -> list[Task]:
+        if not self._uses_grammar:
+            return tasks
+        texts = [mask(task.sentence, [self.engine.unreadable]).text for task in tasks]
+        best = {
+            text: task.matches[0] for text, task in zip(texts, tasks, strict=True) if task.matches
+        }
+        found = self._grammar.drafts(list(best), list(best.values()), DRAFTS)
+        drafts = dict(zip(best, found, strict=True))
+        return [
+            task._replace(drafts=drafts[text]) if task.matches else task
+            for text, task in zip(texts, tasks, strict=True)
+        ]
 
     def _plan(self, segment: Segment, waiting: list[tuple[Translation, Task]]) -> _Plan:
         """Settle what the memory can, and add the other sentences to `waiting`."""
@@ -249,6 +271,15 @@ class Translator:
         if self.adapt and isinstance(engine, Learner):
             engine = engine.following(self.memory)
         return Attempts(engine, self.languages, self.beam, self.recipe.is_dense)
+
+    @property
+    def _uses_grammar(self) -> bool:
+        return self.adapt and self.recipe.uses_grammar and isinstance(self.engine, Judge)
+
+    def _calibrate(self) -> None:
+        engine = self.engine
+        if self.adapt and not self.recipe.is_dense:
+            engine.calibrate(self._calibration_sample)
 
     def _calibration_sample(self) -> list[tuple[Request, str]]:
         held_out, rest = self.memory.hold_out(

@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
     inputs = [arguments.test, *arguments.memory, *arguments.glossary]
     with open_output(arguments.report, inputs) if arguments.report else nullcontext() as report:
         translator, test = open_test(arguments, arguments.n or SAMPLE)
-        evaluation = evaluate(translator, test[: arguments.n], progress)
+        evaluation = evaluate(translator, test[: arguments.n], progress, online=arguments.online)
         figures = {name: value for name, value in vars(evaluation).items() if name != "cases"}
         print(as_json(figures) if arguments.json else as_text(evaluation))
         if report:

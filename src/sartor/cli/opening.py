@@ -2,14 +2,15 @@
 
 import logging
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from sartor.cli.display import progress
+from sartor.cli.display import progress, share_bar
 from sartor.formats.units import ReadOptions
 from sartor.memory.glossary import Glossary
-from sartor.memory.importing import read_pairs
+from sartor.memory.importing import OtherLanguagesError, read_pairs
 from sartor.memory.memory import Memory
 from sartor.model_folder import read_manifest
 from sartor.selection.recipe import Recipe
@@ -51,16 +52,27 @@ def _recipe(arguments: Namespace) -> Recipe:
     return Recipe(**given)
 
 
-def open_translator(arguments: Namespace, memory: Memory) -> Translator:
+def open_glossary(arguments: Namespace, memory: Memory, *, may_be_empty: bool = False) -> Glossary:
+    """If it `may_be_empty`, a file for other languages is passed over."""
+    options, terms = ReadOptions(*memory.languages, encoding=arguments.encoding), []
+    for path in arguments.glossary:
+        with suppress(*[OtherLanguagesError] * may_be_empty):
+            terms += read_pairs(path, options)
+    return Glossary(terms, memory.languages[0])
+
+
+def open_translator(
+    arguments: Namespace, memory: Memory, glossary: Glossary | None = None, **options: Any
+) -> Translator:
     return Translator(
         memory,
-        glossary=Glossary.read(
-            arguments.glossary, ReadOptions(*memory.languages, encoding=arguments.encoding)
-        ),
+        glossary=glossary or open_glossary(arguments, memory),
         model=arguments.model,
         adapt=arguments.adapt,
         recipe=_recipe(arguments),
         beam=arguments.beam,
         device=arguments.device,
         precision=arguments.precision,
+        bar=share_bar,
+        **options,
     )

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sartor.errors import SartorError
+from sartor.evaluation.online import replay
 from sartor.evaluation.scores import Score, Scorer
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
@@ -52,7 +53,7 @@ class Case(NamedTuple):
 class Evaluation:
     model: str
     sentences: int
-    scores: dict[str, Score]  # for "unadapted", "copied" and "adapted"
+    scores: dict[str, Score]  # for "unadapted", "copied", "adapted" and perhaps "online"
     p_values: dict[str, float]  # of "adapted" against each of the others
     milliseconds: dict[str, float]  # a sentence, with retrieval and without loading
     bands: list[Band]
@@ -95,7 +96,11 @@ def fair_pairs(test: Sequence[Pair], seen: Fingerprints) -> list[Pair]:
 
 
 def evaluate(
-    translator: Translator, test: Sequence[Pair], progress: Progress | None = None
+    translator: Translator,
+    test: Sequence[Pair],
+    progress: Progress | None = None,
+    *,
+    online: bool = False,
 ) -> Evaluation:
     test = fair_pairs(test, translator.engine.seen)
     sources, references = [pair.source for pair in test], [pair.target for pair in test]
@@ -108,11 +113,14 @@ def evaluate(
         return matches[-1].target
 
     outputs, milliseconds = {}, {}
-    for name, translations in (
-        ("unadapted", map(str, general.translate_all(sources))),
-        ("copied", map(copy_match, sources)),
-        ("adapted", map(str, translator.translate_all(sources))),
-    ):
+    systems: dict[str, Iterable[str]] = {
+        "unadapted": map(str, general.translate_all(sources)),
+        "copied": map(copy_match, sources),
+        "adapted": map(str, translator.translate_all(sources)),
+    }
+    if online:
+        systems["online"] = replay(translator, test)
+    for name, translations in systems.items():
         start = time.perf_counter()
         outputs[name] = list(progress(translations, name, len(test)) if progress else translations)
         milliseconds[name] = 1000 * (time.perf_counter() - start) / len(test)
@@ -134,7 +142,8 @@ def evaluate(
     overall, signatures = scores(range(len(test))), scorer.signatures()
     p_values = {
         name: scorer.p_value(outputs["adapted"], outputs[name], references)
-        for name in ("unadapted", "copied")
+        for name in outputs
+        if name != "adapted"
     }
     cases = list(map(Case, sources, references, matches, outputs["unadapted"], outputs["adapted"]))
     return Evaluation(

@@ -34,9 +34,10 @@ def as_cells(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:
 
 def verdicts(evaluation: Evaluation) -> Iterator[str]:
     for name, p_value in evaluation.p_values.items():
-        gain = evaluation.scores["adapted"].bleu - evaluation.scores[name].bleu
+        system, baseline = (name, "adapted") if name == "online" else ("adapted", name)
+        gain = evaluation.scores[system].bleu - evaluation.scores[baseline].bleu
         verdict = "significant" if p_value < SIGNIFICANT else "not significant"
         yield (
-            f"adapted against {name}: {gain:+.1f} BLEU,"
+            f"{system} against {baseline}: {gain:+.1f} BLEU,"
             f" {verdict} (paired bootstrap, p = {p_value:.3f})"
         )

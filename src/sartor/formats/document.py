@@ -28,6 +28,7 @@ class Filling:
     text: str
     is_from_memory: bool
     warnings: list[str]  # a document adds its own
+    is_confirmed: bool = False  # by a person; anything else is marked for review
 
 
 class Document(Protocol):

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,10 +74,14 @@ class PoDocument:
 
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
         remaining = iter(fillings)
-        edits = []
+        edits, confirmed = [], set()
         for (entry, block), forms in zip(self._open, self._forms(target), strict=True):
+            own = list(islice(remaining, sum(1 + bool(f.placeholder) for f in forms if f)))
+            if all(filling.is_confirmed for filling in own):
+                confirmed.add(block)
+            unused = iter(own)
             texts = [
-                _choose(form, remaining) if form else entry.msgstr_plural[i]
+                _choose(form, unused) if form else entry.msgstr_plural[i]
                 for i, form in enumerate(forms)
             ]
             keywords = (
@@ -100,7 +105,8 @@ class PoDocument:
             for escape in _RARE_ESCAPE.findall("".join(lines[block.keywords : block.strings])):
                 strings = [line.replace(f"\\{escape}", escape) for line in strings]
             lines[block.strings : block.end] = strings
-            lines[block.start : block.keywords] = _marked_fuzzy(lines[block.start : block.keywords])
+            mark = _without_fuzzy if block in confirmed else _marked_fuzzy
+            lines[block.start : block.keywords] = mark(lines[block.start : block.keywords])
         if self._header is None:
             lines[:0] = ['msgid ""', *header, ""]
         elif metadata != self._metadata:
@@ -194,6 +200,16 @@ def _is_header(lines: list[str], block: _Block) -> bool:
 def _field(keyword: str, text: str) -> list[str]:
     parts = [f'"{polib.escape(part)}"' for part in re.findall(r"[^\n]*\n|[^\n]+", text)] or ['""']
     return [f"{keyword} {parts[0]}"] if len(parts) == 1 else [f'{keyword} ""', *parts]
+
+
+def _without_fuzzy(comments: list[str]) -> list[str]:
+    """The previous source goes too, as in gettext."""
+    kept = (re.sub(r",\s*fuzzy\b", "", line) if line[:2] == "#," else line for line in comments)
+    return [
+        new
+        for old, new in zip(comments, kept, strict=True)
+        if old[:2] != "#|" and (new != "#" or new == old)
+    ]
 
 
 def _marked_fuzzy(comments: list[str]) -> list[str]:

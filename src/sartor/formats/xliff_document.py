@@ -52,11 +52,14 @@ class XliffDocument:
 
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
         marks: dict[Element, dict[str, Element]] = {}
-        for segment, filling in zip(self._open, fillings, strict=True):
+        filled = list(zip(self._open, fillings, strict=True))
+        for segment, filling in filled:
             elements: dict[Inline, Element] = {}
             markup = Markup(segment.run(segment.source, elements))
             _fill(_target_of(segment, marks), markup.read(filling), elements)
-            _mark_for_review(segment, filling)
+        # Segments may share their unit's state, so that one to review outweighs the rest.
+        for segment, filling in sorted(filled, key=lambda each: not each[1].is_confirmed):
+            (_mark_translated if filling.is_confirmed else _mark_for_review)(segment, filling)
         root = self._file.root
         is_version_2 = root.get("version", "").startswith("2")
         for holder in [root] if is_version_2 else root.iterfind("{*}file"):
@@ -114,6 +117,21 @@ def _fill(target: Element, run: list[str | Inline], elements: dict[Inline, Eleme
             path.append(etree.SubElement(parent, elements[part].tag, dict(elements[part].items())))
         else:
             path.pop()
+
+
+def _mark_translated(segment: XliffSegment, _: Filling) -> None:
+    status = segment.status
+    if status is None:
+        (target,) = segment.unit.findall("{*}target")[:1]
+        target.set("state", "translated")
+        target.attrib.pop("state-qualifier", "")
+        segment.unit.attrib.pop("approved", "")
+    elif local_name(status) == "segment":
+        status.set("state", "translated")
+        status.attrib.pop("subState", "")
+    else:
+        status.attrib.pop("percent", "")
+        status.attrib.update({"conf": "Translated", "origin": "interactive"})
 
 
 def _mark_for_review(segment: XliffSegment, filling: Filling) -> None:

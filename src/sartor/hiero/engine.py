@@ -1,12 +1,13 @@
 """The model behind the pipeline's `Engine` interface."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from sartor.engine import Output, Request, Sample
 from sartor.hiero.alignment.aligner import links_by_pair
+from sartor.hiero.following import Follower
 from sartor.hiero.kernels import in_threads
 from sartor.hiero.learning import Tokenised
 from sartor.hiero.model import Model
@@ -14,16 +15,12 @@ from sartor.hiero.storage import load
 from sartor.hiero.tokens import find_reserved, spans_of, tokenise
 from sartor.hiero.vocabulary import Vocabulary
 from sartor.memory.memory import Memory
-from sartor.memory.snapshot import Snapshot
-from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
+from sartor.memory.splitting import Fingerprints
 from sartor.model_folder import Manifest
 from sartor.text.masking import Pair
 from sartor.text.projection import Link, Links
 from sartor.text.words import Span
 
-log = logging.getLogger(__name__)
-
-WORTH_A_MESSAGE = 5000  # new pairs
 ALTERNATIVES = 5  # for each unit of a beam over 1; translations here differ by single words
 
 
@@ -38,7 +35,6 @@ class HieroEngine:
     name: str
     trained: Model
     memory: Memory | None = None
-    _followed: tuple[Snapshot, Model] | None = None
 
     def following(self, memory: Memory) -> "HieroEngine":
         return HieroEngine(self.name, self.trained, memory)
@@ -57,7 +53,7 @@ class HieroEngine:
             new = [f"“{word}” is new to the model, and left as it is" for word in reading.unknown]
             return [
                 Output(text, doubts=new + ["a word of the source may be left out"] * dropped)
-                for text, dropped in model.translate(reading, count)
+                for text, dropped, _ in model.translate(reading, count)
             ]
 
         return list(in_threads(translate, requests, 1 if len(requests) == 1 else None))
@@ -85,24 +81,15 @@ class HieroEngine:
         """The weights were tuned in training."""
 
     def current(self) -> Model:
-        """The trained model, with whatever else the memory has now.
+        """The trained model, with whatever else the memory has now."""
+        return (
+            self.trained if self.memory is None else self._follower.model_at(self.memory.snapshot())
+        )
 
-        If that is the memory that it was made from, it also loses what the memory has lost.
-        """
-        if self.memory is None:
-            return self.trained
-        now = self.memory.snapshot()
-        if self._followed and (added := now.since(self._followed[0])):
-            model, pairs = self._followed[1], list(added.pairs())
-        else:
-            model, pairs = self.trained, list(now.pairs())
-            if model.made_from and set(model.made_from) <= set(self.memory.path_digests):
-                model = model.only(fingerprints_of(pairs))
-        new = unseen(pairs, model.seen) if pairs else []
-        if len(new) >= WORTH_A_MESSAGE:
-            log.info(
-                "Aligning %s pairs that the model lacks; train again to be spared this",
-                f"{len(new):,}",
-            )
-        self._followed = now, model.with_more(new) if new else model
-        return self._followed[1]
+    @cached_property
+    def _follower(self) -> Follower:
+        own, given = (
+            self.trained.made_from,
+            self.memory.path_digests if self.memory is not None else (),
+        )
+        return Follower(self.trained, forgets=bool(own) and set(own) <= set(given))

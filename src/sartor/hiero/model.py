@@ -16,6 +16,7 @@ from sartor.hiero.decoding.search import search
 from sartor.hiero.extraction import on_demand
 from sartor.hiero.extraction.corpus import Bitext, Corpus
 from sartor.hiero.extraction.tally import Source
+from sartor.hiero.hashing import ABSENT, Table, distinct
 from sartor.hiero.kernels import Array
 from sartor.hiero.learning import (
     Tokenised,
@@ -67,6 +68,7 @@ SHARPNESS = 1.0
 class Translated(NamedTuple):
     text: str
     dropped: bool  # whether it passes over a word that is nearly always translated
+    chance: float  # among its rivals
 
 
 def model_language(bitext: Bitext, monolingual: Text) -> LanguageModel:
@@ -90,6 +92,10 @@ class Model:
     @property
     def seen(self) -> Fingerprints:
         return np.concatenate([self.fingerprints, self.unfit])
+
+    def has(self, pairs: Fingerprints) -> list[bool]:
+        """Whether it has learnt each."""
+        return (self._learnt.find(pairs) != ABSENT).tolist()
 
     def with_more(self, pairs: Sequence[Pair]) -> "Model":
         """Having also learnt these raw pairs. Only the aligner and the weights stay as they are."""
@@ -126,6 +132,10 @@ class Model:
     def reader(self) -> Reader:
         return Reader(self.vocabulary, self.corpus.bitext, self.pads)
 
+    @cached_property
+    def _learnt(self) -> Table:
+        return Table.of(distinct(self.fingerprints))
+
     def extract(self, reading: Reading) -> Grammar:
         source = Source(reading.words, reading.copies)
         return on_demand.extract_in_context(self.corpus, source, reading.forms, self.filter)
@@ -136,24 +146,31 @@ class Model:
         sentence = Input(positions, reading.copies[1:-1], lm_words[1:-1])
         return pose(Rulebook.of(grammar), sentence, self.language_model, self.corpus.limits.span)
 
-    def translate(self, reading: Reading, count: int = 1) -> list[Translated]:
-        return self.solve(self.pose(reading, self.extract(reading)), reading, count)
+    def translate(self, reading: Reading, count: int = 1, rivals: int = RIVALS) -> list[Translated]:
+        return self.solve(self.pose(reading, self.extract(reading)), reading, count, None, rivals)
 
     def solve(
-        self, problem: Problem, reading: Reading, count: int = 1, allowed: Array | None = None
+        self,
+        problem: Problem,
+        reading: Reading,
+        count: int = 1,
+        allowed: Array | None = None,
+        rivals: int = RIVALS,
     ) -> list[Translated]:
         """The best first."""
         found = search(
-            problem, self.language_model, self.weights, POPS, max(count, RIVALS), allowed
+            problem, self.language_model, self.weights, POPS, max(count, rivals), allowed
         )
         chances = np.exp(
             SHARPNESS * (found.totals - found.totals.max()) / np.abs(self.weights).mean()
         )
-        order = np.argsort(-expected_bleu(found.text, chances / chances.sum()), kind="stable")
+        chances /= chances.sum()
+        order = np.argsort(-expected_bleu(found.text, chances), kind="stable")
         return [
             Translated(
                 self.reader.write(found.text.sentence(rank), reading),
                 bool(found.features[rank, FEATURES.index("Dropped")]),
+                float(chances[rank]),
             )
             for rank in order[:count]
         ]

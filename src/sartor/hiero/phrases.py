@@ -1,12 +1,11 @@
 """The pairs of a memory that show how a sentence's phrases are translated."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from sartor.hiero.cached import engine_of
 from sartor.hiero.extraction.features import counted_features, sampled_inverse
 from sartor.hiero.extraction.layouts import Sightings
 from sartor.hiero.extraction.nearest import find_nearest
@@ -43,14 +42,14 @@ class Finding(NamedTuple):
 class PhraseFinder:
     """With the memory's own grammar, or else with the phrases of a table."""
 
-    def __init__(self, memory: Memory, table: Path | None = None) -> None:
-        self._memory, self._engine = memory, engine_of(memory)
-        self._table = table and read_phrase_table(table, self._engine.current().vocabulary)
+    def __init__(self, memory: Memory, current: Callable[[], Model], table: Path | None) -> None:
+        self._memory, self._current = memory, current
+        self._table = table and read_phrase_table(table, current().vocabulary)
         self._pairs: dict[int, Pair] = {}
 
     def find(self, text: str, *, with_gaps: bool) -> list[Finding]:
         """`text` is masked."""
-        model = self._engine.current()
+        model = self._current()
         reading = model.reader.read(text)
         query = Query.of(model.corpus, reading.words)
         near = find_nearest(model.corpus, query).pairs

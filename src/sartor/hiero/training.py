@@ -1,7 +1,7 @@
 """Builds a model from a memory's pairs, and tunes it on some that it holds out."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -82,11 +82,15 @@ def prepare(
     monolingual: Iterable[str],
     seed: int,
     limits: Limits = LIMITS,
+    watch: Callable[[float], None] = lambda share: None,
 ) -> Draft:
     """With no `dev`, one is drawn. Either way, the model lacks the pairs that have its sources."""
     raw = without_repeats(pairs)
-    log.info("Reading %s pairs", f"{len(raw):,}")
-    fit = masked_pairs(raw)
+    log.info("Building a grammar of %s pairs", f"{len(raw):,}")
+    fit: dict[Pair, Pair] = {}
+    for start in range(0, len(raw), 1000):
+        watch(0.35 * start / len(raw))  # the shares are those of the time that each part takes
+        fit |= masked_pairs(raw[start : start + 1000])
     masked = list(fit.values())
     if not masked:
         raise SartorError("the memory has no pairs to learn from")
@@ -96,9 +100,11 @@ def prepare(
         )
     vocabulary = Vocabulary()
     source, target = (Tokenised.of(side, vocabulary) for side in zip(*masked, strict=True))
-    log.info("Aligning their words")
+    watch(0.5)
     aligner = Aligner.train(source.folded, target.folded, vocabulary)
+    watch(0.75)
     whole = learn(source, target, aligner, vocabulary)
+    watch(0.9)
     more = as_learnt(monolingual, whole.target, vocabulary)
 
     drawn = draw(masked, HELD_OUT_SHARE * len(masked), seed)

@@ -19,6 +19,7 @@ class Criteria:
     origins: Sequence[str] | None = None
     languages: Sequence[Language] = ()  # one without a region stands for all of its regions
     texts: Sequence[str] = ()  # whole segments
+    pair: Sequence[str] = ()  # both segments
     containing: str = ""
     also_in_context: bool = False
 
@@ -30,6 +31,8 @@ class Criteria:
 
     def _clauses(self, held: Collection[Language]) -> Iterator[tuple[str, list[str]]]:
         yield from (("? IN (source, target)", [text]) for text in self.texts)
+        if self.pair:
+            yield "(source, target) IN (VALUES (?, ?), (?, ?))", [*self.pair, *self.pair[::-1]]
         if self.containing:
             # LIKE is fast, but knows only ASCII: it finds the rows that are worth a close look.
             phrase = folded(self.containing)

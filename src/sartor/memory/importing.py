@@ -22,7 +22,7 @@ SAMPLE = 200  # pairs that show whether a table's columns are swapped
 Watch = Callable[[Iterator[Record], str], Iterable[Record]]  # passes on a named file's records
 
 
-class _OtherLanguagesError(SartorError):
+class OtherLanguagesError(SartorError):
     pass
 
 
@@ -75,7 +75,7 @@ def import_files(
                 records = (record._replace(origin=label) for record in records)
             try:
                 report.added = add(watch(records, file.path.name) if watch else records)
-            except _OtherLanguagesError as error:
+            except OtherLanguagesError as error:
                 mismatches.append(error)
                 if not file.is_in_folder or len(mismatches) == len(files):
                     raise
@@ -115,7 +115,7 @@ def to_records(
     if found and options.languages and not matched:
         wanted = " to ".join(map(str, options.languages))
         listed = ", ".join(sorted(str(language) for language in found if language))
-        raise _OtherLanguagesError(
+        raise OtherLanguagesError(
             f"{report.name}: no pairs for {wanted}; the languages found are {listed}"
         )
 

@@ -57,6 +57,8 @@ class Memory:
     ) -> None:
         source, target = (Language.parse(name) if name else None for name in (source, target))
         self._options = ReadOptions(source, target, tuple(columns), encoding)
+        self.read_options, self.opened_at = self._options, time.time_ns()
+        self.copies: dict[Path, Store] = {}  # of the files and folders that are no stores
         self._watch = watch
         self.reports: list[ImportReport] = []
         self.paths = [Path(path) for path in paths]
@@ -65,6 +67,7 @@ class Memory:
         self._origins = resolve_origins(origins, known) if origins else None
         self._held_out: frozenset[tuple[Store, int]] = frozenset()
         self._scope_cache: dict[int, Scope] = {}
+        self._may_be_empty = False
 
     @staticmethod
     def create(path: PathName, **options: Any) -> "Memory":
@@ -97,7 +100,13 @@ class Memory:
         source, target = self._options.languages
         return source, target
 
-    def between(self, source: str | Language | None, target: str | Language | None) -> "Memory":
+    def between(
+        self,
+        source: str | Language | None,
+        target: str | Language | None,
+        *,
+        may_be_empty: bool = False,
+    ) -> "Memory":
         """The same stores, seen for these languages. None leaves a language as it is."""
         view = copy.copy(self)
         view._options = replace(
@@ -105,8 +114,20 @@ class Memory:
             source=Language.parse(source) if source else self._options.source,
             target=Language.parse(target) if target else self._options.target,
         )
-        view._refuse_other_languages()
+        view._may_be_empty = may_be_empty or (self._may_be_empty and view._options == self._options)
+        if not view._may_be_empty:
+            view._refuse_other_languages()
         return view
+
+    def with_scratch(self) -> "Memory":
+        """The same pairs, behind a store that takes all additions and is never saved."""
+        view = copy.copy(self)
+        view._stores = [Store(), *self._stores]
+        return view
+
+    def language_pairs(self) -> list[tuple[Language, Language]]:
+        """That it holds, in the direction in which they were added."""
+        return list(dict.fromkeys(pair for s in self._stores for pair in s.index.language_pairs()))
 
     def __len__(self) -> int:
         """The number of pairs that a search can find."""
@@ -144,9 +165,12 @@ class Memory:
         if not (texts or containing or self._origins):
             raise SartorError("say what to remove: a text, a phrase or an origin")
         criteria = replace(self._criteria, texts=texts, containing=containing, also_in_context=True)
-        for path in self.paths:
-            forget(path)
-        return sum(store.remove(criteria) for store in self._stores)
+        return self._erase(criteria)
+
+    def remove_pair(self, source: str, target: str) -> int:
+        """Erase just that pair, from whatever origins it has, and say from how many."""
+        refuse_unfit(source + target)
+        return self._erase(replace(self._criteria, pair=(source, target)))
 
     def export(self, path: PathName) -> Exported:
         """Write the pairs to a .tmx or .tsv file."""
@@ -230,13 +254,20 @@ class Memory:
     def _criteria(self) -> Criteria:
         return Criteria(self._origins, self._options.languages)
 
+    def _erase(self, criteria: Criteria) -> int:
+        try:
+            return sum(store.remove(criteria) for store in self._stores)
+        finally:
+            for path in self.paths:
+                forget(path)
+
     def _open(self, paths: list[Path]) -> list[Store]:
         """A store as it is; any other file or folder by reading it into a store in memory."""
         files = find_files([path for path in paths if not is_store(path)])
         stores = []
         for path in paths:
             if path in files:
-                stores.append(Store())
+                stores.append(self.copies.setdefault(path, Store()))
                 self.reports += import_files(
                     stores[-1], files[path], self._options, watch=self._watch
                 )
@@ -244,11 +275,8 @@ class Memory:
                 stores.append(Store(path))
         return stores
 
-    def _language_pairs(self) -> list[tuple[Language, Language]]:
-        return list(dict.fromkeys(pair for s in self._stores for pair in s.index.language_pairs()))
-
     def _refuse_other_languages(self) -> None:
-        pairs = self._language_pairs()
+        pairs = self.language_pairs()
         if pairs and not self._scopes():
             held = ", ".join(f"{first} to {second}" for first, second in pairs)
             raise SartorError(
@@ -257,7 +285,7 @@ class Memory:
 
     def _only_language_pair(self) -> tuple[Language, Language]:
         source, target = self._options.source, self._options.target
-        pairs = self._language_pairs()
+        pairs = self.language_pairs()
         directions = pairs + [(second, first) for first, second in pairs if source or target]
         fitting = {
             (source or first, target or second)

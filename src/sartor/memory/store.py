@@ -74,14 +74,18 @@ class Store:
     def remove(self, criteria: Criteria) -> int:
         with self.database.transaction():
             ids = [row[0] for row in self._select("pairs.id", criteria)]
-            if not ids:
-                return 0
+            self.delete(ids)
+        if ids:  # deleting overwrites the rows, but not copies that page splits have left behind
+            self.database.query("VACUUM")
+        return len(ids)
+
+    def delete(self, ids: Sequence[int]) -> None:
+        if not ids:
+            return
+        with self.database.transaction():
             self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
             self.database.query("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM pairs)")
             self.index.remove(ids)
-        # Deleting overwrites the rows, but not copies that page splits have left in unused space.
-        self.database.query("VACUUM")
-        return len(ids)
 
     def records(self, ids: Sequence[int]) -> list[Record]:
         listed = ", ".join(str(int(each)) for each in ids)

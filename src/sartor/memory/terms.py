@@ -14,7 +14,7 @@ from sartor.text import accelerators
 from sartor.text.codes import Kind, find_codes, replace_codes
 from sartor.text.words import words
 
-_MAY_HOLD_CODES = re.compile(r"[%{<$&_~]")
+_MAY_HOLD_CODES = re.compile(r"[%{<$&_~[]")
 _ANY_PLACEHOLDER = "\ufffc"
 
 

@@ -17,6 +17,7 @@ from sartor.neural.adaptation import Lesson, adapt
 from sartor.neural.calibration import find_scale
 from sartor.neural.checkpoint import Checkpoint
 from sartor.neural.dense import tune_copy
+from sartor.neural.guide import Guide
 from sartor.neural.hardware import choose_device, choose_precision
 from sartor.neural.letters import fill_gaps
 from sartor.neural.measures import log_likelihoods, mean_vectors
@@ -74,7 +75,9 @@ class NeuralEngine:
                 own = tune_copy(
                     self._checkpoint, self.network, pairs, prefix_length, request.strength
                 )
-                (found[index],) = search(own, [self._query(sources[index], lessons[index])], beam)
+                (found[index],) = search(
+                    own, [self._query(sources[index], lessons[index], request)], beam
+                )
         rest = [index for index in range(len(requests)) if index not in found]
         sizes = [
             2 * beam * len(sources[i]) + sum(len(pair.target) for pair in lessons[i].examples)
@@ -82,7 +85,7 @@ class NeuralEngine:
         ]
         for places in batches(sizes, TOKENS_IN_HAND):
             batch = [rest[place] for place in places]
-            queries = [self._query(sources[index], lessons[index]) for index in batch]
+            queries = [self._query(sources[i], lessons[i], requests[i]) for i in batch]
             updates = adapt(self.network, [lessons[index] for index in batch], prefix_length)
             queries = [replace(q, update=u) for q, u in zip(queries, updates, strict=True)]
             found.update(zip(batch, search(self.network, queries, beam), strict=True))
@@ -152,15 +155,24 @@ class NeuralEngine:
         scale = 1.0 if self.step_scale is None else self.step_scale
         return Lesson(fitting, scale * request.strength * similarity)
 
-    def _query(self, source: list[int], lesson: Lesson) -> Query:
+    def _query(self, source: list[int], lesson: Lesson, request: Request) -> Query:
         prefix = self.vocabulary.target_prefix
         room = self.network.architecture.max_positions - len(prefix)
         words = source[len(self.vocabulary.source_prefix) : -1]
-        drafts = [list(pair.target[len(prefix) : -1]) for pair in lesson.examples]
+        drafts = [
+            (list(map(self.vocabulary.target.encode, draft.pieces)), draft.chance)
+            for draft in request.drafts
+        ]
+        likely = [list(piece) for pieces, _ in drafts[:1] for piece in pieces]
+        likely += (list(pair.target[len(prefix) : -1]) for pair in lesson.examples)
         if self.vocabulary.source is self.vocabulary.target:
-            drafts.append(words)  # names and codes are copied
-        return Query(source, prefix, min(room, 3 * len(words) + 12), drafts=drafts)
+            likely.append(words)  # names and codes are copied
+        for pieces, _ in drafts:
+            pieces[-1].append(self.vocabulary.end)
+        guide = Guide(drafts, request.strength)
+        return Query(source, prefix, min(room, 3 * len(words) + 12), drafts=likely, guide=guide)
 
     def _text(self, tokens: list[int], request: Request) -> str:
         known = [request.text, *(example.target for example in request.examples)]
+        known += (piece for draft in request.drafts[:1] for piece in draft.pieces)
         return fill_gaps(self.vocabulary.target.decode(tokens), known, self.target)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 import torch
@@ -11,11 +12,13 @@ from torch import Tensor
 
 from sartor.neural.cache import Cache
 from sartor.neural.drafts import Drafter
+from sartor.neural.guide import Guide
 from sartor.neural.lowrank import Update
 from sartor.neural.network import Network
 
 # A step must read all the weights anyway, so guesses come cheap up to about this many tokens.
 CHEAP_TOKENS = 96
+RIVALS = 8  # of the model's best tokens, among which a guide may choose
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Query:
     max_length: int
     update: Update = field(default_factory=Update)
     drafts: Sequence[list[int]] = ()  # likely outputs: they speed the search up, and never steer it
+    guide: Guide = field(default_factory=Guide)
 
 
 class Hypothesis(NamedTuple):
@@ -68,11 +72,14 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
             stop = sum(map(len, fed))
             places += range(stop - len(guess) - 1, stop)
         states = network.decode(fed, context, [queries[i].update for i in rows], cache=cache)
-        choices = iter(_logits(network, states[places]).argmax(-1).tolist())
+        best = _logits(network, states[places]).topk(RIVALS)
+        choices = zip(best.indices.tolist(), best.values.tolist(), strict=True)
         for row, guess in guesses.items():
-            chosen = [next(choices) for _ in range(len(guess) + 1)]
-            agreed = next((i for i, token in enumerate(guess) if token != chosen[i]), len(guess))
-            outputs[rows[row]] += chosen[: agreed + 1]
+            output, guide = outputs[rows[row]], queries[rows[row]].guide
+            for agreed, rivals in enumerate([next(choices) for _ in range(len(guess) + 1)]):
+                output.append(guide.choose(output, *rivals))
+                if guess[agreed : agreed + 1] != output[-1:]:
+                    break
             cache.lengths[row] += len(fed[row]) - len(guess) + agreed
     return [_hypothesis(output, end) for output in outputs]
 
@@ -91,15 +98,15 @@ def beam_search(network: Network, queries: Sequence[Query], width: int) -> list[
         states = network.decode(fed, context, [queries[b.query].update for b in beams], cache=cache)
         cache.lengths = [known + len(new) for known, new in zip(cache.lengths, fed, strict=True)]
         last = [stop - 1 for stop in accumulate(map(len, fed))]
-        best = _logits(network, states[last]).log_softmax(-1).topk(width + 1)
+        best = _logits(network, states[last]).log_softmax(-1).topk(max(width + 1, RIVALS))
 
         extensions: dict[int, list[_Beam]] = {}
         for row, beam in enumerate(beams):
+            guide, tokens = queries[beam.query].guide, best.indices[row].tolist()
+            scores = map(add, best.values[row].tolist(), guide.bonuses(beam.tokens, tokens))
             extensions.setdefault(beam.query, []).extend(
                 _Beam(beam.query, [*beam.tokens, token], beam.score + score, row)
-                for score, token in zip(
-                    best.values[row].tolist(), best.indices[row].tolist(), strict=True
-                )
+                for token, score in zip(tokens, scores, strict=True)
             )
         earlier, beams = beams, []
         for index, candidates in extensions.items():

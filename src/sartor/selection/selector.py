@@ -11,6 +11,7 @@ from sartor.errors import SartorError
 from sartor.memory.matches import Match, Neighbours, similarity_of
 from sartor.memory.memory import Memory
 from sartor.selection.examples import EXAMPLES, is_learnable, is_related, select_matches
+from sartor.selection.grammar import MemoryGrammar
 from sartor.selection.recipe import Recipe
 from sartor.selection.vectors import VectorIndex
 from sartor.text.masking import Pair, mask
@@ -30,6 +31,7 @@ class Selector:
     memory: Memory
     recipe: Recipe
     engine: Callable[[], Engine]
+    grammar: MemoryGrammar
 
     def nearest(self, neighbours: Neighbours, count: int) -> list[Match]:
         """By the recipe's measure."""
@@ -80,7 +82,7 @@ class Selector:
         from sartor.hiero.phrases import PhraseFinder  # loads numba
 
         table = self.recipe.phrase_table
-        return PhraseFinder(self.memory, Path(table) if table else None)
+        return PhraseFinder(self.memory, self.grammar.current, Path(table) if table else None)
 
     @cached_property
     def _likeliest(self) -> "Likeliest":

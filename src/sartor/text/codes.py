@@ -41,8 +41,9 @@ EMOJI = (
 _CONVERSION = r"[-+#0']{0,3}(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:<PRI\w+>|(?:hh|ll|[hlzjtLq])?[A-Za-z@])"
 MAX_NESTING = 12  # of braces; anything deeper is taken apart into several codes
 BRACES = r"\{(?:'[{}]'|[^{}']++|'|" * MAX_NESTING + "(?!)" + r")*+\}" * MAX_NESTING
+_MASK = r"\[X\d+X\]"  # what Weblate sends for any placeholder
 _UNNUMBERED = regex.compile(f"%{_CONVERSION}")
-_POSITIONAL = regex.compile(rf"%(?!m$){_CONVERSION}|\{{(?:[:!][^{{}}]*)?\}}")
+_POSITIONAL = regex.compile(rf"%(?!m$){_CONVERSION}|\{{(?:[:!][^{{}}]*)?\}}|{_MASK}")
 _NUMBERED = regex.compile(r"%(\d+)\$(.+)")
 _PHRASE = regex.compile(r"<\w+(?: \w+)+>")  # as in `<no file selected>`
 _TAG_NAME = regex.compile(r"</?([\w:.-]+)")
@@ -72,7 +73,7 @@ _CODE = regex.compile(
     | [$%\#]?{BRACES}
     | %L\d+ | %[A-Z][A-Z0-9_]{{2,}}%?
     | (?:(?<!\d)|(?=%[sd]))%(?:\d+\$|\(\w+\))?{_CONVERSION}(?<!%\d[^sdifxXuec])
-    | %\d+
+    | %\d+ | {_MASK}
     | \$\(\w+\) | \$[A-Za-z_]\w*\$?
     """,
     regex.VERBOSE,
@@ -145,6 +146,10 @@ def counterparts(source: Sequence[Code], target: Sequence[Code]) -> list[int | N
         else:
             found.append(None)
     return found
+
+
+def is_mask(code: Code) -> bool:
+    return bool(regex.fullmatch(_MASK, code.text))
 
 
 def is_numbered(code: Code) -> bool:

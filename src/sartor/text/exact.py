@@ -9,6 +9,7 @@ from sartor.text.codes import (
     Kind,
     counterparts,
     find_codes,
+    is_mask,
     is_numbered,
     replace_codes,
     with_number,
@@ -41,11 +42,14 @@ def carry_over(stored_source: str, stored_target: str, source: str) -> str | Non
         if set(places) != set(range(len(new))):
             return None
         chosen = [new[place] for place in places if place is not None]
-        if any(map(is_numbered, written)):
-            texts = [with_number(code, new) for code in chosen]
-        elif [c for c in chosen if c.is_positional] == [c for c in new if c.is_positional]:
-            texts = [code.text for code in chosen]
-        else:
+        is_numbering = any(map(is_numbered, written))
+        texts = [with_number(code, new) if is_numbering else code.text for code in chosen]
+        # A mask stands for what the stored source has in its place.
+        bound = [n for o, n in zip(old, new, strict=True) if (o if is_mask(n) else n).is_positional]
+        unnumbered = [
+            c for c, text in zip(chosen, texts, strict=True) if c in bound and c.text == text
+        ]
+        if unnumbered != (bound if unnumbered else []):
             return None
         target = replace_codes(target, zip(written, texts, strict=True))
     return source.replace(source.strip(), accelerators.restore(target, accelerator))

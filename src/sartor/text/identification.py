@@ -1,5 +1,6 @@
-"""Notices a table whose columns are the wrong way round."""
+"""Tells a text's language, and notices a table whose columns are the wrong way round."""
 
+import math
 from collections.abc import Sequence
 
 import py3langid
@@ -7,6 +8,16 @@ import py3langid
 from sartor.text.languages import Language
 
 CLEAR_LEAD = 10.0  # in log-probability, of the swapped reading over the stated one
+
+
+def rank_languages(text: str, among: Sequence[Language]) -> list[tuple[Language, float]]:
+    """The likeliest first, each with its chance."""
+    scores = dict(py3langid.rank(text[:1000]))
+    own = {each: float(scores.get(each.code, min(scores.values()))) for each in among}
+    odds = {each: math.exp(score - max(own.values())) for each, score in own.items()}
+    return sorted(
+        ((each, odd / sum(odds.values())) for each, odd in odds.items()), key=lambda each: -each[1]
+    )
 
 
 def look_swapped(pairs: Sequence[tuple[str, str]], source: Language, target: Language) -> bool:

@@ -12,6 +12,7 @@ from sartor.cli.arguments.options import (
     hardware_options,
     memory_options,
     model_options,
+    natural,
     positive,
     recipe_options,
     report_folder_option,
@@ -34,6 +35,7 @@ def build_parser() -> Parser:
     add_memory_actions(
         command("memory", "keep pairs in a store: add, search, export, remove, info")
     )
+    _serve(command("serve", "serve translators' tools, and a workbench in the browser"))
     _train(command("train", "train a model on a memory"))
     _study(command("study", "repeat the experiments of Li, Zhang and Zong on a corpus"))
     add_grammar_actions(command("grammar", "tools for hierarchical phrase-based grammars"))
@@ -73,7 +75,33 @@ def _evaluate(parser: Parser) -> None:
     parser.add_argument(
         "--report", type=Path, metavar="OUT.html", help="a page with plots and sentences"
     )
+    parser.add_argument(
+        "--online",
+        action="store_true",
+        help="also replay the pairs in order, learning each after its sentence",
+    )
     _test_options(parser)
+    recipe_options(parser)
+
+
+def _serve(parser: Parser) -> None:
+    parser.add_argument("--port", type=natural, default=8500, metavar="N", help="default: 8500")
+    parser.add_argument(
+        "--host", default="127.0.0.1", metavar="ADDRESS", help="default: this machine only"
+    )
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name by which clients reach the server; may be repeated",
+    )
+    parser.add_argument(
+        "--api-key", metavar="KEY", help="that clients must send; default: $SARTOR_API_KEY"
+    )
+    parser.set_defaults(adapt=True)
+    memory_options(parser, required=True)
+    model_options(parser, several=True)
     recipe_options(parser)
 
 

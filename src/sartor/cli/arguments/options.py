@@ -113,7 +113,7 @@ def filter_options(parser: Parser) -> None:
     group.add_argument("--min-count", type=positive, metavar="N", help="drop rules seen less often")
 
 
-def model_options(parser: Parser) -> None:
+def model_options(parser: Parser, *, several: bool = False) -> None:
     parser.add_argument(
         "--glossary",
         action="append",
@@ -122,9 +122,14 @@ def model_options(parser: Parser) -> None:
         metavar="FILE",
         help="terms to use: TBX, CSV, TSV or XLSX; may be repeated",
     )
-    parser.add_argument(
-        "--model", help="a name on the Hugging Face hub, or a folder; default: the best to be had"
-    )
+    about = "a name on the Hugging Face hub, or a folder; default: the best to be had"
+    if several:
+        about += "; repeat it for folders that were trained for different languages"
+        parser.add_argument(
+            "--model", dest="models", action="append", default=[], metavar="MODEL", help=about
+        )
+    else:
+        parser.add_argument("--model", help=about)
     parser.add_argument(
         "--beam", type=positive, default=1, metavar="N", help="beam width (default: 1, greedy)"
     )
@@ -150,6 +155,12 @@ def recipe_options(parser: Parser) -> None:
         help="if it is, take pairs that show its phrases, or its rules",
     )
     group.add_argument("--phrase-table", type=Path, metavar="FILE", help="in Moses' format")
+    group.add_argument(
+        "--no-grammar",
+        dest="grammar",
+        action="store_false",
+        help="build no grammar from the memory, and do without its drafts",
+    )
 
 
 def report_folder_option(parser: Parser) -> None:

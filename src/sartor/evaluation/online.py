@@ -1,0 +1,19 @@
+"""What learning from corrections is worth: a document replayed, each reference learnt in turn."""
+
+from collections.abc import Iterator, Sequence
+
+from sartor.text.masking import Pair
+from sartor.translator import Translator
+
+
+def replay(translator: Translator, document: Sequence[Pair]) -> Iterator[str]:
+    """The references go into a copy of the memory, which is dropped afterwards."""
+    learner = translator.with_memory(translator.memory.with_scratch())
+    learner.prepare()
+
+    def translations() -> Iterator[str]:
+        for source, reference in document:
+            yield learner.translate(source).translation
+            learner.memory.add(source, reference)
+
+    return translations()

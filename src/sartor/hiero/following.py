@@ -1,0 +1,36 @@
+"""Keeps a model in step with a memory that changes."""
+
+import logging
+from dataclasses import dataclass
+
+from sartor.hiero.model import Model
+from sartor.memory.snapshot import Snapshot
+from sartor.memory.splitting import fingerprints_of, unseen
+
+log = logging.getLogger(__name__)
+
+WORTH_A_MESSAGE = 5000  # new pairs
+
+
+@dataclass
+class Follower:
+    """If `trained` was made from this memory, it also loses the pairs that the memory loses."""
+
+    trained: Model
+    forgets: bool
+    latest: tuple[Snapshot, Model] | None = None
+
+    def model_at(self, now: Snapshot) -> Model:
+        if self.latest and (added := now.since(self.latest[0])):
+            model, pairs = self.latest[1], list(added.pairs())
+        else:
+            model, pairs = self.trained, list(now.pairs())
+            if self.forgets:
+                model = (self.latest[1] if self.latest else model).only(fingerprints_of(pairs))
+        new = unseen(pairs, model.seen) if pairs else []
+        if len(new) >= WORTH_A_MESSAGE:
+            log.info("Aligning %s pairs that the grammar lacks", f"{len(new):,}")
+        self.latest = now, model.with_more(new) if new else model
+        if self.forgets:
+            self.trained = self.latest[1]  # which frees the older model
+        return self.latest[1]

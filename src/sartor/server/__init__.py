@@ -1,0 +1,1 @@
+"""Serves translators' tools and the workbench over HTTP."""

@@ -1,0 +1,133 @@
+"""Sartor's own interface, for translations with their grounds and for the memory."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from sartor.memory.matches import Match
+from sartor.memory.memory import Memory
+from sartor.server.context import TheDesk
+from sartor.server.schemas import ComparedMatch, LanguagePair, Stretch, Text, Translated, compare
+from sartor.text.exact import placeholder_faults
+from sartor.text.limits import refuse_unfit
+from sartor.translator import Segment
+
+router = APIRouter(prefix="/api")
+
+Limit = Annotated[int, Query(ge=1, le=200)]
+Search = Annotated[str, Query(max_length=10_000)]
+
+
+class ServedPair(LanguagePair):
+    name: str
+    pairs: int = Field(description="that the memory has for these languages")
+
+
+class Status(BaseModel):
+    languages: list[ServedPair]
+    can_learn: bool = Field(description="whether there is a store to keep corrections in")
+
+
+class Job(LanguagePair):
+    segments: list[Text | str]
+
+
+class Comparison(LanguagePair):
+    text: str
+    translation: str = Field(max_length=100_000)
+
+
+class Unadapted(BaseModel):
+    translation: str = Field(description="by the model with no memory")
+    differences: list[Stretch] = Field(description="from that to the translation given")
+
+
+class StoredPair(LanguagePair):
+    text: str
+    translation: str
+
+
+class Correction(StoredPair):
+    context: str = ""
+    replaces: str | None = Field(None, description="a stored translation of the text, to erase")
+
+
+class Stored(BaseModel):
+    warnings: list[str]
+
+
+class Removed(BaseModel):
+    pairs: int
+
+
+@router.get("/status")
+async def status(desk: TheDesk) -> Status:
+    """The language pairs that are served."""
+    served = [
+        ServedPair(
+            source=str(source),
+            target=str(target),
+            name=f"{source.english_name} → {target.english_name}",
+            pairs=await desk.read((source, target), len),
+        )
+        for source, target in desk.language_pairs
+    ]
+    return Status(languages=served, can_learn=desk.can_learn)
+
+
+@router.post("/translate")
+async def translate(desk: TheDesk, job: Job) -> list[Translated]:
+    """A translation for each segment, with its warnings and matches."""
+    segments = [Segment(s) if isinstance(s, str) else s.as_segment() for s in job.segments]
+    results = await desk.translate(desk.languages(job.source, job.target), segments)
+    return list(map(Translated.of, results))
+
+
+@router.post("/compare")
+async def compare_with_unadapted(desk: TheDesk, given: Comparison) -> Unadapted:
+    """What the memory has changed in a translation."""
+    refuse_unfit(given.translation)
+    languages = desk.languages(given.source, given.target)
+    (general,) = await desk.translate(languages, [Segment(given.text)], adapt=False)
+    differences = compare(general.translation, given.translation)
+    return Unadapted(translation=general.translation, differences=differences)
+
+
+@router.get("/memory/matches")
+async def matches(
+    desk: TheDesk, source: str, target: str, text: Search, limit: Limit = 5
+) -> list[ComparedMatch]:
+    """The pairs whose source is most like the text."""
+    found = await desk.read(desk.languages(source, target), lambda m: m.search(text, limit))
+    return [ComparedMatch.of(match, text) for match in found]
+
+
+@router.get("/memory/pairs")
+async def concordance(
+    desk: TheDesk, source: str, target: str, containing: Search = "", limit: Limit = 50
+) -> list[Match]:
+    """The latest pairs that have a phrase on either side."""
+    languages = desk.languages(source, target)
+    return await desk.read(languages, lambda memory: memory.concordance(containing, limit))
+
+
+@router.post("/memory/pairs")
+async def add(desk: TheDesk, given: Correction) -> Stored:
+    """Stores a correction. It is on disk when the answer comes, and counts from then on."""
+
+    def correct(memory: Memory) -> None:
+        memory.add(given.text, given.translation, context=given.context)
+        if given.replaces not in (None, given.translation):
+            memory.remove_pair(given.text, given.replaces or "")
+
+    await desk.change(desk.languages(given.source, given.target), correct)
+    return Stored(warnings=placeholder_faults(given.text, given.translation))
+
+
+@router.post("/memory/remove")
+async def remove(desk: TheDesk, given: StoredPair) -> Removed:
+    """Erases a pair."""
+    languages = desk.languages(given.source, given.target)
+    count = await desk.change(languages, lambda m: m.remove_pair(given.text, given.translation))
+    return Removed(pairs=count)

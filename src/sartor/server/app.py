@@ -1,0 +1,90 @@
+"""Puts the protocols, the API and the workbench together, and runs them."""
+
+import mimetypes
+import socket
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from sartor.errors import SartorError
+from sartor.server import api, files, libretranslate, opuscat
+from sartor.server.context import invalid
+from sartor.server.desk import Desk
+from sartor.server.guard import Access, Guard, error_response, is_loopback
+from sartor.server.refusals import MAX_BODY, RefusalError
+from sartor.server.schemas import Refusal
+
+STATIC = Path(__file__).with_name("static")
+_DESCRIPTION = (
+    "With an API key, send it as `Authorization: Bearer KEY`. An error is an object with"
+    " `error`, and the status 400, 403, 413 or 429."
+)
+
+
+def build_app(desk: Desk, access: Access) -> FastAPI:
+    # FastAPI's own pages of documentation load their scripts from another site.
+    app = FastAPI(
+        title="Sartor",
+        version=version("sartor"),
+        description=_DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses={"4XX": {"model": Refusal, "description": "Refused"}},
+        exception_handlers={HTTPException: _refused, RequestValidationError: _refused},
+    )
+    app.state.desk, app.state.access = desk, access
+    app.add_middleware(Guard, access=access)
+    for protocol in (libretranslate, opuscat, api, files):
+        app.include_router(protocol.router)
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
+    app.mount("/static", StaticFiles(directory=STATIC))
+    for path, page in (("/", "workbench.html"), ("/docs", "docs.html")):
+        app.add_route(path, _page(page), include_in_schema=False)
+    return app
+
+
+def listen(host: str, port: int, access: Access) -> socket.socket:
+    if not is_loopback(host) and not access.api_key:
+        raise SartorError(f"others can reach {host}, so it needs --api-key or SARTOR_API_KEY")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SartorError(f"cannot listen on {host}, port {port}: {cause}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def as_server(app: FastAPI) -> uvicorn.Server:
+    """Its log of requests is off, since query strings hold users' text."""
+    config = uvicorn.Config(
+        app,
+        http="h11",
+        ws="none",
+        access_log=False,
+        log_level="warning",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=5,
+        h11_max_incomplete_event_size=2 * MAX_BODY,
+    )
+    return uvicorn.Server(config)
+
+
+def _page(name: str) -> Callable[[Request], Response]:
+    return lambda request: FileResponse(STATIC / name)
+
+
+async def _refused(request: Request, error: HTTPException | RequestValidationError) -> Response:
+    if isinstance(error, HTTPException):
+        return error_response(RefusalError(error.status_code, error.detail))
+    return error_response(invalid(error.errors()))

@@ -1,0 +1,132 @@
+"""What every protocol asks for: translations and changes to the memory, by language pair."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from sartor.errors import SartorError
+from sartor.journal import Journal
+from sartor.memory.database import is_store
+from sartor.memory.following import FileFollower
+from sartor.memory.memory import Memory
+from sartor.server.guard import log_failure
+from sartor.server.worker import MAX_AHEAD, Worker
+from sartor.text.languages import Language
+from sartor.text.limits import refuse_unfit
+from sartor.translator import Segment, Translation, Translator
+
+log = logging.getLogger(__name__)
+
+Languages = tuple[Language, Language]
+Result = TypeVar("Result")
+
+
+@dataclass(eq=False)
+class Pairing:
+    """One language pair. Its methods are for the worker's thread."""
+
+    translator: Translator
+    journal: Journal = field(default_factory=lambda: Journal(limit=MAX_AHEAD))
+
+    def translate(self, segments: list[Segment]) -> list[Translation]:
+        return list(self.translator.translate_all(segments, self.journal))
+
+    def translate_unadapted(self, segments: list[Segment]) -> list[Translation]:
+        return list(self._general.translate_all(segments, self.journal))
+
+    @cached_property
+    def _general(self) -> Translator:
+        return self.translator.with_memory(None)
+
+
+class Desk:
+    """Serves the language pairs that are `named`, and all that the memory holds."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        open_translator: Callable[[Languages], Translator],
+        named: Sequence[Languages] = (),
+    ) -> None:
+        self.memory, self._open_translator, self._named = memory, open_translator, list(named)
+        self.can_learn = bool(memory.paths) and is_store(memory.paths[0])
+        self.language_pairs: list[Languages] = []
+        self._pairings: dict[Languages, Pairing] = {}
+        self._list_pairs()
+        if not self.language_pairs:
+            raise SartorError("give --from and --to; the memory has no pairs")
+        self._worker, self._is_closed = Worker(), threading.Event()
+        self._follower = threading.Thread(target=self._follow, args=[FileFollower(memory)])
+        self._follower.daemon = True
+        self._follower.start()
+
+    def close(self) -> None:
+        self._is_closed.set()
+        self._follower.join()
+        self._worker.close()
+
+    def warm_up(self) -> None:
+        """Loads the first pair's model, and starts on its grammar."""
+        translator = self._pairing(self.language_pairs[0]).translator
+        self._worker.call(translator.prepare).result()
+
+    def languages(self, source: str, target: str) -> Languages:
+        """The served pair that fits best: `de` will do for `de-AT`."""
+        wanted = Language.parse(source), Language.parse(target)
+        fitting = [pair for pair in self.language_pairs if all(map(Language.serves, pair, wanted))]
+        if not fitting:
+            served = ", ".join(f"{first} to {second}" for first, second in self.language_pairs)
+            raise SartorError(f"{wanted[0]} to {wanted[1]} is not served, but only {served}")
+        return max(fitting, key=lambda pair: (pair[1] == wanted[1], pair[0] == wanted[0]))
+
+    async def translate(
+        self, languages: Languages, segments: Sequence[Segment], *, adapt: bool = True
+    ) -> list[Translation]:
+        for segment in segments:
+            refuse_unfit(segment.text + segment.context)
+        pairing = self._pairing(languages)
+        lane = pairing.translate if adapt else pairing.translate_unadapted
+        results = self._worker.translate(lane, segments)
+        try:
+            return [await asyncio.wrap_future(result) for result in results]
+        finally:
+            for result in results:
+                result.cancel()
+
+    def translate_ahead(self, languages: Languages, segments: Sequence[Segment]) -> None:
+        self._worker.translate_ahead(self._pairing(languages).translate, segments)
+
+    async def read(self, languages: Languages, work: Callable[[Memory], Result]) -> Result:
+        memory = self._pairing(languages).translator.memory
+        return await asyncio.wrap_future(self._worker.call(lambda: work(memory)))
+
+    async def change(self, languages: Languages, work: Callable[[Memory], Result]) -> Result:
+        """The change is on disk when this returns."""
+        if not self.can_learn:
+            raise SartorError(
+                "there is no store to keep that in; start the server with one first:"
+                " -m client.sartor -m ..."
+            )
+        return await self.read(languages, work)
+
+    def _pairing(self, languages: Languages) -> Pairing:
+        if languages not in self._pairings:
+            self._pairings[languages] = Pairing(self._open_translator(languages))
+        return self._pairings[languages]
+
+    def _list_pairs(self) -> None:
+        pairs = [*self._named, *self.language_pairs, *self.memory.language_pairs()]
+        self.language_pairs = list(dict.fromkeys(pairs))
+
+    def _follow(self, files: FileFollower) -> None:
+        while not self._is_closed.wait(files.pause):
+            try:
+                for change in files.changes():
+                    self._worker.call(change).result()
+                self._list_pairs()
+            except Exception as error:
+                log_failure(error)

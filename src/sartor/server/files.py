@@ -1,0 +1,153 @@
+"""Files to translate or import. The server keeps none: each request brings its own."""
+
+import asyncio
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fastapi import APIRouter
+from pydantic import Base64Bytes, BaseModel, Field
+
+from sartor.errors import SartorError
+from sartor.file_job import FileJob
+from sartor.formats.document import Document, Filling, Slot
+from sartor.memory.memory import Memory
+from sartor.server.context import TheDesk
+from sartor.server.desk import Languages
+from sartor.server.guard import UPLOADS
+from sartor.server.schemas import LanguagePair, Text
+from sartor.text import sentences
+from sartor.text.codes import Kind, find_codes
+from sartor.text.limits import refuse_unfit
+
+router = APIRouter(prefix=UPLOADS.rstrip("/"))
+
+MAX_SPLIT = 5_000  # paragraphs that are each looked up before they are parted into sentences
+
+
+class Upload(LanguagePair):
+    name: str = Field(description="its ending tells the format")
+    content: Base64Bytes
+
+
+class Job(Upload):
+    redo_fuzzy: bool = Field(False, description="also fuzzy, draft and needs-review units")
+
+
+class Part(Text):
+    unit: int = Field(description="the same for the sentences of one paragraph")
+    place: str
+
+
+class Filled(BaseModel):
+    unit: int
+    translation: str
+    is_confirmed: bool = Field(False, description="if not, it is marked for review")
+
+
+class FilledJob(Job):
+    segments: list[Filled]
+
+
+class Finished(BaseModel):
+    content: str = Field(description="in Base64")
+    warnings: list[str]
+
+
+class Imported(BaseModel):
+    pairs: int
+    report: str
+
+
+@router.post("/segments")
+async def segments(desk: TheDesk, job: Job) -> list[Part]:
+    """The segments of a file that await translation."""
+    languages = desk.languages(job.source, job.target)
+
+    def read() -> list[tuple[Slot, list[str]]]:
+        _, slots = _open(job, languages)
+        return [(slot, _sentences(slot, languages)) for slot in slots]
+
+    def stored_whole(memory: Memory) -> set[str]:
+        texts = [slot.text for slot, parts in units if len(parts) > 1][:MAX_SPLIT]
+        return {t for t in texts if any(match.similarity == 1 for match in memory.search(t, 1))}
+
+    units = await asyncio.to_thread(read)
+    whole = await desk.read(languages, stored_whole)
+    return [
+        Part(text=text, context=slot.context, is_prose=slot.is_prose, unit=unit, place=slot.place)
+        for unit, (slot, parts) in enumerate(units)
+        for text in ([slot.text] if slot.text in whole else parts)
+        if text.strip()
+    ]
+
+
+@router.post("/fill")
+def fill(desk: TheDesk, job: FilledJob) -> Finished:
+    """The file with a translation for each of its segments, and all else as it was."""
+    languages = desk.languages(job.source, job.target)
+    document, slots = _open(job, languages)
+    given: dict[int, list[Filled]] = {}
+    for segment in job.segments:
+        refuse_unfit(segment.translation)
+        given.setdefault(segment.unit, []).append(segment)
+    fillings = [_filling(slot, given.pop(unit, []), languages) for unit, slot in enumerate(slots)]
+    if given:
+        raise SartorError(f"{job.name}: it has no unit {min(given)}")
+    content = document.render(languages[1], fillings)
+    warnings = [f"{s.place}: {w}" for s, f in zip(slots, fillings, strict=True) for w in f.warnings]
+    return Finished(content=base64.b64encode(content).decode(), warnings=warnings)
+
+
+@router.post("/import")
+async def import_pairs(desk: TheDesk, upload: Upload) -> Imported:
+    """Adds a file's pairs to the memory, all or none. Their origin is its name."""
+
+    def add(memory: Memory) -> Imported:
+        with _on_disk(upload) as path:
+            (report,) = memory.add_files(path, origin=path.name)
+        report.name = path.name
+        return Imported(pairs=report.added, report=str(report))
+
+    return await desk.change(desk.languages(upload.source, upload.target), add)
+
+
+def _open(job: Job, languages: Languages) -> tuple[Document, list[Slot]]:
+    with _on_disk(job) as path:
+        document = FileJob(path, source=languages[0], redo_fuzzy=job.redo_fuzzy).open(languages)
+        return document, document.slots(languages[1])
+
+
+def _sentences(slot: Slot, languages: Languages) -> list[str]:
+    """A unit stays whole if it has a key of its own, or arguments or tags to keep in order."""
+    if slot.context or any(code.kind is not Kind.LITERAL for code in find_codes(slot.text)):
+        return [slot.text]
+    _, found = sentences.split(slot.text, languages[0])
+    return [each.text for each in found] if len(found) > 1 else [slot.text]
+
+
+def _filling(slot: Slot, parts: list[Filled], languages: Languages) -> Filling:
+    texts = [part.translation for part in parts] or [slot.text] * (not slot.text.strip())
+    if len(texts) != 1:
+        between, found = sentences.split(slot.text, languages[0])
+        if len(found) != len(texts) or not texts:
+            raise SartorError(f"{slot.place}: {len(texts)} translations do not fit its segments")
+        texts = [sentences.join(between, texts, *languages)]
+    is_confirmed = all(part.is_confirmed for part in parts)
+    return Filling(texts[0], is_confirmed, [], is_confirmed)
+
+
+@contextmanager
+def _on_disk(upload: Upload) -> Iterator[Path]:
+    """In a private folder, for as long as it is read. Errors name just the file."""
+    name = re.sub(r"[^\w.@+ -]", "_", re.split(r"[/\\]", upload.name)[-1])[-60:].strip(". ")
+    with TemporaryDirectory(prefix="sartor-") as folder:
+        path = Path(folder, name or "text.txt")
+        path.write_bytes(upload.content)
+        try:
+            yield path
+        except SartorError as error:
+            raise SartorError(str(error).replace(str(path), path.name)) from None

@@ -1,0 +1,142 @@
+"""The LibreTranslate protocol, as Weblate, OmegaT's plugin and Subtitle Edit speak it."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Request
+from pydantic import BaseModel, Field
+
+from sartor.errors import SartorError
+from sartor.server.context import TheDesk, parsed, refuse_without_key
+from sartor.server.desk import Desk
+from sartor.text.identification import rank_languages
+from sartor.text.languages import Language
+from sartor.translator import Segment, Translation
+
+router = APIRouter(include_in_schema=False)
+
+ALIASES = {"pb": "pt-BR", "zt": "zh-Hant"}
+_CODES = {Language.parse(name): alias for alias, name in ALIASES.items()}
+
+
+class Job(BaseModel):
+    q: str | list[str]
+    source: str
+    target: str
+    format: Literal["text", "html", ""] | None = "text"
+    alternatives: int | None = Field(0, ge=0)
+
+
+class Suggestion(BaseModel):
+    q: str
+    s: str
+    source: str
+    target: str
+
+
+class Sample(BaseModel):
+    q: str | list[str]
+
+
+async def _parameters(request: Request) -> dict[str, Any]:
+    """From the query string, and from a JSON, URL-encoded or multipart body."""
+    given: dict[str, Any] = dict(request.query_params)
+    if "json" in request.headers.get("Content-Type", "").lower() and await request.body():
+        try:
+            given |= dict(json.loads(await request.body()))
+        except (ValueError, TypeError, RecursionError):
+            raise SartorError("the body is not a JSON object") from None
+    else:
+        given |= dict(await request.form(max_files=0))
+    refuse_without_key(request, given.get("api_key"))
+    return given
+
+
+Parameters = Annotated[dict[str, Any], Depends(_parameters)]
+
+
+@router.get("/health")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@router.api_route("/languages", methods=["GET", "POST"])
+async def languages(desk: TheDesk) -> list[dict[str, Any]]:
+    """Weblate asks for them without its key."""
+    entries: dict[str, dict[str, Any]] = {}
+    for source, target in desk.language_pairs:
+        for language in (source, target):
+            for code in _codes(language):
+                entries.setdefault(
+                    code, {"code": code, "name": language.english_name, "targets": []}
+                )
+        for code in _codes(source):
+            entries[code]["targets"] = list(
+                dict.fromkeys(entries[code]["targets"] + _codes(target))
+            )
+    return list(entries.values())
+
+
+@router.api_route("/translate", methods=["GET", "POST"])
+async def translate(desk: TheDesk, parameters: Parameters) -> dict[str, Any]:
+    job = parsed(Job, parameters)
+    texts = [job.q] if isinstance(job.q, str) else job.q
+    answer: dict[str, list[Any]] = {}
+    source, target = (ALIASES.get(code, code) for code in (job.source, job.target))
+    if source == "auto":
+        wanted = Language.parse(target)
+        sources = [first for first, second in desk.language_pairs if second.serves(wanted)]
+        detected = _detect(texts, sources or _all_languages(desk))[0]
+        answer["detectedLanguage"] = [detected] * len(texts)
+        source = ALIASES.get(detected["language"], detected["language"])
+    try:
+        pair = desk.languages(source, target)
+    except SartorError:
+        # Weblate checks its settings with this request, whatever the server lists.
+        if (texts, source, target) != (["test"], "en", "de"):
+            raise
+        results = [Translation("test", "test", "unchanged")]
+    else:
+        segments = [Segment(text, is_prose=job.format == "html") for text in texts]
+        results = await desk.translate(pair, segments)
+    answer["translatedText"] = [result.translation for result in results]
+    if job.alternatives:
+        answer["alternatives"] = [_stored_rivals(each)[: job.alternatives] for each in results]
+    return {name: each[0] if isinstance(job.q, str) else each for name, each in answer.items()}
+
+
+@router.post("/suggest")
+async def suggest(desk: TheDesk, parameters: Parameters) -> dict[str, bool]:
+    given = parsed(Suggestion, parameters)
+    pair = desk.languages(*(ALIASES.get(code, code) for code in (given.source, given.target)))
+    await desk.change(pair, lambda memory: memory.add(given.q, given.s))
+    return {"success": True}
+
+
+@router.api_route("/detect", methods=["GET", "POST"])
+async def detect(desk: TheDesk, parameters: Parameters) -> list[dict[str, Any]]:
+    text = parsed(Sample, parameters).q
+    return _detect([text] if isinstance(text, str) else text, _all_languages(desk))[:1]
+
+
+def _detect(texts: Sequence[str], among: Sequence[Language]) -> list[dict[str, Any]]:
+    return [
+        {"confidence": round(100 * chance), "language": _codes(language)[0]}
+        for language, chance in rank_languages(" ".join(texts), among)
+    ]
+
+
+def _all_languages(desk: Desk) -> list[Language]:
+    return [language for pair in desk.language_pairs for language in pair]
+
+
+def _codes(language: Language) -> list[str]:
+    """Clients ask only for what is listed, so a regional variety is also listed plainly."""
+    plain = [language.code] if Language.parse(language.code).serves(language) else []
+    return list(dict.fromkeys([_CODES.get(language, str(language)), str(language), *plain]))
+
+
+def _stored_rivals(result: Translation) -> list[str]:
+    stored = (match.target for match in result.matches if match.source == result.source)
+    return [target for target in stored if target != result.translation]

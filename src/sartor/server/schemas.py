@@ -1,0 +1,63 @@
+"""The objects that several routes take or give."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from sartor.memory.matches import Match
+from sartor.text.words import differences
+from sartor.translator import Origin, Segment, Translation
+
+
+class Refusal(BaseModel):
+    error: str
+
+
+class LanguagePair(BaseModel):
+    source: str = Field(description="a language, such as en")
+    target: str
+
+
+class Text(BaseModel):
+    text: str
+    context: str = Field("", description="such as a PO file's msgctxt")
+    is_prose: bool = Field(False, description="then & and _ mark no accelerators")
+
+    def as_segment(self) -> Segment:
+        return Segment(self.text, self.context, self.is_prose)
+
+
+class Stretch(BaseModel):
+    old: str
+    new: str = Field(description="equal to old where two texts agree")
+
+
+class ComparedMatch(BaseModel):
+    source: str
+    target: str
+    similarity: float
+    origin: str
+    context: str
+    date: datetime | None
+    differences: list[Stretch] = Field(description="from its source to the text")
+
+    @staticmethod
+    def of(match: Match, text: str) -> "ComparedMatch":
+        return ComparedMatch(**vars(match), differences=compare(match.source, text))
+
+
+class Translated(BaseModel):
+    source: str
+    translation: str
+    origin: Origin
+    warnings: list[str]
+    matches: list[ComparedMatch]
+
+    @staticmethod
+    def of(result: Translation) -> "Translated":
+        matches = [ComparedMatch.of(match, result.source) for match in result.matches]
+        return Translated.model_validate(vars(result) | {"matches": matches})
+
+
+def compare(old: str, new: str) -> list[Stretch]:
+    return [Stretch(old=before, new=after) for before, after in differences(old, new)]
