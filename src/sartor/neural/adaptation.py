@@ -138,13 +138,13 @@ def _loss_and_gradient(
     output: Linear, shortlist: Tensor, states: Tensor, labels: Tensor
 ) -> tuple[float, Tensor]:
     """Cross-entropy with a margin, summed over (tokens, width) states, and its gradient by them."""
-    weight = output.weight.index_select(0, shortlist)
-    logits = (states @ weight.T).float()
+    weight = output.weight.index_select(0, shortlist).float()
+    logits = states.float() @ weight.T
     if output.bias is not None:
         logits += output.bias[shortlist]
     is_right = (shortlist == labels[:, None]).float()
     scores = (logits - MARGIN * is_right).log_softmax(-1)
-    return -float((scores * is_right).sum()), (scores.exp() - is_right).to(weight.dtype) @ weight
+    return -float((scores * is_right).sum()), (scores.exp() - is_right) @ weight
 
 
 def _descend(update: Update, gradients: dict[Linear, Factors], fall: float) -> None:

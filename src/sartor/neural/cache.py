@@ -21,12 +21,18 @@ class KeysValues(NamedTuple):
     values: Tensor
 
     def padded(self, packing: Packing) -> "KeysValues":
-        return KeysValues(*(packing.pad(part).transpose(1, 2) for part in self))
+        return KeysValues(*(by_head(part, packing) for part in self))
 
 
-def blinds(visible: Tensor, dtype: torch.dtype) -> Tensor:
+def by_head(packed: Tensor, packing: Packing) -> Tensor:
+    """(tokens, heads, head width) to (rows, heads, tokens, head width), in float32."""
+    padded = packing.pad(packed).transpose(1, 2)
+    return padded.to(torch.float32, memory_format=torch.contiguous_format).contiguous()
+
+
+def blinds(visible: Tensor) -> Tensor:
     """A bias that hides keys. It is finite, so that an empty row gives no NaN."""
-    return torch.where(visible, 0.0, -1e30).to(dtype)
+    return torch.where(visible, 0.0, -1e30)
 
 
 class Context:
@@ -63,7 +69,7 @@ class Context:
     @cached_property
     def bias(self) -> Tensor:
         """(rows, 1, 1, keys), hides the padding."""
-        return blinds(self.packing.mask, next(iter(self.layers.values())).keys.dtype)[:, None, None]
+        return blinds(self.packing.mask)[:, None, None]
 
 
 @dataclass
@@ -80,13 +86,13 @@ class Cache:
         if layer not in self.layers:
             _, heads, width = packed.keys.shape
             shape = len(self.lengths), heads, 0, width
-            self.layers[layer] = KeysValues(*(part.new_zeros(shape) for part in packed))
+            self.layers[layer] = KeysValues(*(part.new_zeros(shape, dtype=torch.float32) for part in packed))
         stored = self.layers[layer]
         if (missing := key_count - stored.keys.shape[2]) > 0:
             stored = KeysValues(*(F.pad(part, (0, 0, 0, missing + GROWTH)) for part in stored))
             self.layers[layer] = stored
         for part, new in zip(stored, packed, strict=True):
-            part[rows, :, positions] = new
+            part[rows, :, positions] = new.float()
         return KeysValues(*(part[:, :, :key_count] for part in stored))
 
     def select(self, rows: Sequence[int]) -> "Cache":

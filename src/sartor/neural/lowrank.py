@@ -20,15 +20,17 @@ from sartor.neural.packing import Packing
 
 
 class Factors(NamedTuple):
-    """The (out, in) matrix outputsᵀ @ inputs, never multiplied out."""
+    """The (out, in) matrix outputsᵀ @ inputs, never multiplied out.
+
+    They are in float32. In bfloat16, each new rank would have a kernel compiled for it.
+    """
 
     inputs: Tensor  # (rank, in)
     outputs: Tensor  # (rank, out)
 
     def squared_norm(self) -> Tensor:
-        """‖Gᵀ X‖² = Σ (X Xᵀ) ⊙ (G Gᵀ), in float32 because the terms largely cancel."""
-        inputs, outputs = self.inputs.float(), self.outputs.float()
-        return ((inputs @ inputs.T) * (outputs @ outputs.T)).sum()
+        """‖Gᵀ X‖² = Σ (X Xᵀ) ⊙ (G Gᵀ)."""
+        return ((self.inputs @ self.inputs.T) * (self.outputs @ self.outputs.T)).sum()
 
 
 class Update(dict[Linear, Factors]):
@@ -50,7 +52,7 @@ class Tape:
     def gradients(self, outputs: Tensor, output_gradients: Tensor) -> list[dict[Linear, Factors]]:
         """Run the backward pass. Returns, for each row, each layer's weight gradient."""
         noted = [layer_outputs for _, layer_outputs, _ in self.notes.values()]
-        gradients = torch.autograd.grad(outputs, noted, output_gradients)
+        gradients = map(Tensor.float, torch.autograd.grad(outputs, noted, output_gradients))
         by_layer = [
             [Factors(inputs[row], gradient[row]) for row in packing.slices]
             for (inputs, _, packing), gradient in zip(self.notes.values(), gradients, strict=True)
@@ -78,14 +80,17 @@ class Batch:
         else:
             outputs = _add_changes(layer(inputs), inputs, changes)
         if self.tape and layer in self.tape.layers:
-            self.tape.notes[layer] = inputs.detach(), outputs.requires_grad_(), self.packing
+            self.tape.notes[layer] = inputs.detach().float(), outputs.requires_grad_(), self.packing
         return outputs
 
 
 def _add_changes(outputs: Tensor, inputs: Tensor, changes: list[tuple[slice, Factors]]) -> Tensor:
+    if not changes:
+        return outputs
+    inputs, changed = inputs.float(), outputs.float()
     for row, change in changes:
-        outputs[row].addmm_(inputs[row] @ change.inputs.T, change.outputs)
-    return outputs
+        changed[row].addmm_(inputs[row] @ change.inputs.T, change.outputs)
+    return changed.to(outputs.dtype)
 
 
 class _UpdatedLinear(torch.autograd.Function):

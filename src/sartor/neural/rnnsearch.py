@@ -82,7 +82,7 @@ class RnnSearch(Network):
 
     def origins(self, targets: Rows, context: Context) -> Tensor:
         """A token stems from where the decoder looked on the step before it was fed."""
-        return torch.stack(self._unroll(targets, context)[2], dim=1).float().roll(1, dims=1)
+        return torch.stack(self._unroll(targets, context)[2], dim=1).roll(1, dims=1)
 
     def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
         context = self.encode([pair.source for pair in pairs])
@@ -110,17 +110,17 @@ class RnnSearch(Network):
         layers, (tokens, packing) = self._layers, pack(targets, self.device)
         embedded, bias = self._embed(tokens), context.bias[:, 0, 0]
         keys, values = (part[:, 0] for part in context.padded(0))
-        state = layers["start"](values[:, 0, keys.shape[2] :].contiguous()).tanh()
+        state = layers["start"](values[:, 0, keys.shape[2] :].to(embedded.dtype).contiguous()).tanh()
         known = torch.tensor(cache.lengths if cache else 0, device=self.device)
         if cache and cache.layers:
             latest = cache.layers[0].keys[torch.arange(packing.rows), 0, known - 1]
-            state = torch.where(known[:, None] > 0, latest, state)
+            state = torch.where(known[:, None] > 0, latest.to(state.dtype), state)
 
-        steps, attention = [], []
+        steps, attention, scorer = [], [], layers["attention.score"].weight[0].float()
         for inputs in packing.pad(layers["decoder.input"](embedded)).unbind(1):
             energies = (keys + layers["attention.query"](state)[:, None]).tanh()
-            attention.append((energies @ layers["attention.score"].weight[0] + bias).softmax(-1))
-            summary = (attention[-1][:, None] @ values)[:, 0]
+            attention.append((energies @ scorer + bias).softmax(-1))
+            summary = (attention[-1][:, None] @ values)[:, 0].to(state.dtype)
             state = _gru(
                 inputs + layers["decoder.context"](summary), layers["decoder.state"], state
             )

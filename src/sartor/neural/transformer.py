@@ -1,6 +1,7 @@
 """One encoder-decoder for T5, Marian and M2M100, with a different model in every row.
 
-Hidden states are packed, (tokens, width). Only attention pads them.
+Hidden states are packed, (tokens, width). Only attention pads them. It works in float32:
+its products are small and of ever new shapes, for each of which bfloat16 would compile a kernel.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sartor.neural.architecture import Architecture
-from sartor.neural.cache import Cache, Context, KeysValues, blinds
+from sartor.neural.cache import Cache, Context, KeysValues, blinds, by_head
 from sartor.neural.linear import Linear
 from sartor.neural.lowrank import Batch, Update
 from sartor.neural.network import Frozen, Network, Pair, Rows
@@ -39,15 +40,14 @@ class Attention:
 
     def __call__(self, hidden: Tensor, batch: Batch, seen: KeysValues, bias: Tensor) -> Tensor:
         """`seen` is (rows, heads, keys, head width); `bias` is added to the scores."""
-        queries = batch.packing.pad(self._heads(self.query, hidden, batch)).transpose(1, 2)
-        mixed = F.scaled_dot_product_attention(queries, *seen, bias, scale=self.scale)
+        mixed = (self.weights(hidden, batch, seen, bias) @ seen.values).to(hidden.dtype)
         return batch.apply(self.output, batch.packing.unpad(mixed.transpose(1, 2)).flatten(1))
 
     def weights(self, hidden: Tensor, batch: Batch, seen: KeysValues, bias: Tensor) -> Tensor:
         """Where each token looks: (rows, heads, queries, keys)."""
-        queries = batch.packing.pad(self._heads(self.query, hidden, batch)).transpose(1, 2)
+        queries = by_head(self._heads(self.query, hidden, batch), batch.packing)
         scale = self.scale or queries.shape[-1] ** -0.5
-        return (scale * queries @ seen.keys.mT + bias).softmax(-1, dtype=torch.float32)
+        return torch.add(bias, queries @ seen.keys.mT, alpha=scale).softmax(-1)
 
     def _heads(self, layer: Linear, hidden: Tensor, batch: Batch) -> Tensor:
         return batch.apply(layer, hidden).view(len(hidden), self.heads, -1)
@@ -127,12 +127,12 @@ class Stack:
 
     def bias(self, distances: Tensor, visible: Tensor) -> Tensor:
         """From two tensors of (rows, queries, keys) to (rows, heads or 1, queries, keys)."""
-        bias = blinds(visible, self.embedding.dtype)[:, None]
+        bias = blinds(visible)[:, None]
         if self.distance_bias is None:
             return bias
         middle = self.distance_bias.shape[1] // 2
-        by_head = self.distance_bias[:, (distances + middle).clamp(min=0)]
-        return (bias + by_head.transpose(0, 1)).contiguous()
+        learnt = self.distance_bias[:, (distances + middle).clamp(min=0)]
+        return (bias + learnt.transpose(0, 1)).contiguous()
 
 
 @dataclass
