@@ -1,7 +1,7 @@
 """The model behind the pipeline's `Engine` interface."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +17,9 @@ from sartor.hiero.vocabulary import Vocabulary
 from sartor.memory.memory import Memory
 from sartor.memory.splitting import Fingerprints
 from sartor.model_folder import Manifest
+from sartor.text.languages import Language
 from sartor.text.masking import Pair
+from sartor.text.numbers import reconcile
 from sartor.text.projection import Link, Links
 from sartor.text.words import Span
 
@@ -25,7 +27,7 @@ ALTERNATIVES = 5  # for each unit of a beam over 1; translations here differ by 
 
 
 def load_engine(folder: Path, manifest: Manifest) -> "HieroEngine":
-    return HieroEngine(str(folder), load(folder, manifest))
+    return HieroEngine(str(folder), load(folder, manifest), manifest.languages)
 
 
 @dataclass
@@ -34,10 +36,11 @@ class HieroEngine:
 
     name: str
     trained: Model
+    languages: tuple[Language, Language]
     memory: Memory | None = None
 
     def following(self, memory: Memory) -> "HieroEngine":
-        return HieroEngine(self.name, self.trained, memory)
+        return replace(self, memory=memory)
 
     @property
     def seen(self) -> Fingerprints:
@@ -52,7 +55,10 @@ class HieroEngine:
             reading = model.reader.read(request.text)
             new = [f"“{word}” is new to the model, and left as it is" for word in reading.unknown]
             return [
-                Output(text, doubts=new + ["a word of the source may be left out"] * dropped)
+                Output(
+                    reconcile(request.text, text, self.languages, is_copied=True).text,
+                    doubts=new + ["a word of the source may be left out"] * dropped,
+                )
                 for text, dropped, _ in model.translate(reading, count)
             ]
 

@@ -86,7 +86,9 @@ class Cache:
         if layer not in self.layers:
             _, heads, width = packed.keys.shape
             shape = len(self.lengths), heads, 0, width
-            self.layers[layer] = KeysValues(*(part.new_zeros(shape, dtype=torch.float32) for part in packed))
+            self.layers[layer] = KeysValues(
+                *(part.new_zeros(shape, dtype=torch.float32) for part in packed)
+            )
         stored = self.layers[layer]
         if (missing := key_count - stored.keys.shape[2]) > 0:
             stored = KeysValues(*(F.pad(part, (0, 0, 0, missing + GROWTH)) for part in stored))

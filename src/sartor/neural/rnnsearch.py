@@ -110,7 +110,9 @@ class RnnSearch(Network):
         layers, (tokens, packing) = self._layers, pack(targets, self.device)
         embedded, bias = self._embed(tokens), context.bias[:, 0, 0]
         keys, values = (part[:, 0] for part in context.padded(0))
-        state = layers["start"](values[:, 0, keys.shape[2] :].to(embedded.dtype).contiguous()).tanh()
+        state = layers["start"](
+            values[:, 0, keys.shape[2] :].to(embedded.dtype).contiguous()
+        ).tanh()
         known = torch.tensor(cache.lengths if cache else 0, device=self.device)
         if cache and cache.layers:
             latest = cache.layers[0].keys[torch.arange(packing.rows), 0, known - 1]

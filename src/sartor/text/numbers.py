@@ -48,8 +48,13 @@ def number_spans(text: str) -> list[Span]:
     return [found.span() for found in _NUMBER.finditer(text)]
 
 
-def reconcile(source: str, translation: str, languages: tuple[Language, Language]) -> Numbers:
-    """Respell whatever would read as another value."""
+def reconcile(
+    source: str, translation: str, languages: tuple[Language, Language], *, is_copied: bool = False
+) -> Numbers:
+    """Respell whatever would read as another value.
+
+    If the numbers were merely copied, their style is no choice, and measures get the target's.
+    """
     unclaimed = translation  # claimed numbers are blanked out
     if has_scale(source, languages[0]) or has_scale(translation, languages[1]):
         translation, source_spans, spans = rescale(source, translation, languages)
@@ -58,6 +63,8 @@ def reconcile(source: str, translation: str, languages: tuple[Language, Language
     missing = []
     for number in sorted(_NUMBER.finditer(source), key=lambda number: -len(number[0])):
         spellings = _spellings(number, *languages)
+        if is_copied and _UNIT.match(source, number.end()):
+            del spellings[3:]
         if found := _pattern(number[0]).search(unclaimed):
             unclaimed = _blanked(unclaimed, [found.span()])
             if _SIGN.search(source, endpos=number.start()) and not _ANY_SIGN.search(
