@@ -8,9 +8,8 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from harness import Corpus, parse_arguments, row, sartor, timed, unpacked
+from harness import NARROW, Corpus, parse_arguments, row, sartor, timed, unpacked
 
-NARROW = ["postgres.en-de", "lohelp.en-fr", "dgt.en-de"]
 SEEDS = range(3)
 
 
@@ -20,8 +19,9 @@ class Bench:
         self.scratch, self.model = scratch, scratch / "model"
 
     def train(self, corpus, *options):
-        memory = "-m", corpus.path("memory"), *corpus.options
-        return sartor("train", "--kind", "hiero", *memory, "-o", self.model, *options)
+        return sartor(
+            "train", "--kind", "hiero", *corpus.memory_options, "-o", self.model, *options
+        )
 
     def translate(self, corpus, count=None, **scoring):
         sources, references = corpus.sides(self.split, count)
@@ -92,8 +92,7 @@ class Bench:
         corpus, sources = Corpus(self.data / "mixed.en-es", True), self.scratch / "sources"
         grammar, scores = self.scratch / "grammar", {}
         sources.write_text("\n".join(corpus.sides(self.split)[0]), "utf-8")
-        memory = "-m", corpus.path("memory"), *corpus.options
-        sartor("grammar", "extract", *memory, "--for", sources, "-o", grammar)
+        sartor("grammar", "extract", *corpus.memory_options, "--for", sources, "-o", grammar)
         roles = json.loads(sartor("grammar", "roles", grammar, "--json").output)["role"]
         row(str(corpus), "BLEU", "CPU s", "rules", "dropped")
         for name, options in (("all rules", ["--configuration", "ALL"]), ("chosen", [])):
@@ -111,10 +110,9 @@ class Bench:
 
     def tools(self):
         corpus, grammar = Corpus(self.data / "postgres.en-de"), self.scratch / "grammar"
-        memory = "-m", corpus.path("memory"), *corpus.options
         row("The whole grammar of postgres", "rules", "s", "rules a second", "MB")
         for action, *options in (
-            ("extract", *memory, "-o", grammar),
+            ("extract", *corpus.memory_options, "-o", grammar),
             ("roles", grammar),
             ("filter", grammar, "--drop", "CR2NT,RR", "-o", self.scratch / "filtered"),
         ):

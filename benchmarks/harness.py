@@ -2,6 +2,7 @@
 
 import argparse
 import lzma
+import os
 import re
 import resource
 import subprocess
@@ -11,6 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import sacrebleu
+
+from sartor import Memory
+
+SMALL, BASE = "google-t5/t5-small", "google-t5/t5-base"
+NARROW = ["postgres.en-de", "lohelp.en-fr", "dgt.en-de"]
 
 # The command reports its own peak (on Linux), as a child's would include this process's.
 _PROGRAM = (
@@ -27,17 +33,22 @@ class Run(NamedTuple):
     megabytes: int = 0
 
 
-def timed(*command, text=""):
+def timed(*command, text="", **environment):
     start, spent = time.perf_counter(), _children_cpu()
-    done = subprocess.run(list(map(str, command)), input=text.encode(), capture_output=True)
+    done = subprocess.run(
+        list(map(str, command)),
+        input=text.encode(),
+        capture_output=True,
+        env=os.environ | environment,
+    )
     if done.returncode:
         sys.exit(done.stderr.decode())
     texts = done.stdout.decode(errors="replace"), done.stderr.decode()
     return Run(*texts, time.perf_counter() - start, _children_cpu() - spent)
 
 
-def sartor(*arguments, text=""):
-    run = timed(sys.executable, "-c", _PROGRAM, *arguments, text=text)
+def sartor(*arguments, text="", **environment):
+    run = timed(sys.executable, "-c", _PROGRAM, *arguments, text=text, **environment)
     messages, _, status = run.messages.rpartition("Name:")
     peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1])
     return run._replace(messages=messages, megabytes=peak // 1024)
@@ -60,6 +71,15 @@ class Corpus(NamedTuple):
     def options(self):
         columns, (source, target) = self.folder.suffix[1:].replace("-", ","), self.languages
         return "--from", source, "--to", target, "--columns", columns
+
+    @property
+    def memory_options(self):
+        return "-m", self.path("memory"), *self.options
+
+    def memory(self):
+        source, target = self.languages
+        columns = self.folder.suffix[1:].split("-")
+        return Memory(self.path("memory"), source=source, target=target, columns=columns)
 
     def path(self, part):
         return next(self.folder.glob(f"{part}.tsv*"))

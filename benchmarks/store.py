@@ -4,17 +4,13 @@ The pairs are seeded splices: the first half of one pair of mixed.en-fr, then th
 another. Run it with nothing else running. docs/benchmarks.md has the results.
 """
 
-import argparse
-import lzma
 import random
-import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+from harness import Corpus, parse_arguments, row, sartor
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
@@ -37,15 +33,8 @@ def splices(pairs, count):
 
 
 def command(label, *arguments, text=""):
-    """The command reports its own peak (on Linux), as a child's would include this process's."""
-    program = "from sartor.cli.main import main; assert main() == 0"
-    program += "; print(open('/proc/self/status').read())"
-    start = time.perf_counter()
-    output = subprocess.check_output(
-        [sys.executable, "-c", program, *arguments], input=text, text=True
-    )
-    seconds, peak = time.perf_counter() - start, int(re.search(r"VmHWM:\s*(\d+)", output)[1])
-    print(f"{label:<44}{seconds:8.2f} s {peak // 1024:6} MB", flush=True)
+    run = sartor(*arguments, text=text)
+    row(label, f"{run.seconds:.2f} s", f"{run.megabytes} MB")
 
 
 def timed(work, queries):
@@ -57,17 +46,14 @@ def timed(work, queries):
     return results, 1000 * statistics.median(seconds)
 
 
-def main(folder, count, split, scratch):
-    lines = lzma.decompress((folder / "memory.tsv.xz").read_bytes()).decode().split("\n")
-    pairs = splices([line.split("\t") for line in lines if line], count)
-    queries = [
-        line.split("\t")[0] for line in (folder / f"{split}.tsv").read_text("utf-8").splitlines()
-    ][:QUERIES]
+def main(corpus, count, split, scratch):
+    pairs = splices(list(zip(*corpus.sides("memory"), strict=True)), count)
+    queries, _ = corpus.sides(split, QUERIES)
     table, store = scratch / "pairs.tsv", scratch / "pairs.sartor"
     table.write_text("".join(f"{source}\t{target}\n" for source, target in pairs.items()), "utf-8")
 
     command(f"memory add, {count:,} pairs", "memory", "add", store, table, "--from=en", "--to=fr")
-    print(f"{'the store':<44}{store.stat().st_size >> 20:17} MB")
+    row("the store", "", f"{store.stat().st_size >> 20} MB")
     command("memory search, one sentence", "memory", "search", store, queries[0])
     command(
         f"memory search, {len(queries)} sentences",
@@ -129,12 +115,7 @@ def main(folder, count, split, scratch):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared"
-    )
-    parser.add_argument("--split", choices=["dev", "test"], default="test")
-    parser.add_argument("-n", type=int, default=1_000_000, help="pairs")
-    arguments = parser.parse_args()
+    arguments = parse_arguments(__doc__, count=1_000_000)
     with tempfile.TemporaryDirectory() as scratch:
-        main(arguments.shared / "data/mixed.en-fr", arguments.n, arguments.split, Path(scratch))
+        corpus = Corpus(arguments.shared / "data/mixed.en-fr")
+        main(corpus, arguments.n, arguments.split, Path(scratch))

@@ -105,3 +105,4 @@ def test_letters_that_t5_lacks_are_filled_in(t5_small, language, text):
 
 def test_a_known_word_fills_a_gap_before_any_rule():
     assert fill_gaps("in \ufffdrhus", ["nach Århus"], Language.parse("de")) == "in Århus"
+    assert fill_gaps("die \ufffdRegel", [], Language.parse("de")) == "die \ufffdRegel"

@@ -50,6 +50,7 @@ def test_a_correction_changes_its_neighbour_and_outlasts_a_reload(page, store, t
         expect(targets.nth(1)).to_be_focused()
         expect(page.locator(".match ins").first).to_have_text("slowly")
         expect(page.locator(".changes")).to_contain_text("Flügelrad")
+        expect(page.locator("#memory-size")).to_have_text("5 pairs")
 
         page.reload()
         expect(page.locator("#tally")).to_have_text("1 of 2 segments confirmed")

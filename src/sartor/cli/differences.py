@@ -4,7 +4,7 @@ import os
 import re
 
 from sartor.memory.matches import Match
-from sartor.text.words import differences
+from sartor.text.differences import differences
 
 _MARKS = {"old": ("[-", "-]", 31), "new": ("{+", "+}", 32), "found": ("[[", "]]", 1)}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")

@@ -10,7 +10,7 @@ from sartor.evaluation.evaluate import Case, Evaluation
 from sartor.evaluation.page import page, printable, table
 from sartor.evaluation.plots import lines
 from sartor.evaluation.table import as_cells, verdicts
-from sartor.text.words import differences
+from sartor.text.differences import differences
 
 SHOWN = 10  # sentences that got better, and that got worse
 

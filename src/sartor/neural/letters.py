@@ -8,6 +8,7 @@ from sartor.text.languages import Language
 from sartor.text.words import UNKNOWN
 
 _GAPPED_WORD = regex.compile(rf"[\w{UNKNOWN}]*{UNKNOWN}[\w{UNKNOWN}]*")
+_AFTER_MARK = regex.compile(rf"{UNKNOWN}\p{{Lu}}\p{{Ll}}")  # such as an opening quote
 
 # Which letter a language's spelling calls for; the first that fits the lower-cased word wins.
 # `_` is the gap. In a word of capitals, and at the start of a sentence, the letter is a capital.
@@ -43,6 +44,8 @@ def fill_gaps(translation: str, known_texts: Iterable[str], language: Language) 
         pattern = r"[^\x00-\x7f\s]{1,2}".join(map(regex.escape, gapped[0].split(UNKNOWN)))
         if len(gapped[0]) > 1 and (found := regex.search(rf"(?<!\w){pattern}(?!\w)", known)):
             return found[0]
+        if _AFTER_MARK.match(gapped[0]):
+            return gapped[0]
         starts_sentence = not regex.search(r"\w", translation[: gapped.start()])
         return _spell(gapped[0], language, starts_sentence)
 

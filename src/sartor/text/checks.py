@@ -13,7 +13,7 @@ from sartor.text.negation import is_negated
 from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import count_sentences
 from sartor.text.terminology import Term
-from sartor.text.typography import follow_style
+from sartor.text.typography import follow_quotes, follow_style
 from sartor.text.words import UNKNOWN, size, words
 
 BREAKS_PROGRAM, MISLEADS, LOOKS_ODD = 100, 10, 1
@@ -56,6 +56,7 @@ class Checker:
 
     def check(self, translation: str, finished: bool = True, doubts: Sequence[str] = ()) -> Checked:
         style = [example.target for example in self.examples]
+        translation = follow_quotes(translation, self.examples)
         translation = follow_style(translation, style, self.languages[1])
         translation, missing, added = reconcile(self.source.text, translation, self.languages)
         faults = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]

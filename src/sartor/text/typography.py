@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import regex
 
 from sartor.text.languages import Language
+from sartor.text.masking import Pair
 from sartor.text.words import is_unspaced
 
 # Each finds a place where house styles differ. The choice made there is the whole match.
@@ -16,6 +17,8 @@ _HOUSE_STYLES = [
     regex.compile(r"\p{Zs}(?=[;?!](?:\s|$))"),
     regex.compile(r"\.\.\.|…"),
 ]
+_STRAIGHT = regex.compile(r'(?<=(?:^|\s)[(\[]?)"(?!\s)([^"]+)(?<!\s)"(?!\w)')  # as in no code
+_QUOTED = regex.compile(r"([„“»「]|«\p{Zs}?)[^„“”«»「」]+?([“”«」]|\p{Zs}?»)")
 _NARROW = regex.compile(r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}])([,;:?!]) ?")
 _ODD_BRACKETS = regex.compile(r"(?|（([^()（）]*)\)| ?\(([^()（）]*)）)")
 _TO_NARROW = str.maketrans(
@@ -36,6 +39,18 @@ def follow_style(translation: str, models: Sequence[str], language: Language) ->
         return translation if is_unspaced(translation) else _narrowed(translation)
     translation = _ODD_BRACKETS.sub(lambda found: f"（{found[1]}）", translation)
     return _NARROW.sub(lambda mark: chr(ord(mark[1]) + _TO_WIDE), translation)
+
+
+def follow_quotes(translation: str, examples: Sequence[Pair]) -> str:
+    """Straight quotes become those that the examples always turn them into."""
+    if '"' not in translation:
+        return translation
+    targets = [target for source, target in examples if _STRAIGHT.search(source)]
+    styles = {found.groups() for target in targets for found in _QUOTED.finditer(target)}
+    if len(styles) != 1 or any('"' in target for target in targets):
+        return translation
+    ((opener, closer),) = styles
+    return _STRAIGHT.sub(lambda found: opener + found[1] + closer, translation)
 
 
 def _narrowed(text: str) -> str:

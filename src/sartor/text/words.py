@@ -1,10 +1,8 @@
 """Words, as retrieval and the checks count them."""
 
 import re
-from itertools import pairwise
 
 import regex
-from rapidfuzz.distance import Levenshtein
 
 # Scripts written without spaces. Each of their characters counts as a word.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -26,20 +24,6 @@ def words(text: str) -> list[str]:
 
 def word_spans(text: str) -> list[Span]:
     return [found.span() for found in WORD.finditer(text)]
-
-
-def differences(first: str, second: str) -> list[tuple[str, str]]:
-    """Both texts in stretches of words, side by side. Where they agree, both are the first's."""
-    pieces = []
-    for text in (first, second):  # words, each with the space before it
-        ends = [0, *(end for _, end in word_spans(text))]
-        pieces.append([text[start:end] for start, end in pairwise(ends)])
-    stretches = []
-    for edit in Levenshtein.opcodes(*([piece.strip() for piece in side] for side in pieces)):
-        own = "".join(pieces[0][edit.src_start : edit.src_end])
-        other = "".join(pieces[1][edit.dest_start : edit.dest_end])
-        stretches.append((own, own if edit.tag == "equal" else other))
-    return stretches
 
 
 def is_unspaced(text: str) -> bool:

@@ -3,10 +3,11 @@
 import { byId, counted, element, field, notify, similarityBadge, text } from "./dom.js";
 import { inspect } from "./inspector.js";
 
-let job, rows, learns, isTallyDue;
+let job, rows, learns, afterStoring, isTallyDue;
 
-export function showEditor(opened, canLearn) {
+export function showEditor(opened, canLearn, onStored) {
   learns = canLearn;
+  afterStoring = onStored;
   if (job !== opened) {
     job = opened;
     rows = job.segments.map(makeRow);
@@ -69,7 +70,7 @@ async function confirm(segment) {
   if (next && segment.translation.trim()) moveTo(next.index);
   await own.confirm(segment, learns);
   if (segment.warnings.length) notify(`Segment ${segment.index + 1}: ${segment.warnings.join("; ")}`, true);
-  await own.fetchSuggestions();
+  await Promise.all([afterStoring(), own.fetchSuggestions()]);
 }
 
 function moveTo(index) {

@@ -38,7 +38,7 @@ async function route() {
   byId("languages").disabled = view === "editor";
   if (view === "editor") {
     choose(keyOf(job.languages));
-    showEditor(job, status.can_learn);
+    showEditor(job, status.can_learn, refreshStatus);
   } else {
     await Promise.all([view === "memory" ? showMemory(languages(), refreshStatus) : showJobs(), refreshStatus()]);
   }
