@@ -1,6 +1,9 @@
 """Engines whose output a test can foresee."""
 
 import re
+import zlib
+
+import numpy as np
 
 from sartor import Memory, Translator
 from sartor.engine import Output
@@ -37,6 +40,26 @@ class ScriptedEngine:
 
     def calibrate(self, sample):
         pass
+
+
+class ScriptedJudge(ScriptedEngine):
+    """Its vectors count letters, and it finds a pair the likelier the more `e`s it has."""
+
+    stamp = "scripted"
+
+    def __init__(self):
+        super().__init__(lambda request: request.text[::-1])
+        self.embedded = []
+
+    def embed(self, texts, *, in_context):
+        self.embedded += texts
+        vectors = np.zeros((len(texts), 64), np.float32)
+        for row, text in zip(vectors, texts, strict=True):
+            np.add.at(row, [zlib.crc32(c.encode()) % 64 for c in text.lower() if c.isalpha()], 1)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def log_likelihoods(self, pairs):
+        return [pair.target.count("e") for pair in pairs]
 
 
 def pseudo_translator(*pairs, source="en", target="de", backwards=False):

@@ -10,12 +10,14 @@ import regex
 from sartor.cache import digest
 from sartor.engine import Draft, Engine, Example, Request
 from sartor.memory.matches import Match
+from sartor.selection.effort import Effort
 from sartor.selection.examples import as_examples
+from sartor.text.agreement import agreements
 from sartor.text.checks import BREAKS_PROGRAM, MISLEADS, Checked, Checker, Fault
 from sartor.text.codes import blank_codes
 from sartor.text.languages import Language
 from sartor.text.masking import STAND_IN, Finder, Masked, Pair, join_masked, mask
-from sartor.text.numbers import number_spans
+from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import Sentence, cuts_for_length
 from sartor.text.terminology import Term
 from sartor.text.words import Span, size
@@ -26,6 +28,8 @@ class Way(NamedTuple):
     beam: int
     brings_terms: bool = False
     hides_numbers: bool = False
+    examples: int | None = None  # at most
+    is_deep: bool = False
 
 
 WAYS = (
@@ -33,6 +37,11 @@ WAYS = (
     Way(0.4, beam=1, brings_terms=True),
     Way(0.3, beam=4, brings_terms=True),
     Way(0.0, beam=4, brings_terms=True, hides_numbers=True),
+)
+VOTERS = (  # in place of the first way; of two with equal votes, the earlier wins
+    Way(1.0, beam=4, is_deep=True),
+    Way(1.0, beam=1),
+    Way(1.0, beam=1, examples=4, is_deep=True),
 )
 TERM_SIMILARITY = 0.3  # how far a glossary term counts as a match, where there is no better
 CLAUSE_SIZE = 150
@@ -63,19 +72,21 @@ class Attempts:
     languages: tuple[Language, Language]
     beam: int
     is_dense: bool
+    effort: Effort
 
     def translate(self, tasks: Sequence[Task]) -> list[Result]:
-        best: dict[int, _Attempt] = {}
-        for way in WAYS:
-            failing = [
-                i for i in range(len(tasks)) if i not in best or best[i].checked.gravity >= MISLEADS
-            ]
+        drafted = list(map(self._as_drafted, tasks))
+        open_tasks = [task for task, done in zip(tasks, drafted, strict=True) if not done]
+        first = iter(self._first_attempts(open_tasks))
+        best = [done or next(first) for done in drafted]
+        for way in WAYS[1:]:
+            failing = [i for i, attempt in enumerate(best) if attempt.checked.gravity >= MISLEADS]
             for index, attempt in zip(
                 failing, self._attempt([tasks[i] for i in failing], way), strict=True
             ):
-                if index not in best or attempt.checked.gravity < best[index].checked.gravity:
+                if attempt.checked.gravity < best[index].checked.gravity:
                     best[index] = attempt
-        attempts = list(map(self._last_resort, best.values()))
+        attempts = list(map(self._last_resort, best))
         tagged = [Pair(c.source.text, checked.text) for c, checked in attempts if c.source.tags]
         links = iter(self.engine.align(tagged))
         return [
@@ -95,6 +106,7 @@ class Attempts:
             self.languages,
             self.beam,
             self.is_dense,
+            self.effort,
             task.sentence,
             pairs,
             task.terms,
@@ -108,7 +120,8 @@ class Attempts:
             *([number_spans] if way.hides_numbers else []),
         ]
         masked = mask(task.sentence, finders)
-        examples = as_examples(task.matches, masked.text, finders) if way.strength else []
+        matches = task.matches[: way.examples] if way.strength else []
+        examples = as_examples(matches, masked.text, finders)
         text = masked.text
         for term in task.terms if way.brings_terms else ():
             text = term.brought_into(text)
@@ -116,9 +129,36 @@ class Attempts:
             examples[1:1] = [
                 Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
             ]
-        return masked, Request(
-            text, examples, way.strength, self.is_dense, task.drafts if way.strength else ()
+        drafts = task.drafts if way.strength else ()
+        return masked, Request(text, examples, way.strength, self.is_dense, drafts, way.is_deep)
+
+    def _as_drafted(self, task: Task) -> _Attempt | None:
+        """The grammar's translation, if it is a sure one and has no fault at all."""
+        if not task.drafts:
+            return None
+        masked, request = self.request(task)
+        if not (draft := self.effort.sure_draft(masked.text, request.examples, task.drafts)):
+            return None
+        checker = self._checker(task, masked, request)
+        checked = checker.check(reconcile(masked.text, draft, self.languages, is_copied=True).text)
+        return None if checked.faults else _Attempt(checker, checked)
+
+    def _first_attempts(self, tasks: Sequence[Task]) -> list[_Attempt]:
+        if not self.effort.takes_votes:
+            return self._attempt(tasks, WAYS[0])
+        attempts, *others = (
+            self._attempt([task for task in tasks if task.matches or way is VOTERS[0]], way)
+            for way in VOTERS
         )
+        rivals = zip(*others, strict=True)
+        return [
+            _voted([attempt, *next(rivals)], task.drafts) if task.matches else attempt
+            for task, attempt in zip(tasks, attempts, strict=True)
+        ]
+
+    def _checker(self, task: Task, masked: Masked, request: Request) -> Checker:
+        examples = [Pair(example.source, example.target) for example in request.examples]
+        return Checker(masked, examples, self.languages, task.terms)
 
     def _attempt(self, tasks: Sequence[Task], way: Way) -> list[_Attempt]:
         prepared = [self.request(task, way) for task in tasks]
@@ -127,8 +167,7 @@ class Attempts:
         )
         attempts = []
         for task, (masked, request), outputs in zip(tasks, prepared, found, strict=True):
-            examples = [Pair(example.source, example.target) for example in request.examples]
-            checker = Checker(masked, examples, self.languages, task.terms)
+            checker = self._checker(task, masked, request)
             checked = (checker.check(*output) for output in outputs)
             attempts.append(_Attempt(checker, min(checked, key=lambda each: each.gravity)))
         return attempts
@@ -156,3 +195,10 @@ class Attempts:
         checked = checker.check(text)
         checked.faults.append(Fault("translated in pieces, as it failed whole", MISLEADS))
         return _Attempt(checker, checked)
+
+
+def _voted(attempts: list[_Attempt], drafts: Sequence[Draft]) -> _Attempt:
+    """Of those with the least faults, the one that agrees most with the rest and the best draft."""
+    texts = [attempt.checked.text for attempt in attempts]
+    votes = agreements(texts, texts + [" ".join(draft.pieces) for draft in drafts[:1]])
+    return attempts[min(range(len(texts)), key=lambda i: (attempts[i].checked.gravity, -votes[i]))]

@@ -2,12 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
 import platformdirs
+
+_LISTING = "files"  # the paths that a folder is derived from
 
 
 def read_note(name: str) -> float | None:
@@ -24,15 +26,20 @@ def write_note(name: str, value: float) -> None:
 
 
 def derived_folder(paths: Sequence[Path], view: object) -> Path | None:
-    """A private folder for one view of a memory's files. None if there can be none."""
+    """A private folder for one view of a memory's files. None if there can be none.
+
+    What was derived from files that are gone is erased on the way.
+    """
     if not paths:
         return None
-    shelves = [_shelf(path) for path in paths]
-    folder = shelves[0] / digest([shelves, view])
+    files = [str(path.resolve()) for path in paths]
+    folder = _root() / "memories" / digest([files, view])
     try:
-        shelves[0].parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "files").write_text("\n".join(shelf.name for shelf in shelves))
+        _erase(lambda file: not file.exists())
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+        if not (folder / _LISTING).exists():
+            (folder / _LISTING).write_bytes(b"\0".join(map(os.fsencode, files)))
     except OSError:
         return None
     return folder
@@ -40,17 +47,18 @@ def derived_folder(paths: Sequence[Path], view: object) -> Path | None:
 
 def forget(path: Path) -> None:
     """Erases all that was derived from that file."""
-    for listing in _shelf(path).parent.glob("*/*/files"):
-        if _shelf(path).name in listing.read_text().split():
-            shutil.rmtree(listing.parent)
+    _erase(path.resolve().__eq__)
 
 
 def digest(value: object) -> str:
     return blake2b(repr(value).encode(), digest_size=16).hexdigest()
 
 
-def _shelf(path: Path) -> Path:
-    return _root() / "memories" / digest(path.resolve())
+def _erase(is_void: Callable[[Path], bool]) -> None:
+    for listing in _root().glob(f"memories/*/{_LISTING}"):
+        with suppress(FileNotFoundError):  # another process was quicker
+            if any(is_void(Path(os.fsdecode(name))) for name in listing.read_bytes().split(b"\0")):
+                shutil.rmtree(listing.parent)
 
 
 def _root() -> Path:

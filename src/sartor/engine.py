@@ -34,6 +34,7 @@ class Request(NamedTuple):
     strength: float = 1.0  # how far to follow them, from 0 to 1
     is_dense: bool = False  # learn them in one pass of Adadelta over all weights
     drafts: Sequence[Draft] = ()  # the best first
+    is_deep: bool = False  # tune more of the network's layers
 
 
 class Output(NamedTuple):

@@ -19,6 +19,7 @@ from sartor.memory.glossary import Glossary
 from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory, PathName
 from sartor.model_folder import read_manifest
+from sartor.selection.effort import NORMAL, Effort
 from sartor.selection.examples import select_matches
 from sartor.selection.grammar import Bar, MemoryGrammar
 from sartor.selection.recipe import Recipe
@@ -82,6 +83,7 @@ class Translator:
         model: PathName | Engine | None = None,
         glossary: Glossary | PathName | None = None,
         adapt: bool = True,
+        effort: str = "normal",
         recipe: Recipe | str = "default",
         beam: int = 1,
         device: str | None = None,
@@ -108,13 +110,15 @@ class Translator:
                 [Path(glossary)] if glossary else [], ReadOptions(*self.languages)
             )
         self.glossary = glossary
-        self.adapt, self.beam = adapt, beam
+        self.adapt, self.effort, self.beam = adapt, effort, beam
         self.recipe = Recipe(recipe) if isinstance(recipe, str) else recipe
         if self._manifest and self._manifest.kind == "hiero" and self.recipe != Recipe():
             raise SartorError(f"{model}: a grammar draws on all pairs, and takes no recipe")
         self._grammar = MemoryGrammar(self.memory, waits=waits_for_grammar, bar=bar)
         self._bar = bar
-        self._selector = Selector(self.memory, self.recipe, lambda: self.engine, self._grammar)
+        self._selector = Selector(
+            self.memory, self.recipe, Effort.named(effort), lambda: self.engine, self._grammar
+        )
         self._model, self._device, self._precision = model, device, precision
 
     @cached_property
@@ -140,6 +144,7 @@ class Translator:
             model=self.engine,
             glossary=None if memory is None else self.glossary,
             adapt=self.adapt,
+            effort=self.effort,
             recipe=Recipe() if memory is None else recipe or self.recipe,
             beam=self.beam,
             bar=self._bar,
@@ -270,7 +275,9 @@ class Translator:
         engine = self.engine
         if self.adapt and isinstance(engine, Learner):
             engine = engine.following(self.memory)
-        return Attempts(engine, self.languages, self.beam, self.recipe.is_dense)
+        is_tuned_lightly = isinstance(engine, Judge) and not self.recipe.is_dense
+        effort = self._selector.effort if is_tuned_lightly else NORMAL
+        return Attempts(engine, self.languages, self.beam, self.recipe.is_dense, effort)
 
     @property
     def _uses_grammar(self) -> bool:

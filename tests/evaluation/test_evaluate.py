@@ -2,6 +2,7 @@ import json
 
 import pytest
 import sacrebleu
+from engines import pseudo_translator
 
 from sartor import Memory, SartorError, Translator
 from sartor.cli.main import main
@@ -65,3 +66,13 @@ def test_with_no_test_set_a_sample_of_the_memory_is_held_out(tmp_path, capsys):
 def test_a_tiny_memory_cannot_be_evaluated_on_itself():
     with pytest.raises(SartorError, match="too small"):
         hold_out(Memory(source="en", target="de"), 200)
+
+
+def test_online_learns_each_reference_after_its_sentence_and_keeps_none():
+    translator = pseudo_translator(PAIRS[0])
+    result = evaluate(translator, [PAIRS[-1]] * 2, online=True)
+    first = translator.translate(PAIRS[-1].source).translation
+    expected = sacrebleu.corpus_bleu([first, PAIRS[-1].target], [[PAIRS[-1].target] * 2])
+    assert result.scores["online"].bleu == expected.score > result.scores["adapted"].bleu
+    assert len(translator.memory) == 1
+    assert "online against adapted: +" in as_text(result)

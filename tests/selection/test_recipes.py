@@ -1,10 +1,8 @@
 import os
-import zlib
 from pathlib import Path
 
-import numpy as np
 import pytest
-from engines import ScriptedEngine
+from engines import ScriptedJudge
 from grammars import toy_pairs
 
 from sartor import Memory, Recipe, SartorError, Translator
@@ -20,26 +18,6 @@ RARE = [
     ("The gearbox is new.", "Das Getriebe ist neu."),
 ]
 FAR = "Every gearbox must surely stand up to any wind at all"
-
-
-class ScriptedJudge(ScriptedEngine):
-    """Its vectors count letters, and it finds a pair the likelier the more `e`s it has."""
-
-    stamp = "scripted"
-
-    def __init__(self):
-        super().__init__(lambda request: request.text[::-1])
-        self.embedded = []
-
-    def embed(self, texts, *, in_context):
-        self.embedded += texts
-        vectors = np.zeros((len(texts), 64), np.float32)
-        for row, text in zip(vectors, texts, strict=True):
-            np.add.at(row, [zlib.crc32(c.encode()) % 64 for c in text.lower() if c.isalpha()], 1)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    def log_likelihoods(self, pairs):
-        return [pair.target.count("e") for pair in pairs]
 
 
 @pytest.fixture

@@ -69,6 +69,7 @@ def open_translator(
         glossary=glossary or open_glossary(arguments, memory),
         model=arguments.model,
         adapt=arguments.adapt,
+        effort=arguments.effort,
         recipe=_recipe(arguments),
         beam=arguments.beam,
         device=arguments.device,

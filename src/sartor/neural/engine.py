@@ -78,18 +78,19 @@ class NeuralEngine:
                 (found[index],) = search(
                     own, [self._query(sources[index], lessons[index], request)], beam
                 )
-        rest = [index for index in range(len(requests)) if index not in found]
-        sizes = [
-            2 * beam * len(sources[i]) + sum(len(pair.target) for pair in lessons[i].examples)
-            for i in rest
-        ]
-        for places in batches(sizes, TOKENS_IN_HAND):
-            batch = [rest[place] for place in places]
-            queries = [self._query(sources[i], lessons[i], requests[i]) for i in batch]
-            updates = adapt(self.network, [lessons[index] for index in batch], prefix_length)
-            queries = [replace(q, update=u) for q, u in zip(queries, updates, strict=True)]
-            found.update(zip(batch, search(self.network, queries, beam), strict=True))
-            del queries, updates  # or they would live on beside the next batch's
+        for is_deep, tuned in enumerate([self.network, self.network.deepened()]):
+            rest = [i for i, r in enumerate(requests) if i not in found and r.is_deep == is_deep]
+            sizes = [
+                2 * beam * len(sources[i]) + sum(len(pair.target) for pair in lessons[i].examples)
+                for i in rest
+            ]
+            for places in batches(sizes, TOKENS_IN_HAND // (1 + is_deep)):
+                batch = [rest[place] for place in places]
+                queries = [self._query(sources[i], lessons[i], requests[i]) for i in batch]
+                updates = adapt(tuned, [lessons[index] for index in batch], prefix_length)
+                queries = [replace(q, update=u) for q, u in zip(queries, updates, strict=True)]
+                found.update(zip(batch, search(tuned, queries, beam), strict=True))
+                del queries, updates  # or they would live on beside the next batch's
         return [
             [Output(self._text(h.tokens, request), h.finished) for h in found[index]]
             for index, request in enumerate(requests)

@@ -47,6 +47,10 @@ class Network(ABC):
     def tuned_layers(self) -> list[Linear]:
         """Those that a sentence's `Update` changes."""
 
+    def deepened(self) -> "Network":
+        """The same network with more `tuned_layers`, if it has more that are worth tuning."""
+        return self
+
     @abstractmethod
     def source_states(self, sources: Rows) -> tuple[Tensor, Packing]: ...
 

@@ -5,7 +5,7 @@ its products are small and of ever new shapes, for each of which bfloat16 would 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
 
@@ -143,6 +143,10 @@ class Transformer(Network):
     decoder: Stack
     decoder_blocks: list[DecoderBlock]
     output: Linear
+    tuned_share: float = 0.5  # of the decoder's blocks, from the top
+
+    def deepened(self) -> "Transformer":
+        return replace(self, tuned_share=1)
 
     @property
     def source_embedding(self) -> Tensor:
@@ -154,7 +158,9 @@ class Transformer(Network):
 
     @property
     def _upper_blocks(self) -> range:
-        return range(len(self.decoder_blocks) // 2, len(self.decoder_blocks))
+        return range(
+            int(len(self.decoder_blocks) * (1 - self.tuned_share)), len(self.decoder_blocks)
+        )
 
     def source_states(self, sources: Rows) -> tuple[Tensor, Packing]:
         tokens, packing = pack(sources, self.device)

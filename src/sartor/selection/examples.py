@@ -9,24 +9,23 @@ from rapidfuzz.distance import Levenshtein
 from sartor.engine import Example
 from sartor.memory.matches import Match, Neighbours
 from sartor.selection.coverage import Coverage
+from sartor.selection.effort import NORMAL, Effort
 from sartor.text.masking import STAND_IN, Finder, Pair, mask_pair
 from sartor.text.sentences import MAX_SENTENCE_SIZE
 from sartor.text.words import size
 
-EXAMPLES = 6  # at most
-MIN_COVERAGE = 0.14  # a further example must add this share of the sentence's phrases
 # Below both of these, the sentence is from another field, and tuning would only do harm.
 MIN_SIMILARITY, MIN_FAMILIARITY = 0.35, 0.38
 
 _TOKEN = regex.compile(r"[0-9]+|\p{L}+[0-9]*|\S")
 
 
-def select_matches(neighbours: Neighbours) -> list[Match]:
+def select_matches(neighbours: Neighbours, effort: Effort = NORMAL) -> list[Match]:
     """The pairs worth learning from, the most useful first."""
     chosen: list[Match] = []
     if coverage := _coverage_if_related(neighbours):
-        for match, added in islice(coverage.matches(), 2 * EXAMPLES):
-            if len(chosen) == EXAMPLES or (chosen and added < MIN_COVERAGE):
+        for match, added in islice(coverage.matches(), 2 * effort.examples + 2):
+            if len(chosen) == effort.examples or (chosen and added < effort.min_coverage):
                 break
             if is_learnable(match):
                 chosen.append(match)

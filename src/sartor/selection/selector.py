@@ -10,7 +10,8 @@ from sartor.engine import Engine, Judge
 from sartor.errors import SartorError
 from sartor.memory.matches import Match, Neighbours, similarity_of
 from sartor.memory.memory import Memory
-from sartor.selection.examples import EXAMPLES, is_learnable, is_related, select_matches
+from sartor.selection.effort import Effort
+from sartor.selection.examples import is_learnable, is_related, select_matches
 from sartor.selection.grammar import MemoryGrammar
 from sartor.selection.recipe import Recipe
 from sartor.selection.vectors import VectorIndex
@@ -30,6 +31,7 @@ class Selector:
 
     memory: Memory
     recipe: Recipe
+    effort: Effort
     engine: Callable[[], Engine]
     grammar: MemoryGrammar
 
@@ -46,7 +48,7 @@ class Selector:
         count = recipe.count(is_near=is_near)
         by_phrases = not is_near and recipe.coverage != "none"
         if count is None and not by_phrases and recipe.similarity == "levenshtein":
-            return select_matches(neighbours)
+            return select_matches(neighbours, self.effort)
         if not len(self.memory) or (count is None and not is_related(neighbours)):
             return []
         if by_phrases:
@@ -65,7 +67,7 @@ class Selector:
         if self.recipe.coverage == "phrases":
             return self._likeliest.pairs_for(self._phrases.find(text, with_gaps=False))[:count]
         findings = self._phrases.find(text, with_gaps=True)
-        return covering(findings, len(text), EXAMPLES if count is None else count)
+        return covering(findings, len(text), self.effort.examples if count is None else count)
 
     @cached_property
     def _judge(self) -> Judge:

@@ -131,6 +131,13 @@ def model_options(parser: Parser, *, several: bool = False) -> None:
     else:
         parser.add_argument("--model", help=about)
     parser.add_argument(
+        "--effort",
+        choices=["fast", "normal", "best"],
+        default="normal",
+        type=str.lower,
+        help="how much work a sentence gets (default: normal)",
+    )
+    parser.add_argument(
         "--beam", type=positive, default=1, metavar="N", help="beam width (default: 1, greedy)"
     )
     hardware_options(parser)

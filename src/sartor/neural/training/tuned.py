@@ -1,7 +1,6 @@
 """Goes on training a pretrained model."""
 
 import logging
-import os
 import shutil
 from pathlib import Path
 
@@ -19,10 +18,8 @@ from sartor.neural.vocabulary import Vocabulary, load_vocabulary
 
 log = logging.getLogger(__name__)
 
-EPOCHS = float(os.environ.get("EP", 3))
-RATE = float(
-    os.environ.get("RATE", 1.5e-3)
-)  # of each tensor's own size, so that it suits any model's scale
+EPOCHS = 3
+RATE = 1.5e-3  # of each tensor's own size, so that it suits any model's scale
 LEAST_SIZE = 0.02  # for tensors that are near zero, as biases are
 
 
@@ -35,7 +32,7 @@ def _adam(tensors: list[Tensor]) -> torch.optim.Optimizer:
     return torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
 
 
-METHOD = Method(_adam, batch_tokens=int(os.environ.get("BT", 1024)), warm_up=0.05, cool_down=0.95)
+METHOD = Method(_adam, batch_tokens=1024, warm_up=0.05, cool_down=0.95)
 
 
 def train(base: Path, data: Data, run: Run, folder: Path) -> None:

@@ -1,0 +1,50 @@
+"""How much work a sentence gets."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sartor.engine import Draft, Example
+from sartor.errors import SartorError
+from sartor.text.words import words
+
+MIN_SIMILARITY = 0.4  # of the best match, for a draft to stand by itself
+
+
+class Effort(NamedTuple):
+    examples: int  # at most
+    min_coverage: float  # a further example must add this share of the sentence's phrases
+    sure_chance: float  # a draft that is as likely among its rivals needs no neural model
+    takes_votes: bool = False  # among several models that are tuned in different ways
+
+    @staticmethod
+    def named(name: str) -> "Effort":
+        if name not in EFFORTS:
+            raise SartorError(f"the effort is one of {', '.join(EFFORTS)}, not {name!r}")
+        return EFFORTS[name]
+
+    def sure_draft(
+        self, text: str, examples: Sequence[Example], drafts: Sequence[Draft]
+    ) -> str | None:
+        """The best draft, if tuning would be unlikely to improve on it.
+
+        It may lack no more of the best example's words than `text` does. Otherwise older pairs
+        could outvote a correction.
+        """
+        if not (examples and drafts):
+            return None
+        (source, target, similarity), ((draft, *gaps), chance) = examples[0], drafts[0]
+        is_sure = not gaps and chance >= self.sure_chance and similarity >= MIN_SIMILARITY
+        return draft if is_sure and _lacking(target, draft) <= _lacking(source, text) else None
+
+
+NORMAL = Effort(examples=6, min_coverage=0.14, sure_chance=0.7)
+EFFORTS = {
+    "fast": NORMAL._replace(examples=1, sure_chance=0),
+    "normal": NORMAL,
+    "best": NORMAL._replace(examples=12, min_coverage=0.07, takes_votes=True),
+}
+
+
+def _lacking(model: str, text: str) -> int:
+    return (Counter(words(model.lower())) - Counter(words(text.lower()))).total()

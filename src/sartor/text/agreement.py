@@ -1,0 +1,26 @@
+"""Of several translations, the one that has most in common with the others."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sartor.text.words import words
+
+ORDER = 4
+
+
+def agreements(candidates: Sequence[str], voters: Sequence[str]) -> list[float]:
+    """For each candidate, the share of n-grams that it has in common with each voter, summed."""
+    votes = list(map(_ngrams, voters))
+    return [
+        sum((own & vote).total() / (own.total() + vote.total() or 1) for vote in votes)
+        for own in map(_ngrams, candidates)
+    ]
+
+
+def _ngrams(text: str) -> Counter[tuple[str, ...]]:
+    found = words(text)
+    return Counter(
+        tuple(found[start : start + length])
+        for length in range(1, ORDER + 1)
+        for start in range(len(found) - length + 1)
+    )
