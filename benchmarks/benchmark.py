@@ -3,99 +3,88 @@
 Run it with nothing else running. docs/benchmarks.md has the method and the results.
 """
 
-import argparse
+import importlib.util
 import json
 import re
-import subprocess
+import statistics
 import sys
+import tempfile
 import time
 from pathlib import Path
 
-import sacrebleu
+from harness import BASE, NARROW, SMALL, Corpus, parse_arguments, row, sartor, timed
+from store import splices
 
-from sartor import Memory, Translator
-from sartor.cli.display import progress
+from sartor import Recipe, Translator
 
-SETS = ["postgres.en-de", "lohelp.en-fr", "dgt.en-de"]
-SMALL, BASE = "google-t5/t5-small", "google-t5/t5-base"
 # Written apart from Sartor's own pattern, so that the two cannot share a mistake.
 PRINTF = re.compile(r"%(?:\d+\$)?[-+#0]*[\d*]*(?:\.[\d*]+)?(?:ll|[lhz])?[a-zA-Z%]")
+SYSTEMS = {
+    "--no-adapt": {"adapt": False},
+    "--effort fast": {"effort": "fast"},
+    "--no-grammar": {"recipe": Recipe(grammar=False)},
+    "default": {},
+    "--effort best": {"effort": "best"},
+}
 
 
 class Bench:
-    def __init__(self, shared, split, count):
-        self.shared, self.split, self.count = shared, split, count
+    def __init__(self, arguments):
+        self.shared, self.split, self.count = arguments.shared, arguments.split, arguments.n
+        self.narrow = list(map(self.corpus, NARROW))
+        self.postgres = self.narrow[0]
 
-    def pairs(self, name, count):
-        lines = (self.shared / "data" / name / f"{self.split}.tsv").read_text("utf-8").splitlines()
-        return list(zip(*(line.split("\t") for line in lines[:count]), strict=True))
+    def corpus(self, name):
+        return Corpus(self.shared / "data" / name)
 
-    def memory_path(self, name):
-        return next((self.shared / "data" / name).glob("memory.tsv*"))
-
-    def translator(self, name, model=SMALL, **options):
-        translator = Translator(
-            Memory(self.memory_path(name), source="en", target=name[-2:]), model=model, **options
+    def peer(self, peer, corpus):
+        options = corpus.folder, "--split", self.split, "-n", self.count
+        return json.loads(
+            timed(sys.executable, self.shared / "bench/peers.py", peer, *options).output
         )
-        translator.prepare()
-        return translator
 
-    def translate(self, translator, sources):
-        return list(progress(translator.translate_all(sources), "Sartor", len(sources)))
+    def bleu(self, corpus, count, memory=None, model=SMALL, **options):
+        translator = Translator((memory or corpus).memory(), model=model, **options)
+        return corpus.score(translator, *corpus.sides(self.split, count))
 
-    def bleu(self, translator, name):
-        sources, references = self.pairs(name, self.count)
-        translations = [result.translation for result in self.translate(translator, sources)]
-        return sacrebleu.corpus_bleu(translations, [references]).score
+    def narrow_row(self, label, scores):
+        scores = list(scores)
+        row(label, *(f"{each:.1f}" for each in [*scores, statistics.mean(scores)]))
 
-    def peer(self, peer, name):
-        script, folder = self.shared / "bench/peers.py", self.shared / "data" / name
-        command = [
-            sys.executable,
-            script,
-            peer,
-            folder,
-            "--split",
-            self.split,
-            "-n",
-            str(self.count),
-        ]
-        return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-
-    def bleu_row(self, label, score):
-        scores = [score(name) for name in SETS]
-        row(label, *(f"{each:.1f}" for each in [*scores, sum(scores) / len(scores)]))
-
-    def our_rows(self, model):
-        row(f"BLEU, {model}", *SETS, "mean")
-        self.bleu_row(
-            "Sartor, --no-adapt",
-            lambda name: self.bleu(self.translator(name, model, adapt=False), name),
-        )
-        self.bleu_row("Sartor", lambda name: self.bleu(self.translator(name, model), name))
-
-    def quality(self):
-        self.our_rows(SMALL)
+    def quality(self, model=SMALL, systems=SYSTEMS):
+        row(f"BLEU, {model}", *NARROW, "mean")
+        for name in systems:
+            scores = (self.bleu(c, self.count, model=model, **SYSTEMS[name]) for c in self.narrow)
+            self.narrow_row(name, scores)
 
     def base(self):
-        self.our_rows(BASE)
+        self.quality(BASE, ["--no-adapt", "default"])
 
     def peers(self):
-        row(f"BLEU, {SMALL}", *SETS, "mean")
-        for peer in ("copy", "hf", "modernmt"):
-            self.bleu_row(f"peer: {peer}", lambda name, peer=peer: self.peer(peer, name)["bleu"])
+        row(f"BLEU, {SMALL}", *NARROW, "mean")
+        for peer in ("copy", "modernmt"):
+            self.narrow_row(peer, (self.peer(peer, corpus)["bleu"] for corpus in self.narrow))
+
+    def sets(self):
+        systems = ["--no-adapt", "--effort fast", "default"]
+        row("BLEU, whole sets", "sentences", *systems)
+        for folder in sorted(self.shared.glob("data/*.en-[df][er]")):
+            if any(folder.glob("memory.*")):
+                corpus = Corpus(folder)
+                scores = (self.bleu(corpus, None, **SYSTEMS[name]) for name in systems)
+                row(folder.name, len(corpus.sides(self.split)[0]), *(f"{s:.1f}" for s in scores))
 
     def harm(self):
-        scores = [
-            self.bleu(self.translator(SETS[0], adapt=adapt), "ntrex.en-de")
-            for adapt in (False, True)
-        ]
-        row("BLEU, news with the postgres memory", "--no-adapt", "adapted")
-        row("Sartor", *(f"{score:.1f}" for score in scores))
+        row("BLEU, news with another field's memory", *SYSTEMS)
+        for news, memory in zip(["ntrex.en-de", "ntrex.en-fr"], self.narrow, strict=False):
+            scores = (
+                self.bleu(self.corpus(news), self.count, memory, **o) for o in SYSTEMS.values()
+            )
+            row(f"{news}, {memory.folder.stem}", *(f"{score:.1f}" for score in scores))
 
     def placeholders(self):
-        sources, _ = self.pairs(SETS[0], None)
-        results = self.translate(self.translator(SETS[0]), sources)
+        sources, _ = self.postgres.sides(self.split)
+        results = list(Translator(self.postgres.memory(), model=SMALL).translate_all(sources))
         coded = [result for result in results if PRINTF.search(result.source)]
 
         def arguments(text):  # %m and %% take no argument, so they may move
@@ -103,77 +92,63 @@ class Bench:
             return sorted(found), [code for code in found if code not in ("%m", "%%")]
 
         intact = sum(arguments(result.source) == arguments(result.translation) for result in coded)
-        row(f"All of {SETS[0]}", "sentences", "with codes", "intact", "flagged")
-        row(
-            "Sartor",
-            len(results),
-            len(coded),
-            intact,
-            sum(bool(result.warnings) for result in results),
-        )
+        row(f"All of {NARROW[0]}", "sentences", "with codes", "intact", "flagged")
+        row("", len(results), len(coded), intact, sum(bool(each.warnings) for each in results))
 
     def speed(self):
-        sources, _ = self.pairs(SETS[0], self.count)
-        measured = self.peer("modernmt", SETS[0])
-        peer = measured["ms_per_sentence"]
-        row(f"Speed, {SETS[0]}", "ms a sentence", "times faster")
-        row(f"peer: modernmt (BLEU {measured['bleu']})", f"{peer:.0f}", "1.0")
-        translator = self.translator(SETS[0])
-        translator.translate("could not finish loading")  # weights are laid out on first use
-        for label, work in {
-            "Sartor, a file": lambda: self.translate(translator, sources),
-            "Sartor, one sentence at a time": lambda: [
-                translator.translate(text) for text in sources
-            ],
-            "Sartor, the whole command": lambda: self.command(SETS[0], sources),
-        }.items():
+        sources, references = self.postgres.sides(self.split, self.count)
+        row(f"Speed, {NARROW[0]}", "ms a sentence", "times faster", "BLEU")
+        has_ct2 = importlib.util.find_spec("ctranslate2")
+        peers = {
+            peer: self.peer(peer, self.postgres)
+            for peer in ["modernmt", "ct2"][: 1 + bool(has_ct2)]
+        }
+
+        def report(label, milliseconds, bleu):
+            ratio = peers["modernmt"]["ms_per_sentence"] / milliseconds
+            row(label, f"{milliseconds:.1f}", f"{ratio:.1f}", f"{bleu:.1f}")
+
+        def measure(label, work):
             start = time.perf_counter()
-            work()
+            translations = list(map(str, work))
             milliseconds = 1000 * (time.perf_counter() - start) / len(sources)
-            row(label, f"{milliseconds:.0f}", f"{peer / milliseconds:.1f}")
+            report(label, milliseconds, self.postgres.bleu(translations, references))
 
-    def memory(self):
-        """The command reports on itself, as a child's peak would include this process's."""
-        row("Peak memory (Linux)", "sentences", "MB")
-        for name, count in ((SETS[0], self.count), ("jrc.en-de", 2 * self.count)):
-            sources, _ = self.pairs(name, count)
-            status = self.command(name, sources, then="print(open('/proc/self/status').read())")
-            row(name, len(sources), int(re.search(r"VmHWM:\s*(\d+)", status)[1]) // 1024)
+        for peer, measured in peers.items():
+            report(peer, measured["ms_per_sentence"], measured["bleu"])
+        for effort in ("fast", "normal", "best"):
+            translator = Translator(self.postgres.memory(), model=SMALL, effort=effort)
+            translator.translate("could not finish loading")  # weights are laid out on first use
+            measure(f"a file, {effort}", translator.translate_all(sources))
+            if effort != "best":
+                measure(f"one at a time, {effort}", map(translator.translate, sources))
 
-    def command(self, name, sources, then=""):
-        program = f"from sartor.cli.main import main; assert main() == 0; {then}"
-        options = [
-            "-m",
-            self.memory_path(name),
-            "--from",
-            "en",
-            "--to",
-            name[-2:],
-            "--model",
-            SMALL,
-        ]
-        command = [sys.executable, "-c", program, "translate", *options]
-        return subprocess.run(
-            command, input="\n".join(sources), capture_output=True, encoding="utf-8", check=True
-        ).stdout
-
-
-def row(label, *cells):
-    print(f"{label:<36}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+    def commands(self):
+        """From a cache that has nothing, but for the model and the compiled kernels."""
+        row("sartor translate", "s", "MB")
+        other, mixed = self.corpus("lohelp.en-de"), self.corpus("mixed.en-de")
+        line, usual = (self.postgres.sides(self.split, n)[0] for n in (1, self.count))
+        with tempfile.TemporaryDirectory() as scratch:
+            table, store = Path(scratch, "pairs.tsv"), Path(scratch, "pairs.sartor")
+            pairs = splices(list(zip(*mixed.sides("memory"), strict=True)), 200_000)
+            table.write_text("".join(f"{s}\t{t}\n" for s, t in pairs.items()), "utf-8")
+            sartor("memory", "add", store, table, *mixed.options)
+            for label, memory, lines in (
+                ("one line, nothing cached", self.postgres.path("memory"), line),
+                ("one line", self.postgres.path("memory"), line),
+                (f"{len(usual)} lines", self.postgres.path("memory"), usual),
+                ("2,000 lines", self.postgres.path("memory"), other.sides("memory", 2000)[0]),
+                ("one line, 200,000 pairs, no grammar yet", store, line),
+                ("one line, 200,000 pairs", store, line),
+            ):
+                options = "-m", memory, *mixed.options, "--model", SMALL
+                run = sartor("translate", *options, text="\n".join(lines), SARTOR_CACHE=scratch)
+                row(label, f"{run.seconds:.1f}", run.megabytes)
 
 
 if __name__ == "__main__":
-    sections = ["quality", "peers", "base", "harm", "placeholders", "speed", "memory"]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=sections, default=sections)
-    parser.add_argument(
-        "--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared"
-    )
-    parser.add_argument("--split", choices=["dev", "test"], default="test")
-    parser.add_argument("-n", type=int, default=200, help="the first N sentences of each set")
-    arguments = parser.parse_args()
-    if not (arguments.shared / "data").is_dir():
-        parser.error(f"{arguments.shared} has no corpora; name their folder with --shared")
+    sections = ["quality", "peers", "base", "sets", "harm", "placeholders", "speed", "commands"]
+    arguments = parse_arguments(__doc__, sections)
     for section in arguments.only:
-        getattr(Bench(arguments.shared, arguments.split, arguments.n), section)()
+        getattr(Bench(arguments), section)()
         print()

@@ -89,6 +89,9 @@ class Corpus(NamedTuple):
         sides = list(zip(*(line.split("\t") for line in lines), strict=True))
         return sides[:: -1 if self.is_reversed else 1]
 
+    def score(self, translator, sources, references):
+        return self.bleu(list(map(str, translator.translate_all(sources))), references)
+
     def bleu(self, translations, references, **options):
         tokenizer = "zh" if self.languages[1] == "zh" else "13a"
         return sacrebleu.corpus_bleu(
