@@ -1,5 +1,6 @@
 """Runs a command, and turns whatever stops it into one line and an exit status."""
 
+import gc
 import io
 import logging
 import os
@@ -19,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    gc.set_threshold(50_000)  # or it would sift torch's and numba's objects over and over
     arguments = build_parser().parse_args(argv)
     from sartor.cli.display import MessageHandler  # after --help, which need not wait for it
 

@@ -105,6 +105,8 @@ class Reader:
 
 def _without_new_hyphens(tokens: list[str], source: list[str]) -> list[str]:
     """Words that are all just carried over make no compound, unless they did in the source."""
+    if _HYPHEN not in tokens:
+        return tokens
     joined = {
         (source[at - 1], source[at + 1])
         for at in range(1, len(source) - 1)

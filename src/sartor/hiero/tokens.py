@@ -116,6 +116,7 @@ def _tokenise_run(run: str) -> tuple[str, ...]:
     return tuple(tokens)
 
 
+@lru_cache(1 << 16)
 def _gap(before: str, after: str, pads: bool) -> str:
     for glue in (after[0], before[-1]):
         if glue in _GLUES:

@@ -52,7 +52,9 @@ class Tape:
     def gradients(self, outputs: Tensor, output_gradients: Tensor) -> list[dict[Linear, Factors]]:
         """Run the backward pass. Returns, for each row, each layer's weight gradient."""
         noted = [layer_outputs for _, layer_outputs, _ in self.notes.values()]
-        gradients = map(Tensor.float, torch.autograd.grad(outputs, noted, output_gradients))
+        with torch.enable_grad():  # handed the gradients themselves, torch would import sympy
+            total = (outputs * output_gradients).sum()
+        gradients = map(Tensor.float, torch.autograd.grad(total, noted))
         by_layer = [
             [Factors(inputs[row], gradient[row]) for row in packing.slices]
             for (inputs, _, packing), gradient in zip(self.notes.values(), gradients, strict=True)
