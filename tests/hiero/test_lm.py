@@ -11,6 +11,7 @@ from sartor.hiero.lm.arpa import read_arpa, write_arpa
 from sartor.hiero.lm.estimation import estimate
 from sartor.hiero.lm.fragments import score_sentence
 from sartor.hiero.lm.ngrams import LanguageModel
+from sartor.hiero.lm.shapes import ShapeModel
 from sartor.hiero.vocabulary import Vocabulary
 
 ARPA = """
@@ -124,3 +125,14 @@ def test_malformed_files_name_the_place(text, message, tmp_path):
     (tmp_path / "lm").write_text(text)
     with pytest.raises(SartorError, match=message):
         read_arpa(tmp_path / "lm", Vocabulary())
+
+
+def test_shapes_carry_agreement_over_to_unseen_neighbours():
+    vocabulary, stems = Vocabulary(), [f"s{n}" for n in range(100)]
+    forms = [("ein", "es"), ("eine", "e")]
+    text = vocabulary.text([first, stem + end] for stem in stems for first, end in forms)
+    rivals = vocabulary.text(
+        [["ein", "neues"], ["ein", "neue"], ["eine", "neue"], ["eine", "neues"]]
+    )
+    scores = ShapeModel.of(text, vocabulary).scores(rivals)
+    assert min(scores[::2]) > max(scores[1::2]) + 1

@@ -25,6 +25,7 @@ from sartor.hiero.learning import (
 )
 from sartor.hiero.lm.estimation import estimate
 from sartor.hiero.lm.ngrams import LanguageModel
+from sartor.hiero.lm.shapes import ShapeModel
 from sartor.hiero.reading import Reader, Reading
 from sartor.hiero.rules.filters import Filter
 from sartor.hiero.rules.grammar import Grammar
@@ -32,7 +33,7 @@ from sartor.hiero.vocabulary import NAME_SLOT, UNKNOWN, Text, Vocabulary
 from sartor.memory.splitting import Fingerprints, fingerprints_of
 from sartor.text.masking import Pair
 
-FEATURES = (*problem.FEATURES, *on_demand.FEATURES)
+FEATURES = (*problem.FEATURES, *on_demand.FEATURES, "Shapes")  # the last only reranks
 DEFAULT_WEIGHTS = {  # the mean of tuned weights over five corpora
     "Glue": -0.34,
     "PassThrough": -3.07,
@@ -59,6 +60,7 @@ DEFAULT_WEIGHTS = {  # the mean of tuned weights over five corpora
     "FarWords": 0.24,
     "Dropped": -1.0,
     "FarBigrams": -0.8,
+    "Shapes": 0.0,  # which spares the work; `train` turns it on
 }
 POPS = 100
 RIVALS = 50  # translations among which a consensus is sought
@@ -136,6 +138,10 @@ class Model:
     def _learnt(self) -> Table:
         return Table.of(distinct(self.fingerprints))
 
+    @cached_property
+    def _shapes(self) -> ShapeModel:
+        return ShapeModel.of(self.corpus.bitext.target, self.vocabulary)
+
     def extract(self, reading: Reading) -> Grammar:
         source = Source(reading.words, reading.copies)
         return on_demand.extract_in_context(self.corpus, source, reading.forms, self.filter)
@@ -149,6 +155,14 @@ class Model:
     def translate(self, reading: Reading, count: int = 1, rivals: int = RIVALS) -> list[Translated]:
         return self.solve(self.pose(reading, self.extract(reading)), reading, count, None, rivals)
 
+    def candidates(
+        self, problem: Problem, weights: Array, pops: int, count: int, allowed: Array | None
+    ) -> tuple[Text, Array]:
+        """Translations, and all their FEATURES."""
+        found = search(problem, self.language_model, weights[:-1], pops, count, allowed)
+        shapes = self._shapes.scores(found.text) if weights[-1] else np.zeros(len(found.roots))
+        return found.text, np.column_stack([found.features, shapes])
+
     def solve(
         self,
         problem: Problem,
@@ -158,18 +172,15 @@ class Model:
         rivals: int = RIVALS,
     ) -> list[Translated]:
         """The best first."""
-        found = search(
-            problem, self.language_model, self.weights, POPS, max(count, rivals), allowed
-        )
-        chances = np.exp(
-            SHARPNESS * (found.totals - found.totals.max()) / np.abs(self.weights).mean()
-        )
+        text, features = self.candidates(problem, self.weights, POPS, max(count, rivals), allowed)
+        totals = features @ self.weights
+        chances = np.exp(SHARPNESS * (totals - totals.max()) / np.abs(self.weights[:-1]).mean())
         chances /= chances.sum()
-        order = np.argsort(-expected_bleu(found.text, chances), kind="stable")
+        order = np.argsort(-expected_bleu(text, chances), kind="stable")
         return [
             Translated(
-                self.reader.write(found.text.sentence(rank), reading),
-                bool(found.features[rank, FEATURES.index("Dropped")]),
+                self.reader.write(text.sentence(rank), reading),
+                bool(features[rank, FEATURES.index("Dropped")]),
                 float(chances[rank]),
             )
             for rank in order[:count]

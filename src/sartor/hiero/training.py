@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 LIMITS = Limits(span=15, target_span=20, symbols=(15, 5, 5), is_tight=False)
 HELD_OUT_SHARE = 0.1  # of the pairs, at most
 TUNING_WORDS = 25_000  # are enough; more would only take longer
+FIRST_SHAPES_WEIGHT = 0.2
 MIN_TUNING_PAIRS = 100  # with fewer, the default weights are the safer choice
 
 
@@ -67,6 +68,7 @@ def train(
         )
         return draft.completed(model.weights, model.filter)
     log.info("Tuning on %s pairs", f"{len(draft.dev):,}")
+    model.weights = np.append(model.weights[:-1], FIRST_SHAPES_WEIGHT)
     exercises, weights, rounds = exercises_of(model, draft.dev), model.weights, ROUNDS
     if chosen is None:
         choice = choose_filter(model, exercises, seed)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sartor.hiero.decoding.problem import Problem
-from sartor.hiero.decoding.search import search
 from sartor.hiero.kernels import Array, in_threads
 from sartor.hiero.model import FEATURES, Model
 from sartor.hiero.reading import Reading
@@ -68,13 +67,11 @@ class Tuner:
 
     def candidates(self, weights: Array, count: int = CANDIDATES) -> list[Candidates]:
         def attempt(index: int) -> Candidates:
-            exercise, lm = self._exercises[index], self._model.language_model
-            found = search(exercise.problem, lm, weights, POPS, count, self._allowed[index])
-            words, starts = found.text
+            exercise, allowed = self._exercises[index], self._allowed[index]
+            text, features = self._model.candidates(exercise.problem, weights, POPS, count, allowed)
+            words, starts = text
             words[starts[:-1][words[starts[:-1]] == exercise.uncapitalised]] = exercise.reference[0]
-            return Candidates(
-                found.features.astype(np.float32), statistics_of(found.text, exercise.reference)
-            )
+            return Candidates(features.astype(np.float32), statistics_of(text, exercise.reference))
 
         return list(in_threads(attempt, range(len(self._exercises))))
 
