@@ -17,6 +17,7 @@ from sartor.text.checks import BREAKS_PROGRAM, MISLEADS, Checked, Checker, Fault
 from sartor.text.codes import blank_codes
 from sartor.text.languages import Language
 from sartor.text.masking import STAND_IN, Finder, Masked, Pair, join_masked, mask
+from sartor.text.negation import has_as_many_negations
 from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import Sentence, cuts_for_length
 from sartor.text.terminology import Term
@@ -141,7 +142,8 @@ class Attempts:
             return None
         checker = self._checker(task, masked, request)
         checked = checker.check(reconcile(masked.text, draft, self.languages, is_copied=True).text)
-        return None if checked.faults else _Attempt(checker, checked)
+        is_sound = has_as_many_negations(Pair(masked.text, draft), self.languages)
+        return _Attempt(checker, checked) if is_sound and not checked.faults else None
 
     def _first_attempts(self, tasks: Sequence[Task]) -> list[_Attempt]:
         if not self.effort.takes_votes:

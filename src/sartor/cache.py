@@ -55,10 +55,12 @@ def digest(value: object) -> str:
 
 
 def _erase(is_void: Callable[[Path], bool]) -> None:
-    for listing in _root().glob(f"memories/*/{_LISTING}"):
+    """A folder with no listing goes too: it was written to after it had been erased."""
+    for folder in _root().glob("memories/*"):
         with suppress(FileNotFoundError):  # another process was quicker
-            if any(is_void(Path(os.fsdecode(name))) for name in listing.read_bytes().split(b"\0")):
-                shutil.rmtree(listing.parent)
+            names = (folder / _LISTING).read_bytes() if (folder / _LISTING).exists() else b""
+            if not names or any(is_void(Path(os.fsdecode(name))) for name in names.split(b"\0")):
+                shutil.rmtree(folder)
 
 
 def _root() -> Path:

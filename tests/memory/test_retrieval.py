@@ -4,7 +4,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from sartor import Memory
-from sartor.memory import index, retrieval
+from sartor.memory import index, retrieval, shard
 from sartor.memory.terms import index_words
 
 
@@ -17,6 +17,19 @@ def memory_of(sources, source="en"):
 
 def zipf_sentence(generator):
     return " ".join(f"w{int(400 ** generator.random())}" for _ in range(generator.randint(1, 12)))
+
+
+@pytest.fixture(autouse=True, params=[0, shard.SMALL])
+def both_kinds_of_shard(request, monkeypatch):
+    monkeypatch.setattr(shard, "SMALL", request.param)
+
+
+def test_a_correction_in_a_shard_of_its_own_wins_a_tie(monkeypatch):
+    monkeypatch.setattr(index, "MIN_SHARD", 10)
+    memory = memory_of([f"could not open table t{n} u{n}" for n in range(100)])
+    memory.add("could not open table t7 u7", "Korrektur")
+    for text in ("could not open table t7 u7", "could not read table t7 u7"):
+        assert memory.search(text)[0].target == "Korrektur"
 
 
 @pytest.mark.parametrize("candidates", [60, 1000])

@@ -105,6 +105,17 @@ def test_erased_text_leaves_the_drafts_and_the_cache(memory):
     assert b"Tresor" not in cached_bytes()
 
 
+def test_a_grammar_that_was_built_during_a_removal_can_be_erased(memory, monkeypatch):
+    prepare = training.prepare
+    monkeypatch.setattr(
+        training, "prepare", lambda *a, **k: memory.remove("nothing") or prepare(*a, **k)
+    )
+    Translator(memory, model=ScriptedJudge()).prepare()
+    assert b"Tresor" in cached_bytes()
+    memory.remove(containing="vault")
+    assert b"Tresor" not in cached_bytes()
+
+
 def test_the_cache_is_private_and_does_not_outlive_its_file(memory, tmp_path):
     copy = Memory(tmp_path / "m.tsv", source="en", target="de")
     Translator(copy, model=ScriptedJudge()).prepare()

@@ -81,6 +81,8 @@ def test_files_are_followed_as_tools_rewrite_them(store, tmp_path):
     (folder / "de.po").write_text(PO.format("Jawohl"))
     with serving(store, folder) as client:
         assert translated(client, "Yes") == "Jawohl"
+        pair = {"text": "Yes", "translation": "Jawohl", **EN_DE}
+        assert "erase it there" in client.post("/api/memory/remove", json=pair).json()["error"]
         (folder / "de.po").write_text(PO.format("Ja"))
         (folder / "broken.tmx").write_text("<tmx")
         (folder / "more.po").write_text(PO.format("Nein").replace("Yes", "No"))

@@ -144,3 +144,8 @@ def test_what_is_ordered_ahead_is_not_translated_again_unless_the_memory_changes
             other_program.add("Check the new seal again.", "Die neue Dichtung nochmals prüfen.")
         translated(client, "Check the new seal.")
         assert "nochmals" in str(engine.requests[1].examples)
+
+
+def test_a_repeated_field_is_a_list(client):
+    answer = client.post("/translate", data={"q": ["One up", "Two up"], **EN_DE}).json()
+    assert answer["translatedText"] == ["De: One up", "De: Two up"]

@@ -3,6 +3,7 @@ import pytest
 from sartor.text.checks import Checker
 from sartor.text.languages import Language
 from sartor.text.masking import Pair, mask
+from sartor.text.negation import has_as_many_negations
 from sartor.text.numbers import reconcile
 from sartor.text.sentences import Sentence
 from sartor.text.typography import follow_quotes, follow_style
@@ -98,3 +99,11 @@ def test_typography_follows_the_memory():
 def test_quotes_follow_the_examples_where_they_agree(targets, expected):
     text = 'Siehe "b" ("c d"), nicht f("e")'
     assert follow_quotes(text, [Pair('Open "a"', each) for each in targets]) == (expected or text)
+
+
+def test_a_word_that_translates_no_negation_does_not_pass_for_one():
+    source, example = "must not be the owner", Pair("must be the owner", "nur für den Eigentümer")
+    checker = Checker(mask(Sentence.whole(source)), [example], (EN, DE))
+    assert "negation may be lost" in str(checker.check("nur für einen Besitzer").faults)
+    assert not checker.check("für den Eigentümer verboten").faults
+    assert not has_as_many_negations(Pair("a is not, b is", "a ist nicht, b nicht"), (EN, DE))

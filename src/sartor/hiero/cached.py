@@ -35,7 +35,7 @@ def follower_of(memory: Memory, now: Snapshot, watch: Callable[[float], None]) -
         model = stored.only(present).with_more(new) if new else stored.only(present)
     else:
         model, drift = _build(pairs, present, watch), 0
-    if folder and model is not stored:
+    if folder and model is not stored and memory.cache_folder:  # which may have been erased since
         with suppress(SartorError):  # with nowhere to write, the work is done again next time
             storage.save(model, memory.languages, folder)
             write_note(note, drift)

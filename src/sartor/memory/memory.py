@@ -172,6 +172,11 @@ class Memory:
         refuse_unfit(source + target)
         return self._erase(replace(self._criteria, pair=(source, target)))
 
+    def files_with(self, source: str, target: str) -> list[Path]:
+        """Those that have the pair and are no stores, so that nothing can be erased from them."""
+        criteria = replace(self._criteria, pair=(source, target))
+        return [path for path, copy in self.copies.items() if list(copy.select(criteria))]
+
     def export(self, path: PathName) -> Exported:
         """Write the pairs to a .tmx or .tsv file."""
         refuse_to_replace(Path(path), self.paths)

@@ -59,7 +59,7 @@ def retrieve(
     for scope in scopes:
         places, known = scope.shard.look_up(words)
         counts[known] += scope.shard.counts[places]
-        bits = scope.shard.bits[places]
+        bits = scope.shard.unlisted(places)
         probes.append(
             _Probe(scope, places, np.bitwise_or.reduce(bits), np.sort(repeats[known][bits > 0]))
         )
@@ -72,10 +72,10 @@ def retrieve(
         chosen = [_with_holders(*each) for each in zip(probes, scored, chosen, strict=True)]
     found = _by_levenshtein(scopes, chosen, query, words)
 
-    # A text that shares only frequent words is in no list. Look for those that could be better,
+    # A text that shares only frequent words is in no list. Look for those that could be as good,
     # if they would be good matches or there is little else.
     is_scarce = len(found.pair_ids) < HOLDERS
-    wanted = 0.0 if is_scarce else max(found.similarities.max(), GOOD - 1e-6)
+    wanted = 0.0 if is_scarce else max(found.similarities.max(), GOOD) - 1e-6
     others = [
         probe.by_frequent_words(len(words), wanted * len(query), listed)
         for probe, listed in zip(probes, scored, strict=True)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sartor.memory.terms import Texts
 
 FREQUENT = 64  # words that get a bit in each text's mask instead of a list of texts
+SMALL = 4096  # texts; among so few, even a rare word may be one of the most frequent
 
 Terms = NDArray[np.uint32]
 Indices = NDArray[np.integer]
@@ -91,8 +92,14 @@ class Shard:
         known[known] = self.vocabulary[places[known]] == terms[known]
         return places[known], known
 
+    def unlisted(self, words: Indices) -> NDArray[np.uint64]:
+        """The bit of each word that is too frequent to have `holders`, or else 0."""
+        return self.bits[words] * np.uint64(len(self) > SMALL)
+
     def holders(self, word: int) -> NDArray[np.int32]:
-        """The texts that have a word, by its place in the vocabulary. None for a frequent one."""
+        """The texts that have a word, by its place in the vocabulary, unless it is `unlisted`."""
+        if len(self) <= SMALL and self.bits[word]:
+            return np.flatnonzero(self.masks & self.bits[word]).astype(np.int32)
         return self.postings[self._posting_starts[word] : self._posting_starts[word + 1]]
 
     def texts(self, chosen: Indices) -> Texts:

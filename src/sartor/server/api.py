@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from sartor.errors import SartorError
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
 from sartor.server.context import TheDesk
@@ -115,6 +116,7 @@ async def concordance(
 @router.post("/memory/pairs")
 async def add(desk: TheDesk, given: Correction) -> Stored:
     """Stores a correction. It is on disk when the answer comes, and counts from then on."""
+    refuse_unfit(given.replaces or "")
 
     def correct(memory: Memory) -> None:
         memory.add(given.text, given.translation, context=given.context)
@@ -127,7 +129,12 @@ async def add(desk: TheDesk, given: Correction) -> Stored:
 
 @router.post("/memory/remove")
 async def remove(desk: TheDesk, given: StoredPair) -> Removed:
-    """Erases a pair."""
-    languages = desk.languages(given.source, given.target)
-    count = await desk.change(languages, lambda m: m.remove_pair(given.text, given.translation))
-    return Removed(pairs=count)
+    """Erases a pair, unless it is in a file that the server only reads."""
+    refuse_unfit(given.text + given.translation)
+
+    def erase(memory: Memory) -> int:
+        for path in memory.files_with(given.text, given.translation):
+            raise SartorError(f"that pair is in {path.name}, which is only read; erase it there")
+        return memory.remove_pair(given.text, given.translation)
+
+    return Removed(pairs=await desk.change(desk.languages(given.source, given.target), erase))

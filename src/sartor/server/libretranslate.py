@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field
+from starlette.datastructures import ImmutableMultiDict
 
 from sartor.errors import SartorError
 from sartor.server.context import TheDesk, parsed, refuse_without_key
@@ -41,16 +42,21 @@ class Sample(BaseModel):
 
 async def _parameters(request: Request) -> dict[str, Any]:
     """From the query string, and from a JSON, URL-encoded or multipart body."""
-    given: dict[str, Any] = dict(request.query_params)
+    given = _fields(request.query_params)
     if "json" in request.headers.get("Content-Type", "").lower() and await request.body():
         try:
             given |= dict(json.loads(await request.body()))
         except (ValueError, TypeError, RecursionError):
             raise SartorError("the body is not a JSON object") from None
     else:
-        given |= dict(await request.form(max_files=0))
+        given |= _fields(await request.form(max_files=0))
     refuse_without_key(request, given.get("api_key"))
     return given
+
+
+def _fields(form: ImmutableMultiDict[str, Any]) -> dict[str, Any]:
+    """A `q` that is repeated is a list."""
+    return dict(form) | ({"q": texts} if len(texts := form.getlist("q")) > 1 else {})
 
 
 Parameters = Annotated[dict[str, Any], Depends(_parameters)]

@@ -9,7 +9,7 @@ import regex
 from sartor.text.codes import Kind, find_codes
 from sartor.text.languages import Language
 from sartor.text.masking import STAND_IN, Masked, Pair
-from sartor.text.negation import is_negated
+from sartor.text.negation import negation_faults
 from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import count_sentences
 from sartor.text.terminology import Term
@@ -111,14 +111,9 @@ class Checker:
         if any(_echoes(example, self.source.text, translation) for example in self.examples):
             yield Fault("the match is repeated, though its source differs", MISLEADS)
 
-        source_language, target_language = self.languages
-        negated = is_negated(self.source.text, source_language)
-        if negated and is_negated(translation, target_language, loosely=True) is False:
-            yield Fault("a negation may be lost", MISLEADS)
-        if is_negated(translation, target_language) and (
-            is_negated(self.source.text, source_language, loosely=True) is False
-        ):
-            yield Fault("a negation may be added", MISLEADS)
+        pair = Pair(self.source.text, translation)
+        for message in negation_faults(pair, self.examples, self.languages):
+            yield Fault(message, MISLEADS)
 
     def _shape(self, translation: str) -> Iterator[Fault]:
         source = self.source.text

@@ -1,10 +1,12 @@
 """Whether a sentence says "not": the one word whose loss a similar match most often hides."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import regex
 
 from sartor.text.languages import Language
+from sartor.text.masking import Pair
 
 # For each language: its plain negations, then other ways to say the same (unknown, fails, only).
 _NEGATIONS = {
@@ -52,11 +54,36 @@ _NEGATIONS = {
 }
 
 
-def is_negated(text: str, language: Language, *, loosely: bool = False) -> bool | None:
+def negation_faults(
+    pair: Pair, examples: Sequence[Pair], languages: tuple[Language, Language]
+) -> Iterator[str]:
     """None for a language whose negations are not listed."""
-    if language.code not in _NEGATIONS:
-        return None
-    return bool(_pattern(language.code, loosely).search(text))
+    if not all(language.code in _NEGATIONS for language in languages):
+        return
+    plain, loose = (_negations(pair, languages, loosely=each) for each in (False, True))
+    # What also translates a source with no negation is no sign of one: `only` for `must be`.
+    others = (_negations(example, languages, loosely=True) for example in examples)
+    idle = {word for here, there in others if not here for word in there}
+    if plain[0] and not plain[1] and idle.issuperset(loose[1]):
+        yield "a negation may be lost"
+    if plain[1] and not loose[0]:
+        yield "a negation may be added"
+
+
+def has_as_many_negations(pair: Pair, languages: tuple[Language, Language]) -> bool:
+    if not all(language.code in _NEGATIONS for language in languages):
+        return True
+    here, there = _negations(pair, languages, loosely=False)
+    return len(here) == len(there)
+
+
+def _negations(
+    pair: Pair, languages: tuple[Language, Language], *, loosely: bool
+) -> list[list[str]]:
+    return [
+        _pattern(language.code, loosely).findall(text.lower())
+        for text, language in zip(pair, languages, strict=True)
+    ]
 
 
 @cache
