@@ -26,6 +26,7 @@ SYSTEMS = {
     "default": {},
     "--effort best": {"effort": "best"},
 }
+WITHOUT_AND_WITH = ["--no-adapt", "default"]
 
 
 class Bench:
@@ -58,7 +59,7 @@ class Bench:
             self.narrow_row(name, scores)
 
     def base(self):
-        self.quality(BASE, ["--no-adapt", "default"])
+        self.quality(BASE, WITHOUT_AND_WITH)
 
     def peers(self):
         row(f"BLEU, {SMALL}", *NARROW, "mean")
@@ -66,13 +67,16 @@ class Bench:
             self.narrow_row(peer, (self.peer(peer, corpus)["bleu"] for corpus in self.narrow))
 
     def sets(self):
-        systems = ["--no-adapt", "--effort fast", "default"]
-        row("BLEU, whole sets", "sentences", *systems)
+        row("BLEU, up to 500 sentences", "sentences", *WITHOUT_AND_WITH)
         for folder in sorted(self.shared.glob("data/*.en-[df][er]")):
             if any(folder.glob("memory.*")):
                 corpus = Corpus(folder)
-                scores = (self.bleu(corpus, None, **SYSTEMS[name]) for name in systems)
-                row(folder.name, len(corpus.sides(self.split)[0]), *(f"{s:.1f}" for s in scores))
+                scores = (self.bleu(corpus, 500, **SYSTEMS[name]) for name in WITHOUT_AND_WITH)
+                row(
+                    folder.name,
+                    len(corpus.sides(self.split, 500)[0]),
+                    *(f"{s:.1f}" for s in scores),
+                )
 
     def harm(self):
         row("BLEU, news with another field's memory", *SYSTEMS)

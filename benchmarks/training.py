@@ -40,7 +40,7 @@ class Bench:
         row(str(corpus), f"{run.seconds:.0f}", *(f"{score:.1f}" for score in scores))
 
     def coverage(self):
-        """On each set's first sentences with no match of 0.4: half as many as `-n`."""
+        """On each set's first sentences with no match of 0.4: up to 60."""
         far = {}
         for corpus in (Corpus(self.data / name) for name in FAR_SETS):
             general = Translator(corpus.memory(), model=SMALL)
@@ -50,7 +50,7 @@ class Bench:
                 for pair in zip(*corpus.sides(self.split), strict=True)
                 if all(match.similarity < 0.4 for match in general.memory.search(pair[0], 1))
             ]
-            far[corpus] = general, list(zip(*pairs[: self.count // 2], strict=True))
+            far[corpus] = general, list(zip(*pairs[:60], strict=True))
         row("BLEU, far sentences", *FAR_SETS, "mean", "ms a sentence")
         row("sentences", *(len(sources) for _, (sources, _) in far.values()))
         for name, recipe in {

@@ -147,7 +147,7 @@ class Attempts:
 
     def _first_attempts(self, tasks: Sequence[Task]) -> list[_Attempt]:
         if not self.effort.takes_votes:
-            return self._attempt(tasks, WAYS[0])
+            return self._attempt(tasks, WAYS[0]._replace(is_deep=self.effort.is_deep))
         attempts, *others = (
             self._attempt([task for task in tasks if task.matches or way is VOTERS[0]], way)
             for way in VOTERS

@@ -42,16 +42,3 @@ def test_a_corrected_translation_is_not_learnt():
 )
 def test_an_example_takes_the_numbers_of_the_sentence(text, pair, expected):
     assert with_numbers_of(text, Pair(*pair)) == expected
-
-
-def test_other_pairs_do_not_teach_the_word_that_a_correction_replaced():
-    memory = Memory(source="en", target="de")
-    memory.add("could not open the table", "konnte die Tabelle nicht öffnen")
-    memory.add("the big table is full", "die große Tabelle ist voll")
-
-    def targets():
-        return [m.target for m in select_matches(memory.neighbours("could not open the big table"))]
-
-    assert len(targets()) == 2
-    memory.add("could not open the table", "konnte die Relation nicht öffnen")
-    assert targets() == ["konnte die Relation nicht öffnen"]

@@ -1,6 +1,6 @@
 """Tunes a model for each sentence of a batch on that sentence's own examples.
 
-Only a few layers near the output are tuned. All that lies below them is the same at every step,
+Only a few of the decoder's layers are tuned. All that lies below them is the same at every step,
 so an example passes through it once, and never backwards.
 """
 

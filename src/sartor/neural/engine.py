@@ -131,7 +131,8 @@ class NeuralEngine:
             answers = [
                 self.vocabulary.encode_pair(request.text, answer) for request, answer in pairs
             ]
-            scale = find_scale(self.network, lessons, answers, len(self.vocabulary.target_prefix))
+            prefix_length = len(self.vocabulary.target_prefix)
+            scale = find_scale(self.network.deepened(), lessons, answers, prefix_length)
             write_note(note, scale)
             if scale < 1:
                 log.info("Full steps hurt this model; they are scaled by %g", scale)

@@ -15,6 +15,7 @@ class Effort(NamedTuple):
     examples: int  # at most
     min_coverage: float  # a further example must add this share of the sentence's phrases
     sure_chance: float  # a draft that is as likely among its rivals needs no neural model
+    is_deep: bool = True  # whether to tune all of the decoder's blocks, or the upper half
     takes_votes: bool = False  # among several models that are tuned in different ways
 
     @staticmethod
@@ -40,7 +41,7 @@ class Effort(NamedTuple):
 
 NORMAL = Effort(examples=6, min_coverage=0.14, sure_chance=0.7)
 EFFORTS = {
-    "fast": NORMAL._replace(examples=1, sure_chance=0),
+    "fast": NORMAL._replace(examples=1, sure_chance=0, is_deep=False),
     "normal": NORMAL,
     "best": NORMAL._replace(examples=12, min_coverage=0.07, takes_votes=True),
 }

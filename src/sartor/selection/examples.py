@@ -12,7 +12,7 @@ from sartor.selection.coverage import Coverage
 from sartor.selection.effort import NORMAL, Effort
 from sartor.text.masking import STAND_IN, Finder, Pair, mask_pair
 from sartor.text.sentences import MAX_SENTENCE_SIZE
-from sartor.text.words import size, words
+from sartor.text.words import size
 
 # Below both of these, the sentence is from another field, and tuning would only do harm.
 MIN_SIMILARITY, MIN_FAMILIARITY = 0.35, 0.38
@@ -24,11 +24,10 @@ def select_matches(neighbours: Neighbours, effort: Effort = NORMAL) -> list[Matc
     """The pairs worth learning from, the most useful first."""
     chosen: list[Match] = []
     if coverage := _coverage_if_related(neighbours):
-        outdated = _outdated_words(neighbours)
         for match, added in islice(coverage.matches(), 2 * effort.examples + 2):
             if len(chosen) == effort.examples or (chosen and added < effort.min_coverage):
                 break
-            if is_learnable(match) and outdated.isdisjoint(words(match.target)):
+            if is_learnable(match):
                 chosen.append(match)
     return chosen
 
@@ -39,15 +38,6 @@ def is_related(neighbours: Neighbours) -> bool:
 
 def is_learnable(match: Match) -> bool:
     return max(size(match.source), size(match.target) // 2) <= 1.5 * MAX_SENTENCE_SIZE
-
-
-def _outdated_words(neighbours: Neighbours) -> set[str]:
-    """Those that a correction of the best match has replaced. Other pairs must not teach them."""
-    best, *others = neighbours.matches_like(0) or [Match("", "", 0)]
-    replaced = (each.target for each in others if each.source == best.source)
-    return {word for text in replaced for word in words(text) if len(word) > 3} - set(
-        words(best.target)
-    )
 
 
 def _coverage_if_related(neighbours: Neighbours) -> Coverage | None:
