@@ -31,7 +31,7 @@ def dense_logits(model, pair):
     ).logits[0]
 
 
-def tune_densely(model, lesson, prefix_length):
+def tune_densely(model, lesson, prefix_length, is_deep):
     """The same recipe the slow way: transformers' model, autograd, and real weight updates."""
     model = copy.deepcopy(model)
     weights = [
@@ -39,7 +39,7 @@ def tune_densely(model, lesson, prefix_length):
         for name, w in model.named_parameters()
         if "decoder" in name and name.endswith(("wo.weight", "fc2.weight"))
     ]
-    weights = weights[len(weights) // 2 :]
+    weights = weights[0 if is_deep else len(weights) // 2 :]
     sizes = [float(weight.detach().norm()) for weight in weights]
     for index in adaptation.schedule(len(lesson.examples)):
         pair = lesson.examples[index]
@@ -67,13 +67,16 @@ def tune_densely(model, lesson, prefix_length):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("prefix_length", [1, 2])
-def test_each_row_equals_real_weight_updates(tiny_models, family, prefix_length, monkeypatch):
+@pytest.mark.parametrize("is_deep", [False, True])
+def test_each_row_equals_real_weight_updates(
+    tiny_models, family, prefix_length, is_deep, monkeypatch
+):
     monkeypatch.setattr(adaptation, "RIVALS", VOCABULARY)
     folder, model = tiny_models[family]
-    network = load(folder)
+    network = load(folder).deepened() if is_deep else load(folder)
     lessons = [Lesson(EXAMPLES, 0.1), Lesson([], 1.0), Lesson(EXAMPLES[2:], 0.2)]
     for lesson, update in zip(lessons, adapt(network, lessons, prefix_length), strict=True):
-        expected = dense_logits(tune_densely(model, lesson, prefix_length), QUERY).detach()
+        expected = dense_logits(tune_densely(model, lesson, prefix_length, is_deep), QUERY).detach()
         torch.testing.assert_close(logits(network, QUERY, update), expected, atol=2e-3, rtol=1e-3)
         assert ((expected - dense_logits(model, QUERY)).abs().max() > 0.1) == bool(lesson.examples)
 
