@@ -79,11 +79,12 @@ class Bench:
                 )
 
     def harm(self):
-        row("BLEU, news with another field's memory", *WITHOUT_AND_WITH)
-        for name, memory in zip(["ntrex.en-de", "ntrex.en-fr"], self.narrow, strict=False):
-            news = self.corpus(name)
-            scores = (self.bleu(news, self.count, memory, **SYSTEMS[s]) for s in WITHOUT_AND_WITH)
-            row(f"{name}, {memory.folder.stem}", *(f"{score:.1f}" for score in scores))
+        row("BLEU, news with another field's memory", *SYSTEMS)
+        for news, memory in zip(["ntrex.en-de", "ntrex.en-fr"], self.narrow, strict=False):
+            scores = (
+                self.bleu(self.corpus(news), self.count, memory, **o) for o in SYSTEMS.values()
+            )
+            row(f"{news}, {memory.folder.stem}", *(f"{score:.1f}" for score in scores))
 
     def placeholders(self):
         sources, _ = self.postgres.sides(self.split)

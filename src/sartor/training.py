@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 HELD_OUT, HELD_OUT_SHARE = 200, 0.05  # pairs, at most
-TUNED_MINUTES = 4.5  # for each 10,000 pairs, and at least
+TUNED_MINUTES = 4  # for each 10,000 pairs, and at least
 MAX_MINUTES = 40
 
 Pairs = Iterable[tuple[str, str]]

@@ -18,8 +18,8 @@ from sartor.neural.vocabulary import Vocabulary, load_vocabulary
 
 log = logging.getLogger(__name__)
 
-EPOCHS = 3
-RATE = 2.5e-3  # of each tensor's own size, so that it suits any model's scale
+EPOCHS = 2
+RATE = 2e-3  # of each tensor's own size, so that it suits any model's scale
 LEAST_SIZE = 0.02  # for tensors that are near zero, as biases are
 
 
