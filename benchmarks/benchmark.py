@@ -67,16 +67,14 @@ class Bench:
             self.narrow_row(peer, (self.peer(peer, corpus)["bleu"] for corpus in self.narrow))
 
     def sets(self):
-        row("BLEU, up to 500 sentences", "sentences", *WITHOUT_AND_WITH)
+        """The narrow ones are taken whole."""
+        row("BLEU", "sentences", *WITHOUT_AND_WITH)
         for folder in sorted(self.shared.glob("data/*.en-[df][er]")):
             if any(folder.glob("memory.*")):
-                corpus = Corpus(folder)
-                scores = (self.bleu(corpus, 500, **SYSTEMS[name]) for name in WITHOUT_AND_WITH)
-                row(
-                    folder.name,
-                    len(corpus.sides(self.split, 500)[0]),
-                    *(f"{s:.1f}" for s in scores),
-                )
+                corpus, count = Corpus(folder), None if folder.name in NARROW else self.count
+                scores = (self.bleu(corpus, count, **SYSTEMS[name]) for name in WITHOUT_AND_WITH)
+                sentences = len(corpus.sides(self.split, count)[0])
+                row(folder.name, sentences, *(f"{score:.1f}" for score in scores))
 
     def harm(self):
         row("BLEU, news with another field's memory", *SYSTEMS)

@@ -24,7 +24,6 @@ def choose_precision(name: str | None, device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        is_fast = any(
-            torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16")
-        )
+        has_them = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+        is_fast = has_them and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # it can be held back
     return torch.bfloat16 if is_fast else torch.float32
