@@ -143,10 +143,10 @@ class Transformer(Network):
     decoder: Stack
     decoder_blocks: list[DecoderBlock]
     output: Linear
-    tuned_share: float = 0.5  # of the decoder's blocks, from the top
+    is_deep: bool = False  # whether all of the decoder's blocks are tuned, or the upper half
 
     def deepened(self) -> "Transformer":
-        return replace(self, tuned_share=1)
+        return replace(self, is_deep=True)
 
     @property
     def source_embedding(self) -> Tensor:
@@ -158,9 +158,8 @@ class Transformer(Network):
 
     @property
     def _upper_blocks(self) -> range:
-        return range(
-            int(len(self.decoder_blocks) * (1 - self.tuned_share)), len(self.decoder_blocks)
-        )
+        blocks = len(self.decoder_blocks)
+        return range(0 if self.is_deep else blocks // 2, blocks)
 
     def source_states(self, sources: Rows) -> tuple[Tensor, Packing]:
         tokens, packing = pack(sources, self.device)

@@ -61,11 +61,12 @@ def negation_faults(
     if not all(language.code in _NEGATIONS for language in languages):
         return
     plain, loose = (_negations(pair, languages, loosely=each) for each in (False, True))
-    # What also translates a source with no negation is no sign of one: `only` for `must be`.
-    others = (_negations(example, languages, loosely=True) for example in examples)
-    idle = {word for here, there in others if not here for word in there}
-    if plain[0] and not plain[1] and idle.issuperset(loose[1]):
-        yield "a negation may be lost"
+    if plain[0] and not plain[1]:
+        # What also translates a source with no negation is no sign of one: `only` for `must be`.
+        others = (_negations(example, languages, loosely=True) for example in examples)
+        idle = {word for here, there in others if not here for word in there}
+        if idle.issuperset(loose[1]):
+            yield "a negation may be lost"
     if plain[1] and not loose[0]:
         yield "a negation may be added"
 

@@ -62,9 +62,7 @@ def reconcile(
     edits: list[tuple[Span, str]] = []
     missing = []
     for number in sorted(_NUMBER.finditer(source), key=lambda number: -len(number[0])):
-        spellings = _spellings(number, *languages)
-        if is_copied and _UNIT.match(source, number.end()):
-            del spellings[3:]
+        spellings = _spellings(number, *languages, is_copied)
         if found := _pattern(number[0]).search(unclaimed):
             unclaimed = _blanked(unclaimed, [found.span()])
             if _SIGN.search(source, endpos=number.start()) and not _ANY_SIGN.search(
@@ -116,7 +114,9 @@ def _pattern(number: str) -> "regex.Pattern[str]":
     return regex.compile(rf"(?<![0-9]|[0-9][.,]|(?<![A-Z])X){digits}(?![0-9]|[.,][0-9])")
 
 
-def _spellings(number: "regex.Match[str]", source: Language, target: Language) -> list[str]:
+def _spellings(
+    number: "regex.Match[str]", source: Language, target: Language, is_copied: bool
+) -> list[str]:
     """The ways to write the number in the target language, the safest first."""
     text = "0" * number[0].startswith(".") + number[0]
     decimal, group = get_decimal_symbol(source.locale), get_group_symbol(source.locale)
@@ -135,7 +135,8 @@ def _spellings(number: "regex.Match[str]", source: Language, target: Language) -
     joints = [group, "", " "] if quantity["grouped"] else ["", group, " "]
     spellings = [joint.join(thousands) + fraction for joint in joints]
     # A foreign decimal mark is only a matter of style, unless it could pass for a thousands mark.
-    if not quantity["grouped"] and len(quantity["fraction"] or "") != 3:
+    is_copied_measure = is_copied and _UNIT.match(number.string, number.end())
+    if not quantity["grouped"] and len(quantity["fraction"] or "") != 3 and not is_copied_measure:
         spellings.append(text)
     return spellings
 

@@ -22,10 +22,6 @@ class Found(NamedTuple):
     forest: Forest
     roots: Array
 
-    @property
-    def totals(self) -> Array:
-        return self.forest.items["score"][self.roots]
-
 
 def search(
     problem: Problem,
