@@ -59,6 +59,9 @@ def test_only_properly_nested_tags_are_pairs():
         ("E&xit", "退出...", "退出(&X)..."),
         ("文件(&F)", "File", "&File"),
         ("R&D, R&d, Barnes&Noble, pg_dump &amp; more", "F&E", "F&E"),
+        ("Use --ldflags_ex here", "Hier nutzen", "Hier nutzen"),
+        ("Made %s_backup", "%s_backup erstellt", "%s_backup erstellt"),
+        ("<b>_open</b>", "<b>offen</b>", "<b>_offen</b>"),
     ],
 )
 def test_an_accelerator_lands_on_a_letter(label, translation, expected):

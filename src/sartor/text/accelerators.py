@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import regex
 
-from sartor.text.codes import blank_codes
+from sartor.text.codes import blank_codes, find_codes
 from sartor.text.words import is_unspaced
 
 MAX_LABEL_WORDS = 12
@@ -32,10 +32,17 @@ def remove(text: str) -> tuple[str, Accelerator | None]:
     ):  # as Chinese and Japanese write it
         return text.replace(bracketed[0], "", 1), Accelerator(bracketed[1], bracketed[2])
     markers = [found.start() for found in _MARKED.finditer(blank_codes(text))]
+    markers = [at for at in markers if not _goes_on_a_name(text, at)]
     if len(markers) != 1:
         return text, None
     (at,) = markers
     return text[:at] + text[at + 1 :], Accelerator(text[at], text[at + 1])
+
+
+def _goes_on_a_name(text: str, at: int) -> bool:
+    """As in `%s_backup`."""
+    follows_code = any(code.end == at and not code.is_tag for code in find_codes(text))
+    return follows_code and text[at] == "_" and text[at + 1].islower()
 
 
 def remove_from_pair(source: str, target: str) -> tuple[str, str]:

@@ -63,7 +63,7 @@ _CODE = regex.compile(
         (?:[^\s<>"\\:]++(?:[ ][^\s<>"\\:]++){{0,2}}\\)*[^\s<>"]*[^\s<>"'.,;:!?)]
       | &(?:[A-Za-z][A-Za-z0-9]{{1,30}}|\#\d+|\#[xX]\p{{AHex}}+);           # character entity
       | \\(?:[nrt]|[0-7]{{3}}|x\p{{AHex}}{{2}}) | %% | '[{{}}\#]'             # escapes
-      | (?<![\w-])--[a-z][a-z0-9-]*[a-z0-9]                                 # command-line option
+      | (?<![\w-])--[a-z][a-z0-9_-]*[a-z0-9]                                # command-line option
       | (?<![A-Za-z0-9_])[a-z][a-z0-9]*(?:_[a-z0-9]+)+(?![A-Za-z0-9_])      # snake_case
       | (?<![\w.])\d[\d.]{{2,20}}-[A-Z]{{1,3}}\d*\b                         # part number
       | {EMOJI}
