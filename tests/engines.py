@@ -15,12 +15,12 @@ from sartor.text.words import word_spans
 class ScriptedEngine:
     """Says what `answer` makes of each request. Its words align by their spelling."""
 
-    name, seen = "scripted", NONE_SEEN
+    name, seen, teams = "scripted", NONE_SEEN, None
 
     def __init__(self, answer):
         self.answer, self.requests = answer, []
 
-    def translate(self, requests, beam):
+    def translate(self, requests):
         self.requests += requests
         return [[Output(self.answer(request))] for request in requests]
 

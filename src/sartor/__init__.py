@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from sartor.memory.glossary import Glossary
     from sartor.memory.matches import Match
     from sartor.memory.memory import Memory
+    from sartor.plan import Translation
     from sartor.selection.recipe import Recipe
     from sartor.training import Training, train_hiero, train_rnnsearch, train_tuned
-    from sartor.translator import Segment, Translation, Translator
+    from sartor.translator import Segment, Translator
 
 __all__ = [
     "FileJob",
@@ -35,6 +36,7 @@ _HOMES = {
     "Glossary": "memory.glossary",
     "Match": "memory.matches",
     "Memory": "memory.memory",
+    "Translation": "plan",
     "Recipe": "selection.recipe",
     **dict.fromkeys(["Training", "train_hiero", "train_rnnsearch", "train_tuned"], "training"),
 }

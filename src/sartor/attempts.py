@@ -1,14 +1,15 @@
-"""Has an engine translate sentences, checks each result, and retries more safely if it fails."""
+"""Has an engine translate a sentence, checks the result, and retries more safely if it fails."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import regex
 
 from sartor.cache import digest
-from sartor.engine import Draft, Engine, Example, Request
+from sartor.engine import Answers, Draft, Engine, Example, Request
 from sartor.memory.matches import Match
 from sartor.selection.effort import Effort
 from sartor.selection.examples import as_examples
@@ -22,6 +23,10 @@ from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import Sentence, cuts_for_length
 from sartor.text.terminology import Term
 from sartor.text.words import Span, size
+
+Outcome = TypeVar("Outcome")
+# It yields what it asks of the engine and is sent the answers, so that many can share a batch.
+Steps = Generator[list[Request], Answers, Outcome]
 
 
 class Way(NamedTuple):
@@ -62,7 +67,7 @@ class Result(NamedTuple):
     is_adapted: bool
 
 
-class _Attempt(NamedTuple):
+class Attempt(NamedTuple):
     checker: Checker
     checked: Checked
 
@@ -75,19 +80,23 @@ class Attempts:
     is_dense: bool
     effort: Effort
 
-    def translate(self, tasks: Sequence[Task]) -> list[Result]:
-        drafted = list(map(self._as_drafted, tasks))
-        open_tasks = [task for task, done in zip(tasks, drafted, strict=True) if not done]
-        first = iter(self._first_attempts(open_tasks))
-        best = [done or next(first) for done in drafted]
+    @property
+    def teams(self) -> Executor | None:
+        """Dense tuning has none: each would hold its own copies of the model."""
+        return None if self.is_dense else self.engine.teams
+
+    def steps(self, task: Task) -> Steps[Attempt]:
+        first = [self.request(task, way) for way in self._first_ways(task)]
+        best = self._as_drafted(task, *first[0]) or _voted(
+            (yield from self._attempts(task, first)), task.drafts
+        )
         for way in WAYS[1:]:
-            failing = [i for i, attempt in enumerate(best) if attempt.checked.gravity >= MISLEADS]
-            for index, attempt in zip(
-                failing, self._attempt([tasks[i] for i in failing], way), strict=True
-            ):
-                if attempt.checked.gravity < best[index].checked.gravity:
-                    best[index] = attempt
-        attempts = list(map(self._last_resort, best))
+            if best.checked.gravity >= MISLEADS:
+                (attempt,) = yield from self._attempts(task, [self.request(task, way)])
+                best = min(best, attempt, key=_gravity)
+        return (yield from self._last_resort(best))
+
+    def results(self, attempts: Sequence[Attempt]) -> list[Result]:
         tagged = [Pair(c.source.text, checked.text) for c, checked in attempts if c.source.tags]
         links = iter(self.engine.align(tagged))
         return [
@@ -130,77 +139,75 @@ class Attempts:
             examples[1:1] = [
                 Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
             ]
-        drafts = task.drafts if way.strength else ()
-        return masked, Request(text, examples, way.strength, self.is_dense, drafts, way.is_deep)
+        drafts, beam = task.drafts if way.strength else (), max(self.beam, way.beam)
+        return masked, Request(
+            text, examples, way.strength, self.is_dense, drafts, way.is_deep, beam
+        )
 
-    def _as_drafted(self, task: Task) -> _Attempt | None:
+    def _as_drafted(self, task: Task, masked: Masked, request: Request) -> Attempt | None:
         """The grammar's translation, if it is a sure one and has no fault at all."""
-        if not task.drafts:
-            return None
-        masked, request = self.request(task)
         if not (draft := self.effort.sure_draft(masked.text, request.examples, task.drafts)):
             return None
         checker = self._checker(task, masked, request)
         checked = checker.check(reconcile(masked.text, draft, self.languages, is_copied=True).text)
         is_sound = has_as_many_negations(Pair(masked.text, draft), self.languages)
-        return _Attempt(checker, checked) if is_sound and not checked.faults else None
+        return Attempt(checker, checked) if is_sound and not checked.faults else None
 
-    def _first_attempts(self, tasks: Sequence[Task]) -> list[_Attempt]:
+    def _first_ways(self, task: Task) -> Sequence[Way]:
         if not self.effort.takes_votes:
-            return self._attempt(tasks, WAYS[0]._replace(is_deep=self.effort.is_deep))
-        attempts, *others = (
-            self._attempt([task for task in tasks if task.matches or way is VOTERS[0]], way)
-            for way in VOTERS
-        )
-        rivals = zip(*others, strict=True)
-        return [
-            _voted([attempt, *next(rivals)], task.drafts) if task.matches else attempt
-            for task, attempt in zip(tasks, attempts, strict=True)
-        ]
+            return [WAYS[0]._replace(is_deep=self.effort.is_deep)]
+        return VOTERS if task.matches else VOTERS[:1]
 
     def _checker(self, task: Task, masked: Masked, request: Request) -> Checker:
         examples = [Pair(example.source, example.target) for example in request.examples]
         return Checker(masked, examples, self.languages, task.terms)
 
-    def _attempt(self, tasks: Sequence[Task], way: Way) -> list[_Attempt]:
-        prepared = [self.request(task, way) for task in tasks]
-        found = self.engine.translate(
-            [request for _, request in prepared], max(self.beam, way.beam)
-        )
+    def _attempts(self, task: Task, prepared: list[tuple[Masked, Request]]) -> Steps[list[Attempt]]:
+        answers = yield [request for _, request in prepared]
         attempts = []
-        for task, (masked, request), outputs in zip(tasks, prepared, found, strict=True):
+        for (masked, request), outputs in zip(prepared, answers, strict=True):
             checker = self._checker(task, masked, request)
-            checked = (checker.check(*output) for output in outputs)
-            attempts.append(_Attempt(checker, min(checked, key=lambda each: each.gravity)))
+            checked = (Attempt(checker, checker.check(*output)) for output in outputs)
+            attempts.append(min(checked, key=_gravity))
         return attempts
 
-    def _last_resort(self, attempt: _Attempt) -> _Attempt:
+    def _last_resort(self, attempt: Attempt) -> Steps[Attempt]:
         """Translate in pieces: short clauses, or else the words between the codes."""
         checker, text = replace(attempt.checker, examples=[]), attempt.checker.source.text
         if attempt.checked.gravity >= 2 * MISLEADS and size(text) > CLAUSE_SIZE:
             cuts = [0, *cuts_for_length(text, 0, len(text), CLAUSE_SIZE), len(text)]
-            in_clauses = self._in_pieces(checker, list(pairwise(cuts)), keep_codes=True)
-            attempt = min(attempt, in_clauses, key=lambda each: each.checked.gravity)
+            in_clauses = yield from self._in_pieces(checker, list(pairwise(cuts)), keep_codes=True)
+            attempt = min(attempt, in_clauses, key=_gravity)
         if attempt.checked.gravity >= BREAKS_PROGRAM:
             cuts = [0, *(at for code in STAND_IN.finditer(text) for at in code.span()), len(text)]
-            attempt = self._in_pieces(checker, list(pairwise(cuts))[::2], keep_codes=False)
+            attempt = yield from self._in_pieces(
+                checker, list(pairwise(cuts))[::2], keep_codes=False
+            )
         return attempt
 
-    def _in_pieces(self, checker: Checker, spans: list[Span], *, keep_codes: bool) -> _Attempt:
+    def _in_pieces(
+        self, checker: Checker, spans: list[Span], *, keep_codes: bool
+    ) -> Steps[Attempt]:
         text = checker.source.text
         pieces = [piece for span in spans if (piece := _WORDS.search(text, *span))]
-        found = self.engine.translate([Request(piece[0]) for piece in pieces], beam=1)
+        found = yield [Request(piece[0]) for piece in pieces]
         for piece, (output, *_) in reversed(list(zip(pieces, found, strict=True))):
             written = output.text if keep_codes else blank_codes(STAND_IN.sub(" ", output.text))
             written = " ".join(written.split()).rstrip(".") or piece[0]
             text = join_masked(join_masked(text[: piece.start()], written), text[piece.end() :])
         checked = checker.check(text)
         checked.faults.append(Fault("translated in pieces, as it failed whole", MISLEADS))
-        return _Attempt(checker, checked)
+        return Attempt(checker, checked)
 
 
-def _voted(attempts: list[_Attempt], drafts: Sequence[Draft]) -> _Attempt:
+def _gravity(attempt: Attempt) -> int:
+    return attempt.checked.gravity
+
+
+def _voted(attempts: list[Attempt], drafts: Sequence[Draft]) -> Attempt:
     """Of those with the least faults, the one that agrees most with the rest and the best draft."""
+    if len(attempts) == 1:
+        return attempts[0]
     texts = [attempt.checked.text for attempt in attempts]
     votes = agreements(texts, texts + [" ".join(draft.pieces) for draft in drafts[:1]])
     return attempts[min(range(len(texts)), key=lambda i: (attempts[i].checked.gravity, -votes[i]))]

@@ -1,6 +1,7 @@
 """What the pipeline asks of whatever does the translating. All text here is masked."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -13,6 +14,8 @@ from sartor.text.projection import Links
 from sartor.text.words import Span
 
 Vectors = NDArray[np.float32]
+
+TEAMS = 2
 
 
 class Example(NamedTuple):
@@ -35,12 +38,16 @@ class Request(NamedTuple):
     is_dense: bool = False  # learn them in one pass of Adadelta over all weights
     drafts: Sequence[Draft] = ()  # the best first
     is_deep: bool = False  # tune more of the network's layers
+    beam: int = 1
 
 
 class Output(NamedTuple):
     text: str
     finished: bool = True  # false if the search ran into its length limit
     doubts: Sequence[str] = ()  # what the engine itself has to warn of
+
+
+Answers = list[list[Output]]
 
 
 class Engine(Protocol):
@@ -50,8 +57,12 @@ class Engine(Protocol):
     def seen(self) -> Fingerprints:
         """The pairs that it was trained on, as far as Sartor knows."""
 
-    def translate(self, requests: Sequence[Request], beam: int) -> list[list[Output]]:
-        """Up to `beam` outputs for each request, the best first."""
+    @property
+    def teams(self) -> Executor | None:
+        """`TEAMS` threads that may all call `translate` at once, where that is the faster way."""
+
+    def translate(self, requests: Sequence[Request]) -> Answers:
+        """Outputs for each request, the best first; one, unless its `beam` is wider."""
 
     def align(self, pairs: Sequence[Pair]) -> list[Links]:
         """Which parts of each translation stem from which parts of its source."""

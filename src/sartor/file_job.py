@@ -10,8 +10,9 @@ from sartor.formats.documents import open_document
 from sartor.formats.output import refuse_to_replace, write_atomically
 from sartor.journal import journal_beside
 from sartor.memory.memory import PathName
+from sartor.plan import Translation
 from sartor.text.languages import Language
-from sartor.translator import Segment, Translation, Translator
+from sartor.translator import Segment, Translator
 
 
 @dataclass

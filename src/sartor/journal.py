@@ -3,7 +3,7 @@
 import json
 import os
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -32,14 +32,12 @@ class Journal:
     def get(self, key: str) -> Result | None:
         return self._results.get(key)
 
-    def record(self, results: Mapping[str, Result]) -> None:
-        self._results.update(results)
-        while len(self._results) > self._limit:
+    def record(self, key: str, result: Result) -> None:
+        self._results[key] = result
+        if len(self._results) > self._limit:
             self._results.popitem(last=False)
         if self._stream:
-            self._stream.writelines(
-                f"{json.dumps([key, *result])}\n".encode() for key, result in results.items()
-            )
+            self._stream.write(f"{json.dumps([key, *result])}\n".encode())
             self._stream.flush()
 
 

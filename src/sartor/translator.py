@@ -1,24 +1,25 @@
 """The one way through: split, mask, retrieve, select, adapt, decode, check, unmask."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 import regex
 
+from sartor import jobs
 from sartor.attempts import Attempts, Task
 from sartor.engine import Engine, Judge, Learner, Request
 from sartor.errors import SartorError
 from sartor.formats.units import ReadOptions
 from sartor.journal import Journal
 from sartor.memory.glossary import Glossary
-from sartor.memory.matches import Match, Neighbours
+from sartor.memory.matches import Neighbours
 from sartor.memory.memory import Memory, PathName
 from sartor.model_folder import read_manifest
+from sartor.plan import Part, Plan, Translation
 from sartor.selection.effort import NORMAL, Effort
 from sartor.selection.examples import select_matches
 from sartor.selection.grammar import Bar, MemoryGrammar
@@ -31,44 +32,19 @@ from sartor.text.exact import carry_over, placeholder_faults
 from sartor.text.languages import Language
 from sartor.text.masking import Pair, mask, mask_pair
 from sartor.text.numbers import localise
-from sartor.text.sentences import Sentence, join, split
+from sartor.text.sentences import Sentence, split
 
 MAX_BEAM = 16
-CHUNK = 128  # segments, or sentences, in hand at a time
+CHUNK = 128  # segments in hand at a time
 REPORTED_MATCHES = 3
 CALIBRATION_PAIRS = 16
 DRAFTS = 16
-
-Origin = Literal["unchanged", "memory", "model", "adapted"]
-_ORIGINS = get_args(Origin)  # of a segment's sentences, the one that comes last here counts
-
-
-@dataclass
-class Translation:
-    source: str
-    translation: str
-    origin: Origin
-    warnings: list[str] = field(default_factory=list)
-    matches: list[Match] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        return self.translation
 
 
 class Segment(NamedTuple):
     text: str
     context: str = ""  # such as a PO file's msgctxt: decides between stored translations
     is_prose: bool = False  # then `&` and `_` mark no accelerators
-
-
-@dataclass
-class _Plan:
-    """A segment on its way: text to keep and sentences in turn, the sentences not all done yet."""
-
-    result: Translation
-    between: list[str] = field(default_factory=list)
-    sentences: list[Translation] = field(default_factory=list)
-    accelerator: accelerators.Accelerator | None = None
 
 
 class Translator:
@@ -171,29 +147,22 @@ class Translator:
         journal = journal or Journal()
         pending = (Segment(each) if isinstance(each, str) else each for each in segments)
         while chunk := list(islice(pending, CHUNK)):
-            waiting: list[tuple[Translation, Task]] = []
-            plans = {segment: self._plan(segment, waiting) for segment in dict.fromkeys(chunk)}
-            for start in range(0, len(waiting), CHUNK):
-                self._translate_sentences(waiting[start : start + CHUNK], journal)
-            results = {segment: self._assemble(plan, journal) for segment, plan in plans.items()}
-            yield from (results[segment] for segment in chunk)
+            plans = self.begin(chunk, journal)
+            jobs.complete([job for plan in plans for job in plan.jobs])
+            yield from (plan.assemble() for plan in plans)
 
-    def _translate_sentences(
-        self, waiting: list[tuple[Translation, Task]], journal: Journal
-    ) -> None:
-        drafted = self._with_drafts([task for _, task in waiting])
-        keys = list(map(self._attempts.key, drafted))
-        tasks = dict(zip(keys, drafted, strict=True))
-        results = {key: result for key in tasks if (result := journal.get(key))}
-        new = {key: task for key, task in tasks.items() if key not in results}
-        if any(task.matches for task in new.values()):
-            self._calibrate()
-        fresh = dict(zip(new, self._attempts.translate(list(new.values())), strict=True))
-        journal.record(fresh)
-        results |= fresh
-        for key, (sentence, _) in zip(keys, waiting, strict=True):
-            sentence.translation, sentence.warnings, is_adapted = results[key]
-            sentence.origin = "adapted" if is_adapted else "model"
+    def begin(self, segments: Sequence[Segment], journal: Journal) -> list[Plan]:
+        """Does all that comes before the engine's turn. The rest is left in the plans' jobs."""
+        waiting: list[tuple[Part, Task]] = []
+        plans = {segment: self._plan(segment, waiting) for segment in dict.fromkeys(segments)}
+        if waiting:
+            tasks = self._with_drafts([task for _, task in waiting])
+            begun = jobs.begin(tasks, self._attempts, journal)
+            for (part, task), job in zip(waiting, begun, strict=True):
+                part.job = job
+                if task.matches and job.result is None:
+                    self._calibrate()
+        return [plans[segment] for segment in segments]
 
     def _with_drafts(self, tasks: list[Task]) -> list[Task]:
         if not self._uses_grammar:
@@ -209,29 +178,32 @@ class Translator:
             for text, task in zip(texts, tasks, strict=True)
         ]
 
-    def _plan(self, segment: Segment, waiting: list[tuple[Translation, Task]]) -> _Plan:
+    def _plan(self, segment: Segment, waiting: list[tuple[Part, Task]]) -> Plan:
         """Settle what the memory can, and add the other sentences to `waiting`."""
         whole, neighbours = self._look_up(segment)
         if whole.origin == "memory":
-            return _Plan(whole)
+            return Plan(whole, self.languages)
         text, accelerator = (
             (segment.text, None) if segment.is_prose else accelerators.remove(segment.text)
         )
         between, sentences = split(text, self.languages[0])
-        plan = _Plan(whole, between, [], accelerator)
+        plan = Plan(whole, self.languages, between, [], accelerator)
         for sentence in sentences:
             result, near = Translation(text, text, "unchanged"), neighbours
             if sentence.text != segment.text:
                 result, near = self._look_up(Segment(sentence.text, segment.context))
-            plan.sentences.append(result)
+            plan.parts.append(Part(result))
             if result.origin == "memory":
                 continue
             if regex.search(r"\p{L}", blank_codes(sentence.text)):
                 matches = self._selector.select(sentence, near) if self.adapt else []
                 terms = self.glossary.terms_in(sentence.text)
-                waiting.append((result, Task(sentence, matches, terms)))
+                waiting.append((plan.parts[-1], Task(sentence, matches, terms)))
             else:
                 result.translation = localise(sentence, self.languages)
+        for message in icu.find_messages(segment.text) if sentences else ():
+            branches = [self._plan(Segment(each), waiting) for each in message.branches]
+            plan.messages.append((message, branches))
         return plan
 
     def _look_up(self, segment: Segment) -> tuple[Translation, Neighbours]:
@@ -247,28 +219,6 @@ class Translator:
         if self.recipe.similarity != "levenshtein" and text.strip():
             matches = self._selector.nearest(neighbours, REPORTED_MATCHES)
         return Translation(text, text, "unchanged", [], matches), neighbours
-
-    def _assemble(self, plan: _Plan, journal: Journal) -> Translation:
-        if not plan.sentences:
-            return plan.result
-        result, parts = plan.result, list(plan.sentences)
-        source, target = self.languages
-        texts = [sentence.translation for sentence in plan.sentences]
-        joined = join(plan.between, texts, source, target)
-        result.translation = accelerators.restore(joined, plan.accelerator)
-        for message in icu.find_messages(result.source):
-            branches = list(self.translate_all(message.branches, journal))
-            translated = message.with_branches([branch.translation for branch in branches])
-            result.translation = result.translation.replace(message.text, translated)
-            result.warnings += (
-                f"add the plural form “{form}”" for form in message.missing_plurals(target)
-            )
-            parts += branches
-        result.origin = max((part.origin for part in parts), key=_ORIGINS.index)
-        result.warnings = list(
-            dict.fromkeys([*result.warnings, *(w for part in parts for w in part.warnings)])
-        )
-        return result
 
     @cached_property
     def _attempts(self) -> Attempts:

@@ -77,9 +77,9 @@ def test_a_correction_outweighs_the_rest_of_the_memory(memory, t5_small):
 
 def test_the_best_effort_takes_what_most_models_say(memory):
     class Disagreeing(ScriptedJudge):
-        def translate(self, requests, beam):
-            text = "Bitte das rote Getriebe öffnen." if beam == 1 else "Mach das Getriebe doch auf."
-            return [[Output(text)] for _ in requests]
+        def translate(self, requests):
+            texts = {1: "Bitte das rote Getriebe öffnen.", 4: "Mach das Getriebe doch auf."}
+            return [[Output(texts[request.beam])] for request in requests]
 
     translator = Translator(memory, model=Disagreeing(), effort="best")
     results = translator.translate_all(["Unheard of, all of it", UNSURE])

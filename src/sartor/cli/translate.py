@@ -14,7 +14,8 @@ from sartor.file_job import FileJob
 from sartor.formats.output import refuse_to_replace
 from sartor.formats.plain import on_one_line
 from sartor.journal import journal_beside
-from sartor.translator import Translation, Translator
+from sartor.plan import Translation
+from sartor.translator import Translator
 
 
 def run(arguments: Namespace) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from sartor.engine import Output, Request, Sample
+from sartor.engine import Answers, Output, Request, Sample
 from sartor.hiero.alignment.aligner import links_by_pair
 from sartor.hiero.following import Follower
 from sartor.hiero.kernels import in_threads
@@ -46,13 +46,16 @@ class HieroEngine:
     def seen(self) -> Fingerprints:
         return self.trained.seen
 
-    def translate(self, requests: Sequence[Request], beam: int) -> list[list[Output]]:
-        if not requests:
-            return []
-        model, count = self.current(), 1 if beam == 1 else ALTERNATIVES * beam
+    @property
+    def teams(self) -> None:
+        """`translate` reads the memory, and uses all cores by itself."""
+
+    def translate(self, requests: Sequence[Request]) -> Answers:
+        model = self.current()
 
         def translate(request: Request) -> list[Output]:
             reading = model.reader.read(request.text)
+            count = 1 if request.beam == 1 else ALTERNATIVES * request.beam
             new = [f"“{word}” is new to the model, and left as it is" for word in reading.unknown]
             return [
                 Output(

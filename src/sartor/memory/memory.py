@@ -219,8 +219,7 @@ class Memory:
         ids: dict[Store, list[NDArray[np.int64]]] = {}
         for store, scope in self._scopes():
             ids.setdefault(store, []).append(scope.ids())
-        ordered = {store: np.unique(np.concatenate(parts)) for store, parts in ids.items()}
-        return Snapshot(ordered, self.languages)
+        return Snapshot.of(ids, self.languages)
 
     def hold_out(
         self, count: int, lengths: range, seed: int = 0, seen: Fingerprints = NONE_SEEN

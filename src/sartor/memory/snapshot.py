@@ -20,6 +20,17 @@ class Snapshot(NamedTuple):
     ids: dict[Store, NDArray[np.int64]]  # in ascending order
     languages: tuple[Language, Language]
 
+    @staticmethod
+    def of(
+        parts: dict[Store, list[NDArray[np.int64]]], languages: tuple[Language, Language]
+    ) -> "Snapshot":
+        """One is taken for every sentence; `np.unique` would hash ids that are nearly sorted."""
+        merged = {
+            store: np.sort(np.concatenate(each), kind="stable") for store, each in parts.items()
+        }
+        distinct = {store: ids[np.diff(ids, prepend=-1) > 0] for store, ids in merged.items()}
+        return Snapshot(distinct, languages)
+
     def records(self) -> Iterator[Record]:
         """Those that would win over others come later."""
         for store, ids in reversed(self.ids.items()):

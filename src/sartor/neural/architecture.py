@@ -15,7 +15,7 @@ class Architecture:
     end_token: int
     pad_token: int
     max_positions: int
-    dropout: float = 0.0  # for RNNsearch, while it is trained; the rest is for Transformers
+    dropout: float = 0.0  # only while it is trained; the rest is for Transformers
     encoder_layers: int = 1
     decoder_layers: int = 1
     encoder_heads: int = 1
@@ -41,9 +41,7 @@ class Architecture:
                 config["eos_token_id"],
                 config["pad_token_id"],
             )
-            return Architecture(
-                family, *tokens, max_positions=1024, dropout=config.get("dropout", 0)
-            )
+            return Architecture(family, *tokens, max_positions=1024)
         raise SartorError(f"models of type {family!r} are not supported; use T5, Marian or M2M100")
 
 

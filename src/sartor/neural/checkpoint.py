@@ -1,7 +1,7 @@
 """A model's settings and tensors, in the layout of transformers."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,9 +59,9 @@ class Checkpoint:
         save_file(tensors, folder / "model.safetensors", {"format": "pt"})
         (folder / "config.json").write_text(json.dumps(self.config, indent=2) + "\n", "utf-8")
 
-    def network(self, device: torch.device, dtype: torch.dtype) -> Network:
+    def network(self, device: torch.device, dtype: torch.dtype, dropout: float = 0.0) -> Network:
         """Gradients flow back through it to any tensors that require them."""
-        architecture = Architecture.from_config(self.config)
+        architecture = replace(Architecture.from_config(self.config), dropout=dropout)
         tensors = {name: tensor.to(device, dtype) for name, tensor in self.tensors.items()}
         return (RnnSearch if architecture.family == "rnnsearch" else assemble)(
             architecture, tensors

@@ -3,12 +3,13 @@
 import logging
 import os
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from sartor.cache import read_note, write_note
-from sartor.engine import Output, Request, Sample, Vectors
+from sartor.engine import Answers, Output, Request, Sample, Vectors
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints
 from sartor.model_folder import read_seen
@@ -20,10 +21,12 @@ from sartor.neural.dense import tune_copy
 from sartor.neural.guide import Guide
 from sartor.neural.hardware import choose_device, choose_precision
 from sartor.neural.letters import fill_gaps
+from sartor.neural.lowrank import Update
 from sartor.neural.measures import log_likelihoods, mean_vectors
 from sartor.neural.network import Network
 from sartor.neural.packing import batches
-from sartor.neural.search import Query, search
+from sartor.neural.search import Hypothesis, Query, search
+from sartor.neural.teams import shared_teams
 from sartor.neural.vocabulary import Vocabulary, load_vocabulary
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
@@ -32,7 +35,7 @@ from sartor.text.words import Span
 
 log = logging.getLogger(__name__)
 
-TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its memory
+TOKENS_IN_HAND = 4_000  # of the sources and examples of one batch; bounds its memory
 MIN_CALIBRATION_PAIRS = 8
 
 
@@ -51,6 +54,22 @@ def load_engine(
         return NeuralEngine(name, folder, network, vocabulary, languages[1], read_seen(folder))
 
 
+@dataclass(eq=False)
+class _Row:
+    request: Request
+    source: list[int]
+    lesson: Lesson
+
+    @property
+    def is_dense(self) -> bool:
+        return self.request.is_dense and bool(self.request.examples)
+
+    @property
+    def size(self) -> int:
+        learnt = sum(len(pair.target) for pair in self.lesson.examples)
+        return (2 * self.request.beam * len(self.source) + learnt) * (1 + self.request.is_deep)
+
+
 @dataclass
 class NeuralEngine:
     name: str
@@ -65,35 +84,21 @@ class NeuralEngine:
     def stamp(self) -> str:
         return hub.stamp(self.folder)
 
-    def translate(self, requests: Sequence[Request], beam: int) -> list[list[Output]]:
+    @property
+    def teams(self) -> Executor | None:
+        return shared_teams() if self.network.device.type == "cpu" else None
+
+    def translate(self, requests: Sequence[Request]) -> Answers:
         sources = [self._source(request.text) for request in requests]
-        lessons = [self._lesson(request) for request in requests]
-        prefix_length, found = len(self.vocabulary.target_prefix), {}
-        for index, request in enumerate(requests):
-            if request.is_dense and request.examples:
-                pairs = lessons[index].examples
-                own = tune_copy(
-                    self._checkpoint, self.network, pairs, prefix_length, request.strength
-                )
-                (found[index],) = search(
-                    own, [self._query(sources[index], lessons[index], request)], beam
-                )
-        for is_deep, tuned in enumerate([self.network, self.network.deepened()]):
-            rest = [i for i, r in enumerate(requests) if i not in found and r.is_deep == is_deep]
-            sizes = [
-                2 * beam * len(sources[i]) + sum(len(pair.target) for pair in lessons[i].examples)
-                for i in rest
-            ]
-            for places in batches(sizes, TOKENS_IN_HAND // (1 + is_deep)):
-                batch = [rest[place] for place in places]
-                queries = [self._query(sources[i], lessons[i], requests[i]) for i in batch]
-                updates = adapt(tuned, [lessons[index] for index in batch], prefix_length)
-                queries = [replace(q, update=u) for q, u in zip(queries, updates, strict=True)]
-                found.update(zip(batch, search(tuned, queries, beam), strict=True))
-                del queries, updates  # or they would live on beside the next batch's
+        rows = list(map(_Row, requests, sources, map(self._lesson, requests)))
+        found = {row: self._search_densely(row) for row in rows if row.is_dense}
+        for beam in {request.beam for request in requests}:
+            alike = [row for row in rows if row.request.beam == beam and not row.is_dense]
+            for places in batches([row.size for row in alike], TOKENS_IN_HAND):
+                found |= self._search([alike[place] for place in places], beam)
         return [
-            [Output(self._text(h.tokens, request), h.finished) for h in found[index]]
-            for index, request in enumerate(requests)
+            [Output(self._text(h.tokens, row.request), h.finished) for h in found[row]]
+            for row in rows
         ]
 
     def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:
@@ -138,6 +143,20 @@ class NeuralEngine:
                 log.info("Full steps hurt this model; they are scaled by %g", scale)
         self.step_scale = 1.0 if scale is None else scale
 
+    def _search(self, rows: list[_Row], beam: int) -> dict[_Row, list[Hypothesis]]:
+        updates: dict[_Row, Update] = {}
+        for is_deep, tuned in enumerate([self.network, self.network.deepened()]):
+            alike = [row for row in rows if row.request.is_deep == is_deep]
+            found = adapt(tuned, [row.lesson for row in alike], len(self.vocabulary.target_prefix))
+            updates.update(zip(alike, found, strict=True))
+        queries = [replace(self._query(row), update=updates[row]) for row in rows]
+        return dict(zip(rows, search(self.network, queries, beam), strict=True))
+
+    def _search_densely(self, row: _Row) -> list[Hypothesis]:
+        pairs, prefix_length = row.lesson.examples, len(self.vocabulary.target_prefix)
+        own = tune_copy(self._checkpoint, self.network, pairs, prefix_length, row.request.strength)
+        return search(own, [self._query(row)], row.request.beam)[0]
+
     def _source(self, text: str) -> list[int]:
         tokens = self.vocabulary.encode_source(text)
         if len(tokens) > self.network.architecture.max_positions:
@@ -157,7 +176,8 @@ class NeuralEngine:
         scale = 1.0 if self.step_scale is None else self.step_scale
         return Lesson(fitting, scale * request.strength * similarity)
 
-    def _query(self, source: list[int], lesson: Lesson, request: Request) -> Query:
+    def _query(self, row: _Row) -> Query:
+        source, lesson, request = row.source, row.lesson, row.request
         prefix = self.vocabulary.target_prefix
         room = self.network.architecture.max_positions - len(prefix)
         words = source[len(self.vocabulary.source_prefix) : -1]

@@ -16,8 +16,8 @@ from sartor.neural.guide import Guide
 from sartor.neural.lowrank import Update
 from sartor.neural.network import Network
 
-# A step must read all the weights anyway, so guesses come cheap up to about this many tokens.
-CHEAP_TOKENS = 96
+# A step must read all the weights anyway, so about this many tokens a core come cheap.
+CHEAP_TOKENS = 24
 RIVALS = 8  # of the model's best tokens, among which a guide may choose
 
 
@@ -50,6 +50,7 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
     end = network.architecture.end_token
     context = network.encode([q.source for q in queries])
     cache = Cache([0] * len(queries))
+    cheap = CHEAP_TOKENS * torch.get_num_threads()
     drafters = [Drafter(query.drafts) for query in queries]
     outputs: list[list[int]] = [[] for _ in queries]
     rows = list(range(len(queries)))  # the query in each row of `context` and `cache`
@@ -66,7 +67,7 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
         places: list[int] = []
         for row in live:
             query, output = queries[rows[row]], outputs[rows[row]]
-            guess = drafters[rows[row]].guess(output, CHEAP_TOKENS // len(live))
+            guess = drafters[rows[row]].guess(output, cheap // len(live))
             guesses[row] = guess = guess[: query.max_length - len(output) - 1]
             fed[row] = (query.prefix + output)[cache.lengths[row] :] + guess
             stop = sum(map(len, fed))

@@ -13,11 +13,12 @@ from sartor.journal import Journal
 from sartor.memory.database import is_store
 from sartor.memory.following import FileFollower
 from sartor.memory.memory import Memory
+from sartor.plan import Plan, Translation
 from sartor.server.guard import log_failure
 from sartor.server.worker import MAX_AHEAD, Worker
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
-from sartor.translator import Segment, Translation, Translator
+from sartor.translator import Segment, Translator
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +33,11 @@ class Pairing:
     translator: Translator
     journal: Journal = field(default_factory=lambda: Journal(limit=MAX_AHEAD))
 
-    def translate(self, segments: list[Segment]) -> list[Translation]:
-        return list(self.translator.translate_all(segments, self.journal))
+    def begin(self, segments: list[Segment]) -> list[Plan]:
+        return self.translator.begin(segments, self.journal)
 
-    def translate_unadapted(self, segments: list[Segment]) -> list[Translation]:
-        return list(self._general.translate_all(segments, self.journal))
+    def begin_unadapted(self, segments: list[Segment]) -> list[Plan]:
+        return self._general.begin(segments, self.journal)
 
     @cached_property
     def _general(self) -> Translator:
@@ -89,7 +90,7 @@ class Desk:
         for segment in segments:
             refuse_unfit(segment.text + segment.context)
         pairing = self._pairing(languages)
-        lane = pairing.translate if adapt else pairing.translate_unadapted
+        lane = pairing.begin if adapt else pairing.begin_unadapted
         results = self._worker.translate(lane, segments)
         try:
             return [await asyncio.wrap_future(result) for result in results]
@@ -98,7 +99,7 @@ class Desk:
                 result.cancel()
 
     def translate_ahead(self, languages: Languages, segments: Sequence[Segment]) -> None:
-        self._worker.translate_ahead(self._pairing(languages).translate, segments)
+        self._worker.translate_ahead(self._pairing(languages).begin, segments)
 
     async def read(self, languages: Languages, work: Callable[[Memory], Result]) -> Result:
         memory = self._pairing(languages).translator.memory

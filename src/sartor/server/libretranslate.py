@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import ImmutableMultiDict
 
 from sartor.errors import SartorError
+from sartor.plan import Translation
 from sartor.server.context import TheDesk, parsed, refuse_without_key
 from sartor.server.desk import Desk
 from sartor.text.identification import rank_languages
 from sartor.text.languages import Language
-from sartor.translator import Segment, Translation
+from sartor.translator import Segment
 
 router = APIRouter(include_in_schema=False)
 

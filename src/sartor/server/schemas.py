@@ -5,8 +5,9 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from sartor.memory.matches import Match
+from sartor.plan import Origin, Translation
 from sartor.text.differences import differences
-from sartor.translator import Origin, Segment, Translation
+from sartor.translator import Segment
 
 
 class Refusal(BaseModel):

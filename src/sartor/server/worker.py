@@ -1,42 +1,32 @@
-"""The one thread that touches memories and models. Segments that wait together share a batch."""
+"""The one thread that touches memories. Segments that wait together share a batch."""
 
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
+from sartor.plan import Translation
 from sartor.server.refusals import MAX_CHARACTERS, MAX_SEGMENTS, QUEUE, RefusalError
-from sartor.translator import Segment, Translation
+from sartor.server.underway import PACE, ROUND, Lane, Order, Outcome, Underway, settle
+from sartor.translator import Segment
 
-Result = TypeVar("Result")
-Lane = Callable[[list[Segment]], list[Translation]]  # equal lanes share batches
-
-BATCH, BATCH_CHARACTERS = 32, 4000
+BATCH, BATCH_CHARACTERS = 32, 4000  # segments under way; characters that are begun at once
 BATCH_AHEAD = 8  # small, since whoever comes next has to wait for it
-PACE = 0.05  # seconds: a request's nth segment waits as if it had come n times this much later
-GATHER = 0.02  # seconds that a batch waits for clients that were in the last one
+GATHER = 0.1  # seconds that a round waits for clients that have just been answered
 MAX_CALLS = 256
 MAX_AHEAD = 5_000  # segments; the results of more would not be kept
-
-
-@dataclass(eq=False)
-class _Waiting:
-    lane: Lane
-    segment: Segment
-    request: object
-    turn: float
-    result: Future[Translation] = field(default_factory=Future)
 
 
 class Worker:
     def __init__(self) -> None:
         self._calls: list[tuple[Future[Any], Callable[[], Any]]] = []
-        self._waiting: list[_Waiting] = []
-        self._ahead: list[_Waiting] = []
-        self._changed, self._is_open, self._clients = threading.Condition(), True, 0
+        self._waiting: list[Order] = []
+        self._ahead: list[Order] = []
+        self._changed, self._is_open = threading.Condition(), True
+        self._underway = Underway(self._wake)
+        self._clients = 0  # when the last round started
+        self._deadline: float | None = None  # for the next one
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -46,7 +36,7 @@ class Worker:
             self._changed.notify()
         self._thread.join()
 
-    def call(self, work: Callable[[], Result]) -> Future[Result]:
+    def call(self, work: Callable[[], Outcome]) -> Future[Outcome]:
         """It goes before any translation."""
         with self._changed:
             if len(self._calls) >= MAX_CALLS:
@@ -81,70 +71,69 @@ class Worker:
             self._ahead = (_line_up(lane, fitting) + rest)[:MAX_AHEAD]
             self._changed.notify()
 
-    def _run(self) -> None:
-        while job := self._next_job():
-            job()
+    def _wake(self) -> None:
+        with self._changed:
+            self._changed.notify()
 
-    def _next_job(self) -> Callable[[], None] | None:
-        def clients() -> int:
-            return len({each.request for each in self._waiting[:BATCH]})
+    def _run(self) -> None:
+        while self._is_open:
+            self._call_all()
+            self._underway.collect()
+            pause = self._start_round()
+            if batch := self._next_batch():
+                self._underway.admit(batch)
+            else:
+                self._wait(pause)
+
+    def _start_round(self) -> float | None:
+        """Unless more may join it soon. Returns the seconds until it is worth trying again."""
+        if not (ready := self._underway.ready()):
+            self._deadline = None
+            return None
+        self._deadline = self._deadline or time.monotonic() + GATHER
+        clients = len({order.request for order in self._underway.plans})
+        may_grow = len(ready) < ROUND and (clients < self._clients or self._can_admit())
+        if may_grow and (left := self._deadline - time.monotonic()) > 0:
+            return left
+        self._clients, self._deadline = clients, None
+        self._underway.start(ready)
+        return 0
+
+    def _wait(self, seconds: float | None) -> None:
+        def has_work() -> bool:
+            return bool(self._calls) or self._underway.can_collect or self._can_admit()
 
         with self._changed:
-            self._changed.wait_for(
-                lambda: self._calls or self._waiting or self._ahead or not self._is_open
-            )
-            if self._waiting and len(self._waiting) < BATCH:
-                self._changed.wait_for(lambda: self._calls or clients() >= self._clients, GATHER)
-            if not self._is_open:
-                return None
-            if self._calls:  # all of them, and then a batch, so that neither starves the other
-                calls, self._calls = self._calls, []
-                return partial(self._call_all, calls)
-            if self._waiting:
-                return partial(self._translate, _take(self._waiting, BATCH))
-            return partial(self._translate, _take(self._ahead, BATCH_AHEAD))
+            self._changed.wait_for(lambda: has_work() or not self._is_open, seconds)
 
-    def _call_all(self, calls: list[tuple[Future[Any], Callable[[], Any]]]) -> None:
+    def _can_admit(self) -> bool:
+        begun = len(self._underway.plans)
+        return bool((self._waiting and begun < BATCH) or (self._ahead and not begun))
+
+    def _next_batch(self) -> list[Order]:
+        with self._changed:
+            if not self._can_admit():
+                return []
+            if self._waiting:
+                return _take(self._waiting, BATCH - len(self._underway.plans))
+            return _take(self._ahead, BATCH_AHEAD)
+
+    def _call_all(self) -> None:
+        with self._changed:
+            calls, self._calls = self._calls, []
         for result, work in calls:
             if result.set_running_or_notify_cancel():
-                try:
-                    result.set_result(work())
-                except Exception as error:
-                    result.set_exception(error)
-        with self._changed:
-            is_overdue = self._waiting and self._calls
-            batch = _take(self._waiting, BATCH) if is_overdue else []
-        if batch:
-            self._translate(batch)
-
-    def _translate(self, batch: list[_Waiting]) -> None:
-        if not batch:
-            return
-        try:
-            results = batch[0].lane([each.segment for each in batch])
-        except Exception as error:
-            requests = dict.fromkeys(each.request for each in batch)
-            if len(requests) == 1:
-                for each in batch:
-                    each.result.set_exception(error)
-            else:  # one client's bad segment must not fail another's
-                for request in requests:
-                    self._translate([each for each in batch if each.request is request])
-            return
-        with self._changed:
-            self._clients = len({each.request for each in batch + self._waiting[:BATCH]})
-        for each, result in zip(batch, results, strict=True):
-            each.result.set_result(result)
+                settle(result, work)
 
 
-def _line_up(lane: Lane, segments: Sequence[Segment]) -> list[_Waiting]:
+def _line_up(lane: Lane, segments: Sequence[Segment]) -> list[Order]:
     request, now = object(), time.monotonic()
-    return [_Waiting(lane, each, request, now + PACE * n) for n, each in enumerate(segments)]
+    return [Order(lane, each, request, now + PACE * n) for n, each in enumerate(segments)]
 
 
-def _take(queue: list[_Waiting], limit: int) -> list[_Waiting]:
+def _take(queue: list[Order], limit: int) -> list[Order]:
     """Removes the first, and as many of its lane as fit. Gives those that are still wanted."""
-    taken: list[_Waiting] = []
+    taken: list[Order] = []
     size = 0
     for each in queue:
         if len(taken) == limit or size > BATCH_CHARACTERS:

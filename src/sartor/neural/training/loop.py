@@ -127,8 +127,7 @@ class Trainer:
         for group, rate in zip(self._optimiser.param_groups, self._rates, strict=True):
             group["lr"] = factor * rate
         torch.manual_seed(hash((run.seed, self._at.steps)))
-        noisy = replace(self._current, config=self._current.config | {"dropout": method.dropout})
-        network = noisy.network(run.device, run.dtype)
+        network = self._current.network(run.device, run.dtype, method.dropout)
         losses = network.losses(batch, self._prefix_length, smoothing=method.smoothing)
         # A pair weighs the same in every batch, whether that holds a few long ones or many short.
         (losses.sum() * self._epoch_steps / len(self._pairs)).backward()

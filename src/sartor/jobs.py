@@ -1,0 +1,102 @@
+"""Sentences on their way through an engine, which takes what they ask of it a round at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from sartor.attempts import Attempt, Attempts, Result, Steps, Task
+from sartor.engine import TEAMS, Answers, Request
+from sartor.journal import Journal
+
+ROUND = 128  # jobs at most
+
+
+@dataclass(eq=False)
+class Job:
+    """Until it has a result, it waits for the answers to its `requests`."""
+
+    key: str
+    attempts: Attempts
+    journal: Journal
+    steps: Steps[Attempt]
+    result: Result | None
+    requests: Sequence[Request] = ()
+
+    @property
+    def size(self) -> int:
+        """A rough measure of the work that it asks for."""
+        return sum(
+            len(each.text) * each.beam + sum(len(example.target) for example in each.examples)
+            for each in self.requests
+        )
+
+
+def begin(tasks: Sequence[Task], attempts: Attempts, journal: Journal) -> list[Job]:
+    """A job for each task; equal tasks share one. Those that need no engine are done at once."""
+    keys = list(map(attempts.key, tasks))
+    jobs = {
+        key: Job(key, attempts, journal, attempts.steps(task), journal.get(key))
+        for key, task in zip(keys, tasks, strict=True)
+    }
+    if new := unfinished(list(jobs.values())):
+        _resume(new, [None] * len(new))
+    return [jobs[key] for key in keys]
+
+
+def unfinished(jobs: Sequence[Job]) -> list[Job]:
+    return [job for job in dict.fromkeys(jobs) if job.result is None]
+
+
+def complete(jobs: Sequence[Job]) -> None:
+    """The rounds do not depend on timing, so the same jobs always come out the same."""
+    while taken := unfinished(jobs)[:ROUND]:
+        teams = taken[0].attempts.teams
+        if teams is None or len(taken) == 1:
+            Round(taken).run_here()
+            continue
+        rounds = [Round(share) for share in _dealt(taken, TEAMS)]
+        for each, answers in zip(rounds, list(teams.map(Round.answers, rounds)), strict=True):
+            each.finish(answers)
+
+
+@dataclass(eq=False)
+class Round:
+    """Jobs of one translator, whose requests share a batch."""
+
+    jobs: Sequence[Job]
+
+    def answers(self) -> Answers:
+        """Of all a job's work, only this may be done by one of the engine's teams."""
+        engine = self.jobs[0].attempts.engine
+        return engine.translate([request for job in self.jobs for request in job.requests])
+
+    def finish(self, answers: Answers) -> None:
+        rest = iter(answers)
+        _resume(self.jobs, [list(islice(rest, len(job.requests))) for job in self.jobs])
+
+    def run_here(self) -> None:
+        self.finish(self.answers())
+
+
+def _resume(jobs: Sequence[Job], answers: Sequence[Answers | None]) -> None:
+    """Each job goes on to its next requests, or to its end. With no answers, it starts."""
+    done: dict[Job, Attempt] = {}
+    for job, answered in zip(jobs, answers, strict=True):
+        try:
+            job.requests = next(job.steps) if answered is None else job.steps.send(answered)
+        except StopIteration as end:
+            done[job] = end.value
+    for job, result in zip(done, jobs[0].attempts.results(list(done.values())), strict=True):
+        job.result = result
+        job.journal.record(job.key, result)
+
+
+def _dealt(jobs: Sequence[Job], count: int) -> list[list[Job]]:
+    """Into shares of about equal work."""
+    shares: list[list[Job]] = [[] for _ in range(count)]
+    sizes = [0] * count
+    for job in sorted(jobs, key=lambda job: -job.size):
+        least = sizes.index(min(sizes))
+        shares[least].append(job)
+        sizes[least] += job.size
+    return [share for share in shares if share]
