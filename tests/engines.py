@@ -45,7 +45,7 @@ class ScriptedEngine:
 class ScriptedJudge(ScriptedEngine):
     """Its vectors count letters, and it finds a pair the likelier the more `e`s it has."""
 
-    stamp = "scripted"
+    stamp, is_specialist = "scripted", False
 
     def __init__(self):
         super().__init__(lambda request: request.text[::-1])

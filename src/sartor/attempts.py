@@ -9,8 +9,9 @@ from typing import NamedTuple, TypeVar
 import regex
 
 from sartor.cache import digest
-from sartor.engine import Answers, Draft, Engine, Example, Request
+from sartor.engine import Answers, Depth, Draft, Engine, Example, Request
 from sartor.memory.matches import Match
+from sartor.memory.splitting import unseen
 from sartor.selection.effort import Effort
 from sartor.selection.examples import as_examples
 from sartor.text.agreement import agreements
@@ -35,19 +36,19 @@ class Way(NamedTuple):
     brings_terms: bool = False
     hides_numbers: bool = False
     examples: int | None = None  # at most
-    is_deep: bool = False
+    depth: Depth | None = Depth.UPPER_DECODER  # or the effort's
 
 
 WAYS = (
-    Way(1.0, beam=1),
+    Way(1.0, beam=1, depth=None),
     Way(0.4, beam=1, brings_terms=True),
     Way(0.3, beam=4, brings_terms=True),
     Way(0.0, beam=4, brings_terms=True, hides_numbers=True),
 )
 VOTERS = (  # in place of the first way; of two with equal votes, the earlier wins
-    Way(1.0, beam=4, is_deep=True),
+    Way(1.0, beam=4, depth=Depth.ENCODER),
     Way(1.0, beam=1),
-    Way(1.0, beam=1, examples=4, is_deep=True),
+    Way(1.0, beam=1, examples=4, depth=None),
 )
 TERM_SIMILARITY = 0.3  # how far a glossary term counts as a match, where there is no better
 CLAUSE_SIZE = 150
@@ -140,8 +141,11 @@ class Attempts:
                 Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
             ]
         drafts, beam = task.drafts if way.strength else (), max(self.beam, way.beam)
+        depth = self.effort.depth if way.depth is None else way.depth
+        best = [Pair(match.source, match.target) for match in matches[:1]]
+        is_known = bool(best) and not unseen(best, self.engine.seen)
         return masked, Request(
-            text, examples, way.strength, self.is_dense, drafts, way.is_deep, beam
+            text, examples, way.strength, self.is_dense, drafts, depth, beam, is_known
         )
 
     def _as_drafted(self, task: Task, masked: Masked, request: Request) -> Attempt | None:
@@ -155,7 +159,7 @@ class Attempts:
 
     def _first_ways(self, task: Task) -> Sequence[Way]:
         if not self.effort.takes_votes:
-            return [WAYS[0]._replace(is_deep=self.effort.is_deep)]
+            return WAYS[:1]
         return VOTERS if task.matches else VOTERS[:1]
 
     def _checker(self, task: Task, masked: Masked, request: Request) -> Checker:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from enum import IntEnum
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -31,14 +32,23 @@ class Draft(NamedTuple):
     chance: float
 
 
+class Depth(IntEnum):
+    """How far down a network is tuned. Each step down gains a little, and takes much longer."""
+
+    UPPER_DECODER = 0
+    DECODER = 1
+    ENCODER = 2
+
+
 class Request(NamedTuple):
     text: str
     examples: Sequence[Example] = ()  # the most useful first
     strength: float = 1.0  # how far to follow them, from 0 to 1
     is_dense: bool = False  # learn them in one pass of Adadelta over all weights
     drafts: Sequence[Draft] = ()  # the best first
-    is_deep: bool = False  # tune more of the network's layers
+    depth: Depth = Depth.UPPER_DECODER
     beam: int = 1
+    is_known: bool = False  # the model was trained on the first example
 
 
 class Output(NamedTuple):
@@ -89,6 +99,10 @@ class Judge(Protocol):
     @property
     def stamp(self) -> str:
         """Changes whenever the model does."""
+
+    @property
+    def is_specialist(self) -> bool:
+        """Whether it is a pretrained model that has also been trained on a memory."""
 
     def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:
         """A row of length 1 a text: the mean of its encoder states, or else of its embeddings."""

@@ -225,8 +225,10 @@ class Translator:
         engine = self.engine
         if self.adapt and isinstance(engine, Learner):
             engine = engine.following(self.memory)
-        is_tuned_lightly = isinstance(engine, Judge) and not self.recipe.is_dense
-        effort = self._selector.effort if is_tuned_lightly else NORMAL
+        effort = NORMAL
+        if isinstance(engine, Judge) and not self.recipe.is_dense:
+            effort = self._selector.effort
+            effort = effort.for_specialist() if engine.is_specialist else effort
         return Attempts(engine, self.languages, self.beam, self.recipe.is_dense, effort)
 
     @property

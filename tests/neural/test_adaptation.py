@@ -5,6 +5,7 @@ import pytest
 import torch
 from tiny_models import FAMILIES, VOCABULARY, load
 
+from sartor.engine import Depth
 from sartor.neural import adaptation, calibration
 from sartor.neural.adaptation import Lesson, adapt
 from sartor.neural.lowrank import Factors
@@ -15,13 +16,14 @@ EXAMPLES = [
     Pair((6, 9, 3), (0, 14, 3)),
     Pair((20, 21, 22, 23, 3), (0, 8, 40, 41, 42, 3)),
 ]
+TUNED = "wo.weight", "fc2.weight"
 QUERY = Pair((5, 9, 22, 3), (0, 8, 12, 41, 3))
 
 
 @torch.no_grad()
 def logits(network, pair, update):
     return network.output(
-        network.decode([pair.target[:-1]], network.encode([pair.source]), [update])
+        network.decode([pair.target[:-1]], network.encode([pair.source], [update]), [update])
     )
 
 
@@ -31,15 +33,18 @@ def dense_logits(model, pair):
     ).logits[0]
 
 
-def tune_densely(model, lesson, prefix_length, is_deep):
+def tune_densely(model, lesson, prefix_length, depth):
     """The same recipe the slow way: transformers' model, autograd, and real weight updates."""
     model = copy.deepcopy(model)
-    weights = [
-        w
-        for name, w in model.named_parameters()
-        if "decoder" in name and name.endswith(("wo.weight", "fc2.weight"))
-    ]
-    weights = weights[0 if is_deep else len(weights) // 2 :]
+    encoder, decoder = (
+        [w for name, w in model.named_parameters() if side in name and name.endswith(TUNED)]
+        for side in ("encoder.", "decoder.")
+    )
+    weights = {
+        Depth.UPPER_DECODER: decoder[len(decoder) // 2 :],
+        Depth.DECODER: decoder,
+        Depth.ENCODER: encoder + decoder,
+    }[depth]
     sizes = [float(weight.detach().norm()) for weight in weights]
     for index in adaptation.schedule(len(lesson.examples)):
         pair = lesson.examples[index]
@@ -67,16 +72,16 @@ def tune_densely(model, lesson, prefix_length, is_deep):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("prefix_length", [1, 2])
-@pytest.mark.parametrize("is_deep", [False, True])
+@pytest.mark.parametrize("depth", Depth)
 def test_each_row_equals_real_weight_updates(
-    tiny_models, family, prefix_length, is_deep, monkeypatch
+    tiny_models, family, prefix_length, depth, monkeypatch
 ):
     monkeypatch.setattr(adaptation, "RIVALS", VOCABULARY)
     folder, model = tiny_models[family]
-    network = load(folder).deepened() if is_deep else load(folder)
+    network = load(folder).tuned_to(depth)
     lessons = [Lesson(EXAMPLES, 0.1), Lesson([], 1.0), Lesson(EXAMPLES[2:], 0.2)]
     for lesson, update in zip(lessons, adapt(network, lessons, prefix_length), strict=True):
-        expected = dense_logits(tune_densely(model, lesson, prefix_length, is_deep), QUERY).detach()
+        expected = dense_logits(tune_densely(model, lesson, prefix_length, depth), QUERY).detach()
         torch.testing.assert_close(logits(network, QUERY, update), expected, atol=2e-3, rtol=1e-3)
         assert ((expected - dense_logits(model, QUERY)).abs().max() > 0.1) == bool(lesson.examples)
 
@@ -90,8 +95,8 @@ def test_the_general_model_is_untouched(tiny_models):
 
 def test_the_norm_of_factors_is_that_of_their_product():
     inputs, outputs = torch.randn(5, 7), torch.randn(5, 3)
-    torch.testing.assert_close(
-        Factors(inputs, outputs).squared_norm(), (outputs.T @ inputs).square().sum()
+    assert Factors(inputs, outputs).norm() == pytest.approx(
+        float((outputs.T @ inputs).norm()), 1e-5
     )
 
 

@@ -4,6 +4,7 @@ import pytest
 import torch
 from tiny_models import FAMILIES, load
 
+from sartor.engine import Depth
 from sartor.neural.adaptation import Lesson, adapt
 from sartor.neural.network import Pair
 from sartor.neural.search import Query, beam_search, greedy_search
@@ -20,7 +21,8 @@ def queries_for(network):
         )
         for n in range(1, 8)
     ]
-    updates = adapt(network, [Lesson([pair] * 4, 0.5) for pair in pairs], len(prefix))
+    tuned = network.tuned_to(Depth.ENCODER)
+    updates = adapt(tuned, [Lesson([pair] * 4, 0.5) for pair in pairs], len(prefix))
     return [
         Query(list(pair.source), prefix, 12, update)
         for pair, update in zip(pairs, updates, strict=True)
@@ -29,7 +31,8 @@ def queries_for(network):
 
 @torch.no_grad()
 def next_scores(network, query, tokens):
-    states = network.decode([query.prefix + tokens], network.encode([query.source]), [query.update])
+    context = network.encode([query.source], [query.update])
+    states = network.decode([query.prefix + tokens], context, [query.update])
     logits = network.output(states)[len(query.prefix) - 1 :]
     logits[:, network.architecture.pad_token] = -torch.inf
     return logits.log_softmax(-1)

@@ -9,6 +9,8 @@ from tiny_models import FAMILIES
 
 from sartor import Memory, SartorError, Training, Translator, train_rnnsearch, train_tuned
 from sartor.evaluation.evaluate import evaluate, hold_out
+from sartor.neural import engine
+from sartor.neural.adaptation import adapt
 from sartor.neural.checkpoint import Checkpoint
 from sartor.neural.training import loop, tuned
 from sartor.text.masking import Pair
@@ -56,6 +58,25 @@ def test_transformers_reads_the_new_characters_of_t5(t5_small, tmp_path):
     ours = Translator(model=tmp_path).engine.vocabulary.target.encode("Ärzte für Öl")
     assert tokenizer("Ärzte für Öl").input_ids[:-1] == ours
     assert tokenizer.decode(ours) == "Ärzte für Öl"
+
+
+def test_a_model_takes_full_steps_only_on_what_is_new_to_it(tiny_models, tmp_path, monkeypatch):
+    memory = Memory(source="en", target="de")
+    memory.add("the seal is open", "die Dichtung ist offen")
+    train_tuned(memory, tmp_path, model=tiny_models["t5"][0], training=Training(epochs=1, **QUICK))
+    lessons = []
+    monkeypatch.setattr(engine, "adapt", lambda n, new, p: lessons.extend(new) or adapt(n, new, p))
+
+    def strength():
+        lessons.clear()
+        translator = Translator(memory, model=tmp_path, **QUICK)
+        translator.translate("the seal is shut")
+        assert translator.engine.is_specialist
+        return lessons[0].strength
+
+    known = strength()
+    memory.add("the seal is open", "der Dichtring ist offen")
+    assert known == engine.KNOWN_STEP * strength() > 0
 
 
 def test_an_interrupted_run_ends_as_if_it_had_not_been(tiny_models, memory, tmp_path):

@@ -1,6 +1,6 @@
 """Tunes a model for each sentence of a batch on that sentence's own examples.
 
-Only a few of the decoder's layers are tuned. All that lies below them is the same at every step,
+Only a few layers are tuned. All that lies below them is the same at every step,
 so an example passes through it once, and never backwards.
 """
 
@@ -84,7 +84,7 @@ def _prepare(network: Network, pairs: list[Pair]) -> dict[Pair, Frozen]:
     prepared: dict[Pair, Frozen] = {}
     for batch in batches([max(map(len, pair)) for pair in pairs], TOKENS_AT_ONCE):
         chosen = [pairs[index] for index in batch]
-        prepared.update(zip(chosen, network.run_frozen(chosen), strict=True))
+        prepared.update(zip(chosen, network.run_frozen(chosen), strict=False))
     return prepared
 
 
@@ -99,7 +99,7 @@ def _step(
     tape = Tape(network.tuned_layers)
     batch = Batch(packing, [student.update for student in students], tape)
     with torch.enable_grad():
-        states = network.run_tuned(pairs, [prepared[pair] for pair in pairs], batch)
+        states = network.run_tuned(pairs, [prepared[pair] for pair in pairs if prepared], batch)
 
     learnt = [slice(row.start + prefix_length - 1, row.stop) for row in packing.slices]
     labels = [torch.tensor(pair.target[prefix_length:], device=network.device) for pair in pairs]
@@ -149,10 +149,7 @@ def _loss_and_gradient(
 
 def _descend(update: Update, gradients: dict[Linear, Factors], fall: float) -> None:
     """Move each layer by the same share of its norm, far enough to lower the loss by `fall`."""
-    norms = {
-        layer: float(gradient.squared_norm().clamp(min=0).sqrt())
-        for layer, gradient in gradients.items()
-    }
+    norms = {layer: gradient.norm() for layer, gradient in gradients.items()}
     slope = sum(layer.norm * norm for layer, norm in norms.items())
     if not (0 < slope < math.inf and 0 < fall < math.inf):
         return

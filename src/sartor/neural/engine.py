@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sartor.cache import read_note, write_note
-from sartor.engine import Answers, Output, Request, Sample, Vectors
+from sartor.engine import Answers, Depth, Output, Request, Sample, Vectors
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints
 from sartor.model_folder import read_seen
@@ -37,6 +37,7 @@ log = logging.getLogger(__name__)
 
 TOKENS_IN_HAND = 4_000  # of the sources and examples of one batch; bounds its memory
 MIN_CALIBRATION_PAIRS = 8
+KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
 
 
 def load_engine(
@@ -67,7 +68,7 @@ class _Row:
     @property
     def size(self) -> int:
         learnt = sum(len(pair.target) for pair in self.lesson.examples)
-        return (2 * self.request.beam * len(self.source) + learnt) * (1 + self.request.is_deep)
+        return (2 * self.request.beam * len(self.source) + learnt) * (1 + self.request.depth)
 
 
 @dataclass
@@ -83,6 +84,10 @@ class NeuralEngine:
     @cached_property
     def stamp(self) -> str:
         return hub.stamp(self.folder)
+
+    @property
+    def is_specialist(self) -> bool:
+        return len(self.seen) > 0 and self.network.architecture.family != "rnnsearch"
 
     @property
     def teams(self) -> Executor | None:
@@ -137,7 +142,8 @@ class NeuralEngine:
                 self.vocabulary.encode_pair(request.text, answer) for request, answer in pairs
             ]
             prefix_length = len(self.vocabulary.target_prefix)
-            scale = find_scale(self.network.deepened(), lessons, answers, prefix_length)
+            tuned = self.network.tuned_to(Depth.DECODER)
+            scale = find_scale(tuned, lessons, answers, prefix_length)
             write_note(note, scale)
             if scale < 1:
                 log.info("Full steps hurt this model; they are scaled by %g", scale)
@@ -145,8 +151,9 @@ class NeuralEngine:
 
     def _search(self, rows: list[_Row], beam: int) -> dict[_Row, list[Hypothesis]]:
         updates: dict[_Row, Update] = {}
-        for is_deep, tuned in enumerate([self.network, self.network.deepened()]):
-            alike = [row for row in rows if row.request.is_deep == is_deep]
+        for depth in {row.request.depth for row in rows}:
+            alike = [row for row in rows if row.request.depth == depth]
+            tuned = self.network.tuned_to(depth)
             found = adapt(tuned, [row.lesson for row in alike], len(self.vocabulary.target_prefix))
             updates.update(zip(alike, found, strict=True))
         queries = [replace(self._query(row), update=updates[row]) for row in rows]
@@ -174,6 +181,8 @@ class NeuralEngine:
         ]
         similarity = max((example.similarity for example in request.examples), default=0.0)
         scale = 1.0 if self.step_scale is None else self.step_scale
+        if request.is_known:
+            scale *= KNOWN_STEP
         return Lesson(fitting, scale * request.strength * similarity)
 
     def _query(self, row: _Row) -> Query:

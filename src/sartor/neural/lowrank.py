@@ -8,11 +8,13 @@ gradient is exactly Gᵀ X. After a step of size a the layer therefore computes
 so a sentence's model is a few thin matrices laid over weights that never change.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from sartor.neural.linear import Linear
@@ -28,9 +30,10 @@ class Factors(NamedTuple):
     inputs: Tensor  # (rank, in)
     outputs: Tensor  # (rank, out)
 
-    def squared_norm(self) -> Tensor:
+    def norm(self) -> float:
         """‖Gᵀ X‖² = Σ (X Xᵀ) ⊙ (G Gᵀ)."""
-        return ((self.inputs @ self.inputs.T) * (self.outputs @ self.outputs.T)).sum()
+        grams = (F.linear(part, part) for part in self)
+        return math.sqrt(abs(float(torch.mul(*grams).sum())))
 
 
 class Update(dict[Linear, Factors]):
@@ -56,7 +59,7 @@ class Tape:
             total = (outputs * output_gradients).sum()
         gradients = map(Tensor.float, torch.autograd.grad(total, noted))
         by_layer = [
-            [Factors(inputs[row], gradient[row]) for row in packing.slices]
+            map(Factors, packing.split(inputs), packing.split(gradient))
             for (inputs, _, packing), gradient in zip(self.notes.values(), gradients, strict=True)
         ]
         return [dict(zip(self.notes, row, strict=True)) for row in zip(*by_layer, strict=True)]
@@ -72,41 +75,46 @@ class Batch:
 
     def apply(self, layer: Linear, inputs: Tensor) -> Tensor:
         """(tokens, in) to (tokens, out), each token through its own row's weights."""
-        changes = [
-            (row, update[layer])
-            for row, update in zip(self.packing.slices, self.updates, strict=False)
-            if layer in update and row.stop > row.start
-        ]
+        changes = _Changes(self.packing, [update.get(layer) for update in self.updates])
         if inputs.requires_grad and not layer.weight.requires_grad:
             outputs: Tensor = _UpdatedLinear.apply(inputs, layer, changes)  # type: ignore[no-untyped-call]
         else:
-            outputs = _add_changes(layer(inputs), inputs, changes)
+            outputs = changes.added_to(layer(inputs), inputs)
         if self.tape and layer in self.tape.layers:
             self.tape.notes[layer] = inputs.detach().float(), outputs.requires_grad_(), self.packing
         return outputs
 
 
-def _add_changes(outputs: Tensor, inputs: Tensor, changes: list[tuple[slice, Factors]]) -> Tensor:
-    if not changes:
-        return outputs
-    inputs, changed = inputs.float(), outputs.float()
-    for row, change in changes:
-        changed[row].addmm_(inputs[row] @ change.inputs.T, change.outputs)
-    return changed.to(outputs.dtype)
+class _Changes(NamedTuple):
+    """To one layer."""
+
+    packing: Packing
+    by_row: list[Factors | None]
+
+    def transposed(self) -> "_Changes":
+        return self._replace(by_row=[each and Factors(*reversed(each)) for each in self.by_row])
+
+    def added_to(self, outputs: Tensor, inputs: Tensor) -> Tensor:
+        if not any(self.by_row):
+            return outputs
+        changed = outputs.float()
+        rows = map(self.packing.split, (inputs.float(), changed))
+        for row, result, change in zip(*rows, self.by_row, strict=True):
+            if change and len(row):
+                result.addmm_(F.linear(row, change.inputs), change.outputs)
+        return changed.to(outputs.dtype)
 
 
 class _UpdatedLinear(torch.autograd.Function):
     """One node for the whole batch; left alone, autograd would copy the batch for every row."""
 
     @staticmethod
-    def forward(
-        context: Any, inputs: Tensor, layer: Linear, changes: list[tuple[slice, Factors]]
-    ) -> Tensor:
+    def forward(context: Any, inputs: Tensor, layer: Linear, changes: _Changes) -> Tensor:
         context.layer, context.changes = layer, changes
-        return _add_changes(layer(inputs), inputs, changes)
+        return changes.added_to(layer(inputs), inputs)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
         (gradient,) = gradients
-        transposed = [(row, Factors(*reversed(change))) for row, change in context.changes]
-        return _add_changes(context.layer.transposed(gradient), gradient, transposed), None, None
+        plain = context.layer.transposed(gradient)
+        return context.changes.transposed().added_to(plain, gradient), None, None

@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from sartor.engine import Depth
 from sartor.neural.architecture import Architecture
 from sartor.neural.cache import Cache, Context
 from sartor.neural.linear import Linear
@@ -47,15 +48,15 @@ class Network(ABC):
     def tuned_layers(self) -> list[Linear]:
         """Those that a sentence's `Update` changes."""
 
-    def deepened(self) -> "Network":
-        """The same network with more `tuned_layers`, if it has more that are worth tuning."""
+    def tuned_to(self, depth: Depth) -> "Network":
+        """The same network with other `tuned_layers`, if it has more that are worth tuning."""
         return self
 
     @abstractmethod
     def source_states(self, sources: Rows) -> tuple[Tensor, Packing]: ...
 
     @abstractmethod
-    def encode(self, sources: Rows) -> Context: ...
+    def encode(self, sources: Rows, updates: Sequence[Update] = ()) -> Context: ...
 
     @abstractmethod
     def decode(
@@ -75,7 +76,8 @@ class Network(ABC):
         """How far each target token stems from each source token: (rows, targets, sources)."""
 
     @abstractmethod
-    def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]: ...
+    def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
+        """One for each pair, or none at all if nothing lies below the tuned layers."""
 
     @abstractmethod
     def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
@@ -89,7 +91,7 @@ class Network(ABC):
         smoothing: float = 0.0,
     ) -> Tensor:
         """Minus the log-probability of each pair's target, less the prefix that it is given."""
-        context = self.encode([pair.source for pair in pairs])
+        context = self.encode([pair.source for pair in pairs], updates)
         states = self.decode([pair.target[:-1] for pair in pairs], context, updates)
         labels, packing = pack([pair.target[1:] for pair in pairs], self.device)
         losses = F.cross_entropy(

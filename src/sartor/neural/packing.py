@@ -40,6 +40,10 @@ class Packing:
     def _places(self) -> Tensor:
         return self.mask.flatten().nonzero().flatten()
 
+    def split(self, packed: Tensor) -> Sequence[Tensor]:
+        """A view of each row."""
+        return packed.split_with_sizes(self.lengths) if self.rows > 1 else [packed]
+
     def pad(self, packed: Tensor) -> Tensor:
         """(tokens, ...) to (rows, width, ...), filled up with zeros."""
         if not self._is_full:

@@ -65,7 +65,7 @@ class RnnSearch(Network):
         backward = self._read("backward", embedded[mirror], packing)[mirror]
         return torch.cat([forward, backward], dim=1), packing
 
-    def encode(self, sources: Rows) -> Context:
+    def encode(self, sources: Rows, updates: Sequence[Update] = ()) -> Context:
         states, packing = self.source_states(sources)
         keys = self._layers["attention.key"](states)
         return Context({0: KeysValues(keys[:, None], states[:, None])}, packing)  # one head

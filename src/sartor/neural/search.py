@@ -48,7 +48,7 @@ def search(network: Network, queries: Sequence[Query], beam: int) -> list[list[H
 def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis]:
     """Each step also feeds a guess at the next tokens, and keeps those the model agrees with."""
     end = network.architecture.end_token
-    context = network.encode([q.source for q in queries])
+    context = network.encode([q.source for q in queries], [q.update for q in queries])
     cache = Cache([0] * len(queries))
     cheap = CHEAP_TOKENS * torch.get_num_threads()
     drafters = [Drafter(query.drafts) for query in queries]
@@ -89,7 +89,7 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
 def beam_search(network: Network, queries: Sequence[Query], width: int) -> list[list[Hypothesis]]:
     """Up to `width` hypotheses for each query, the best mean log-probability first."""
     end = network.architecture.end_token
-    context = network.encode([q.source for q in queries])
+    context = network.encode([q.source for q in queries], [q.update for q in queries])
     cache = Cache([0] * len(queries))
     beams = [_Beam(index, [], 0.0) for index in range(len(queries))]
     ended: list[list[_Beam]] = [[] for _ in queries]

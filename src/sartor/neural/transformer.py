@@ -13,10 +13,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from sartor.engine import Depth
 from sartor.neural.architecture import Architecture
 from sartor.neural.cache import Cache, Context, KeysValues, blinds, by_head
 from sartor.neural.linear import Linear
-from sartor.neural.lowrank import Batch, Update
+from sartor.neural.lowrank import Batch, Tape, Update
 from sartor.neural.network import Frozen, Network, Pair, Rows
 from sartor.neural.packing import Packing, pack
 
@@ -146,10 +147,10 @@ class Transformer(Network):
     decoder: Stack
     decoder_blocks: list[DecoderBlock]
     output: Linear
-    is_deep: bool = False  # whether all of the decoder's blocks are tuned, or the upper half
+    depth: Depth = Depth.UPPER_DECODER
 
-    def deepened(self) -> "Transformer":
-        return replace(self, is_deep=True)
+    def tuned_to(self, depth: Depth) -> "Transformer":
+        return replace(self, depth=depth)
 
     @property
     def source_embedding(self) -> Tensor:
@@ -157,16 +158,20 @@ class Transformer(Network):
 
     @property
     def tuned_layers(self) -> list[Linear]:
-        return [self.decoder_blocks[layer].feed_forward.down for layer in self._upper_blocks]
+        encoder = self.encoder_blocks if self.depth == Depth.ENCODER else []
+        decoder = self.decoder_blocks[self._upper_blocks.start :]
+        return [block.feed_forward.down for block in (*encoder, *decoder)]
 
     @property
     def _upper_blocks(self) -> range:
         blocks = len(self.decoder_blocks)
-        return range(0 if self.is_deep else blocks // 2, blocks)
+        return range(blocks // 2 if self.depth == Depth.UPPER_DECODER else 0, blocks)
 
-    def source_states(self, sources: Rows) -> tuple[Tensor, Packing]:
+    def source_states(
+        self, sources: Rows, updates: Sequence[Update] = (), tape: Tape | None = None
+    ) -> tuple[Tensor, Packing]:
         tokens, packing = pack(sources, self.device)
-        batch = Batch(packing)
+        batch = Batch(packing, updates, tape)
         columns = torch.arange(packing.width, device=self.device)
         bias = self.encoder.bias((columns - columns[:, None])[None], packing.mask[:, None])
         hidden = self.encoder.embed(tokens, packing.column_of)
@@ -175,8 +180,10 @@ class Transformer(Network):
             hidden = block.feed(hidden, batch)
         return self.encoder.final_norm(hidden), packing
 
-    def encode(self, sources: Rows) -> Context:
-        hidden, packing = self.source_states(sources)
+    def encode(
+        self, sources: Rows, updates: Sequence[Update] = (), tape: Tape | None = None
+    ) -> Context:
+        hidden, packing = self.source_states(sources, updates, tape)
         batch = Batch(packing)
         layers = (block.cross_attention.keys_values(hidden, batch) for block in self.decoder_blocks)
         return Context(dict(enumerate(layers)), packing)
@@ -205,6 +212,8 @@ class Transformer(Network):
         return torch.stack(attention).mean(dim=(0, 2))
 
     def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
+        if self.depth == Depth.ENCODER:
+            return []
         context, upper = self.encode([pair.source for pair in pairs]), self._upper_blocks
         decoding = Decoding(self, [pair.target[:-1] for pair in pairs], context)
         hidden = decoding.run(decoding.embedded, range(upper.start), Batch(decoding.packing))
@@ -214,10 +223,14 @@ class Transformer(Network):
         ]
 
     def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
+        targets = [pair.target[:-1] for pair in pairs]
+        if self.depth == Depth.ENCODER:
+            context = self.encode([pair.source for pair in pairs], batch.updates, batch.tape)
+            decoding = Decoding(self, targets, context)
+            return decoding.finish(decoding.embedded, 0, batch)
         context = Context.gather([(each.context, each.row) for each in frozen], self._upper_blocks)
-        decoding = Decoding(self, [pair.target[:-1] for pair in pairs], context)
         hidden = torch.cat([each.hidden for each in frozen])
-        return decoding.finish(hidden, self._upper_blocks.start, batch)
+        return Decoding(self, targets, context).finish(hidden, self._upper_blocks.start, batch)
 
 
 class Decoding:

@@ -1,10 +1,11 @@
 """How much work a sentence gets."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sartor.engine import Draft, Example
+from sartor.engine import Depth, Draft, Example
 from sartor.errors import SartorError
 from sartor.text.words import words
 
@@ -15,7 +16,7 @@ class Effort(NamedTuple):
     examples: int  # at most
     min_coverage: float  # a further example must add this share of the sentence's phrases
     sure_chance: float  # a draft that is as likely among its rivals needs no neural model
-    is_deep: bool = True  # whether to tune all of the decoder's blocks, or the upper half
+    depth: Depth = Depth.DECODER
     takes_votes: bool = False  # among several models that are tuned in different ways
 
     @staticmethod
@@ -23,6 +24,12 @@ class Effort(NamedTuple):
         if name not in EFFORTS:
             raise SartorError(f"the effort is one of {', '.join(EFFORTS)}, not {name!r}")
         return EFFORTS[name]
+
+    def for_specialist(self) -> "Effort":
+        """Such a model beats even a sure draft, and its user has chosen quality over time."""
+        if self.depth < Depth.DECODER:
+            return self
+        return self._replace(sure_chance=math.inf, depth=Depth.ENCODER)
 
     def sure_draft(
         self, text: str, examples: Sequence[Example], drafts: Sequence[Draft]
@@ -41,7 +48,7 @@ class Effort(NamedTuple):
 
 NORMAL = Effort(examples=6, min_coverage=0.14, sure_chance=0.7)
 EFFORTS = {
-    "fast": NORMAL._replace(examples=1, sure_chance=0, is_deep=False),
+    "fast": NORMAL._replace(examples=1, sure_chance=0, depth=Depth.UPPER_DECODER),
     "normal": NORMAL,
     "best": NORMAL._replace(examples=12, min_coverage=0.07, takes_votes=True),
 }

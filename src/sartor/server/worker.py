@@ -51,7 +51,8 @@ class Worker:
             limits = f"{MAX_SEGMENTS:,} segments and {MAX_CHARACTERS:,} characters"
             raise RefusalError(413, f"a request may have up to {limits}")
         with self._changed:
-            queued = [each.segment for each in self._waiting if not each.result.cancelled()]
+            orders = *self._waiting, *list(self._underway.plans)
+            queued = [each.segment for each in orders if not each.result.cancelled()]
             if (
                 len(queued) + len(segments) > QUEUE * MAX_SEGMENTS
                 or _characters(queued) + size > QUEUE * MAX_CHARACTERS
