@@ -38,9 +38,9 @@ class Bench:
         sartor("translate", *self.options, text=self.sources[0])  # caches the grammar
 
     @contextmanager
-    def server(self):
+    def server(self, *options):
         """A new one has translated none of the sentences. Gives a client, and the process."""
-        command = [sys.executable, "-m", "sartor", "serve", *self.options, "--port", "0"]
+        command = [sys.executable, "-m", "sartor", "serve", *self.options, *options, "--port", "0"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             try:
                 url = next(url for line in process.stderr for url in re.findall(r"http\S+", line))
@@ -52,12 +52,20 @@ class Bench:
                 process.terminate()
 
     def clients(self):
-        row("Clients, a sentence a request", "sentences a second")
-        for number in (1, 8):
-            with self.server() as (client, _), ThreadPoolExecutor(number) as pool:
-                start = time.perf_counter()
-                list(pool.map(lambda text: translate(client, text), self.sources[: self.count]))
-                row(str(number), f"{self.count / (time.perf_counter() - start):.1f}")
+        """Three times in turn, since a shared machine's speed drifts."""
+
+        def throughput(number, *options):
+            with self.server(*options) as (client, _), ThreadPoolExecutor(number) as pool:
+                texts, start = self.sources[: self.count], time.perf_counter()
+                list(pool.map(lambda text: translate(client, text), texts))
+                return len(texts) / (time.perf_counter() - start)
+
+        row("Sentences a second, one a request", "1 client", "8 clients", "ratio")
+        for _ in range(3):
+            one, eight = throughput(1), throughput(8)
+            row("", f"{one:.1f}", f"{eight:.1f}", f"{eight / one:.2f}")
+        eight = throughput(8, "--no-helpers")
+        row("--no-helpers", "", f"{eight:.1f}", f"{eight / one:.2f}")
 
     def weblate(self):
         def masked(text):
@@ -172,8 +180,11 @@ def seconds(work, *arguments, pause=0):
 
 
 def megabytes(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) // 1024
+    """With its helpers. What they share counts once."""
+    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+    pids = [process.pid, *(pid for each in lists for pid in each.read_text().split())]
+    sizes = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+    return sum(int(re.search(r"Pss:\s*(\d+)", size)[1]) for size in sizes) // 1024
 
 
 if __name__ == "__main__":

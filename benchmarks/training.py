@@ -23,13 +23,16 @@ class Bench:
         corpus, news = Corpus(self.data / "postgres.en-de"), Corpus(self.data / "ntrex.en-de")
         run = sartor("train", *corpus.memory_options, "--model", SMALL, "-o", self.model)
         row("Training on postgres", f"{run.seconds:.0f} s", f"{run.megabytes} MB")
-        row("BLEU", "no memory", "with it", "news")
+        row("BLEU", "no memory", "with it", "ms a sentence", "news")
         for name, model in (("stock", SMALL), ("tuned", self.model)):
             adapted = Translator(corpus.memory(), model=model)
             alone, own = adapted.with_memory(None), corpus.sides(self.split, self.count)
-            scores = corpus.score(alone, *own), corpus.score(adapted, *own)
+            adapted.prepare()
+            without, start = corpus.score(alone, *own), time.perf_counter()
+            scores = without, corpus.score(adapted, *own)
+            each = 1000 * (time.perf_counter() - start) / len(own[0])
             general = news.score(alone, *news.sides("test", self.count))
-            row(name, *(f"{score:.1f}" for score in (*scores, general)))
+            row(name, *(f"{score:.1f}" for score in (*scores, each, general)))
 
     def rnnsearch(self):
         corpus, options = Corpus(self.data / "multi30k.en-de"), ("--kind", "rnnsearch")

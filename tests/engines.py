@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import partial
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from sartor.text.words import word_spans
 class ScriptedEngine:
     """Says what `answer` makes of each request. Its words align by their spelling."""
 
-    name, seen, teams = "scripted", NONE_SEEN, None
+    name, seen = "scripted", NONE_SEEN
 
-    def __init__(self, answer):
+    def __init__(self, answer, pool=None):
         self.answer, self.requests = answer, []
+        self.teams = pool and partial(pool.submit, self.translate)
 
     def translate(self, requests):
         self.requests += requests

@@ -8,7 +8,7 @@ from engines import ScriptedEngine
 
 from sartor import Memory, Recipe, Translator
 from sartor.engine import TEAMS
-from sartor.neural.teams import shared_teams
+from sartor.neural.teams import team_threads
 
 EN_DE = {"source": "en", "target": "de"}
 
@@ -17,8 +17,8 @@ class Fumbling(ScriptedEngine):
     """It loses the placeholders of every third text, unless it has a beam."""
 
     def __init__(self, teams=None):
-        super().__init__(self.fumble)
-        self.teams, self.batches = teams, []
+        super().__init__(self.fumble, teams)
+        self.batches = []
 
     def fumble(self, request):
         is_lost = len(request.text) % 3 == 0 and request.beam == 1
@@ -64,9 +64,9 @@ def test_teams_share_the_cores_and_leave_other_threads_theirs():
     usual = torch.get_num_threads()
     try:
         torch.set_num_threads(1)
-        assert shared_teams.__wrapped__() is None
+        assert team_threads.__wrapped__() is None
         torch.set_num_threads(2 * TEAMS)
-        with shared_teams.__wrapped__() as teams, ThreadPoolExecutor(1) as other:
+        with team_threads.__wrapped__() as teams, ThreadPoolExecutor(1) as other:
             counts = [pool.submit(torch.get_num_threads).result() for pool in (teams, other)]
         assert [*counts, torch.get_num_threads()] == [2, 2 * TEAMS, 2 * TEAMS]
     finally:

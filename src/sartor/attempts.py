@@ -1,7 +1,6 @@
 """Has an engine translate a sentence, checks the result, and retries more safely if it fails."""
 
 from collections.abc import Generator, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -9,9 +8,9 @@ from typing import NamedTuple, TypeVar
 import regex
 
 from sartor.cache import digest
-from sartor.engine import Answers, Depth, Draft, Engine, Example, Request
+from sartor.engine import Answers, Depth, Draft, Engine, Example, Request, Teams
 from sartor.memory.matches import Match
-from sartor.memory.splitting import unseen
+from sartor.memory.splitting import fingerprints_of
 from sartor.selection.effort import Effort
 from sartor.selection.examples import as_examples
 from sartor.text.agreement import agreements
@@ -82,7 +81,7 @@ class Attempts:
     effort: Effort
 
     @property
-    def teams(self) -> Executor | None:
+    def teams(self) -> Teams | None:
         """Dense tuning has none: each would hold its own copies of the model."""
         return None if self.is_dense else self.engine.teams
 
@@ -143,7 +142,7 @@ class Attempts:
         drafts, beam = task.drafts if way.strength else (), max(self.beam, way.beam)
         depth = self.effort.depth if way.depth is None else way.depth
         best = [Pair(match.source, match.target) for match in matches[:1]]
-        is_known = bool(best) and not unseen(best, self.engine.seen)
+        is_known = any(each in self.engine.seen for each in fingerprints_of(best))
         return masked, Request(
             text, examples, way.strength, self.is_dense, drafts, depth, beam, is_known
         )

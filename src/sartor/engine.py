@@ -1,7 +1,7 @@
 """What the pipeline asks of whatever does the translating. All text here is masked."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Future
 from enum import IntEnum
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -58,6 +58,7 @@ class Output(NamedTuple):
 
 
 Answers = list[list[Output]]
+Teams = Callable[[list[Request]], Future[Answers]]  # starts to translate, and returns at once
 
 
 class Engine(Protocol):
@@ -68,8 +69,8 @@ class Engine(Protocol):
         """The pairs that it was trained on, as far as Sartor knows."""
 
     @property
-    def teams(self) -> Executor | None:
-        """`TEAMS` threads that may all call `translate` at once, where that is the faster way."""
+    def teams(self) -> Teams | None:
+        """Where it is faster to translate `TEAMS` batches at once than each in turn."""
 
     def translate(self, requests: Sequence[Request]) -> Answers:
         """Outputs for each request, the best first; one, unless its `beam` is wider."""

@@ -1,5 +1,6 @@
 """Sentences on their way through an engine, which takes what they ask of it a round at a time."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -8,7 +9,8 @@ from sartor.attempts import Attempt, Attempts, Result, Steps, Task
 from sartor.engine import TEAMS, Answers, Request
 from sartor.journal import Journal
 
-ROUND = 128  # jobs at most
+AT_ONCE = 128  # jobs
+SHARE = 3000  # the size of the jobs in one batch of a team
 
 
 @dataclass(eq=False)
@@ -49,14 +51,21 @@ def unfinished(jobs: Sequence[Job]) -> list[Job]:
 
 def complete(jobs: Sequence[Job]) -> None:
     """The rounds do not depend on timing, so the same jobs always come out the same."""
-    while taken := unfinished(jobs)[:ROUND]:
+    while taken := unfinished(jobs)[:AT_ONCE]:
         teams = taken[0].attempts.teams
         if teams is None or len(taken) == 1:
-            Round(taken).run_here()
+            own = Round(taken)
+            own.finish(own.answers())
             continue
-        rounds = [Round(share) for share in _dealt(taken, TEAMS)]
-        for each, answers in zip(rounds, list(teams.map(Round.answers, rounds)), strict=True):
-            each.finish(answers)
+        rounds = list(map(Round, _shares(taken)))
+        started = [teams(each.requests) for each in rounds]
+        try:
+            answers = [future.result() for future in started]
+        finally:
+            for future in started:  # or an interrupted program would wait for them
+                future.cancel()
+        for each, answered in zip(rounds, answers, strict=True):
+            each.finish(answered)
 
 
 @dataclass(eq=False)
@@ -65,17 +74,16 @@ class Round:
 
     jobs: Sequence[Job]
 
+    @property
+    def requests(self) -> list[Request]:
+        return [request for job in self.jobs for request in job.requests]
+
     def answers(self) -> Answers:
-        """Of all a job's work, only this may be done by one of the engine's teams."""
-        engine = self.jobs[0].attempts.engine
-        return engine.translate([request for job in self.jobs for request in job.requests])
+        return self.jobs[0].attempts.engine.translate(self.requests)
 
     def finish(self, answers: Answers) -> None:
         rest = iter(answers)
         _resume(self.jobs, [list(islice(rest, len(job.requests))) for job in self.jobs])
-
-    def run_here(self) -> None:
-        self.finish(self.answers())
 
 
 def _resume(jobs: Sequence[Job], answers: Sequence[Answers | None]) -> None:
@@ -91,12 +99,13 @@ def _resume(jobs: Sequence[Job], answers: Sequence[Answers | None]) -> None:
         job.journal.record(job.key, result)
 
 
-def _dealt(jobs: Sequence[Job], count: int) -> list[list[Job]]:
-    """Into shares of about equal work."""
-    shares: list[list[Job]] = [[] for _ in range(count)]
-    sizes = [0] * count
+def _shares(jobs: Sequence[Job]) -> list[list[Job]]:
+    """Jobs of like size go together, and the shares are about equal."""
+    total = sum(job.size for job in jobs) + 1
+    count = TEAMS * math.ceil(total / SHARE / TEAMS)
+    shares: dict[int, list[Job]] = {}
+    dealt = 0
     for job in sorted(jobs, key=lambda job: -job.size):
-        least = sizes.index(min(sizes))
-        shares[least].append(job)
-        sizes[least] += job.size
-    return [share for share in shares if share]
+        shares.setdefault((dealt + job.size // 2) * count // total, []).append(job)
+        dealt += job.size
+    return list(shares.values())

@@ -65,6 +65,7 @@ class Translator:
         device: str | None = None,
         precision: str | None = None,
         waits_for_grammar: bool = True,
+        has_helpers: bool = False,
         bar: Bar | None = None,
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
@@ -91,7 +92,7 @@ class Translator:
         if self._manifest and self._manifest.kind == "hiero" and self.recipe != Recipe():
             raise SartorError(f"{model}: a grammar draws on all pairs, and takes no recipe")
         self._grammar = MemoryGrammar(self.memory, waits=waits_for_grammar, bar=bar)
-        self._bar = bar
+        self._bar, self._has_helpers = bar, has_helpers and not self.recipe.is_dense
         self._selector = Selector(
             self.memory, self.recipe, Effort.named(effort), lambda: self.engine, self._grammar
         )
@@ -107,8 +108,12 @@ class Translator:
 
             return hiero.load_engine(Path(self._model), self._manifest)
         from sartor.neural.engine import load_engine
+        from sartor.neural.helpers import hire_helpers
 
-        return load_engine(self._model, self.languages, self._device, self._precision)
+        engine = load_engine(self._model, self.languages, self._device, self._precision)
+        if self._has_helpers:
+            hire_helpers(engine, self.languages)
+        return engine
 
     def with_memory(self, memory: Memory | None, recipe: Recipe | None = None) -> "Translator":
         """Another that shares this one's model. With no memory, it has no glossary either."""

@@ -17,13 +17,13 @@ class Engine(ScriptedEngine):
     """It notes its batches, fails on `bad`, and holds `slow` until it is released."""
 
     def __init__(self, teams=None):
-        super().__init__(lambda request: f"{request.text}ö")
-        self.teams, self.batches = teams, []
+        super().__init__(lambda request: f"{request.text}ö", teams)
+        self.batches = []
         self.is_holding, self.release = threading.Event(), threading.Event()
 
     def translate(self, requests):
         self.batches.append(texts := [each.text for each in requests])
-        if "bad" in texts:
+        if any(text.lower().startswith("bad") for text in texts):
             raise SartorError("bad")
         if "slow" in texts:
             self.is_holding.set()
@@ -106,6 +106,13 @@ def test_one_bad_segment_fails_only_its_own_request(held, engine):
     bad, *good = (order(worker, lane, text) for text in ("bad", "a", "b", "c"))
     release.set()
     assert (list(map(text_of, good)), type(bad.exception(60))) == (["aö", "bö", "cö"], SartorError)
+
+
+def test_a_segment_that_fails_in_both_teams_fails_no_other(held, teams):
+    (worker, release), lane = held, lane_of(Engine(teams))
+    bad, good = (order(worker, lane, t) for t in ("Bad one. Fine. Bad two.", "Good. Also. More."))
+    release.set()
+    assert (text_of(good), type(bad.exception(60))) == ("Good.ö Also.ö More.ö", SartorError)
 
 
 @pytest.mark.parametrize("parted_by", ["segments", "sentences"])

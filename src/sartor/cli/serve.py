@@ -62,7 +62,9 @@ def _open_desk(arguments: Namespace) -> Desk:
         options = Namespace(**vars(arguments), model=next(fitting, next(iter(stock), None)))
         view = memory.between(*languages, may_be_empty=True)
         glossary = open_glossary(arguments, view, may_be_empty=True)
-        return open_translator(options, view, glossary, waits_for_grammar=False)
+        return open_translator(
+            options, view, glossary, waits_for_grammar=False, has_helpers=arguments.helpers
+        )
 
     return Desk(memory, translator, named)
 

@@ -15,7 +15,7 @@ class Architecture:
     end_token: int
     pad_token: int
     max_positions: int
-    dropout: float = 0.0  # only while it is trained; the rest is for Transformers
+    dropout: float = 0.0  # for RNNsearch, while it is trained; the rest is for Transformers
     encoder_layers: int = 1
     decoder_layers: int = 1
     encoder_heads: int = 1

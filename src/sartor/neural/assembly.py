@@ -115,7 +115,7 @@ class _Builder:
         )
 
     def residual(self, name: str) -> Residual:
-        return Residual(self.norm(name), self.architecture.norm_first, self.architecture.dropout)
+        return Residual(self.norm(name), self.architecture.norm_first)
 
     def norm(self, name: str) -> Elementwise:
         weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")

@@ -3,13 +3,12 @@
 import logging
 import os
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from sartor.cache import read_note, write_note
-from sartor.engine import Answers, Depth, Output, Request, Sample, Vectors
+from sartor.engine import Answers, Depth, Output, Request, Sample, Teams, Vectors
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints
 from sartor.model_folder import read_seen
@@ -26,7 +25,7 @@ from sartor.neural.measures import log_likelihoods, mean_vectors
 from sartor.neural.network import Network
 from sartor.neural.packing import batches
 from sartor.neural.search import Hypothesis, Query, search
-from sartor.neural.teams import shared_teams
+from sartor.neural.teams import team_threads
 from sartor.neural.vocabulary import Vocabulary, load_vocabulary
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
@@ -35,7 +34,7 @@ from sartor.text.words import Span
 
 log = logging.getLogger(__name__)
 
-TOKENS_IN_HAND = 4_000  # of the sources and examples of one batch; bounds its memory
+TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its memory
 MIN_CALIBRATION_PAIRS = 8
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
 
@@ -80,6 +79,7 @@ class NeuralEngine:
     target: Language
     seen: Fingerprints
     step_scale: float | None = None  # None until calibrated
+    helpers: Teams | None = None  # in place of threads
 
     @cached_property
     def stamp(self) -> str:
@@ -90,8 +90,10 @@ class NeuralEngine:
         return len(self.seen) > 0 and self.network.architecture.family != "rnnsearch"
 
     @property
-    def teams(self) -> Executor | None:
-        return shared_teams() if self.network.device.type == "cpu" else None
+    def teams(self) -> Teams | None:
+        if self.network.device.type != "cpu" or not (threads := team_threads()):
+            return None
+        return self.helpers or (lambda requests: threads.submit(self.translate, requests))
 
     def translate(self, requests: Sequence[Request]) -> Answers:
         sources = [self._source(request.text) for request in requests]

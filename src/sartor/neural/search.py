@@ -50,7 +50,7 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
     end = network.architecture.end_token
     context = network.encode([q.source for q in queries], [q.update for q in queries])
     cache = Cache([0] * len(queries))
-    cheap = CHEAP_TOKENS * torch.get_num_threads()
+    cheap = CHEAP_TOKENS * (min(torch.get_num_threads(), 4) if network.device.type == "cpu" else 4)
     drafters = [Drafter(query.drafts) for query in queries]
     outputs: list[list[int]] = [[] for _ in queries]
     rows = list(range(len(queries)))  # the query in each row of `context` and `cache`

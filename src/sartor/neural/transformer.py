@@ -74,14 +74,11 @@ class Residual:
 
     norm: Elementwise
     norm_first: bool
-    dropout: float
 
     def enter(self, hidden: Tensor) -> Tensor:
         return self.norm(hidden) if self.norm_first else hidden
 
     def leave(self, hidden: Tensor, change: Tensor) -> Tensor:
-        if self.dropout:
-            change = F.dropout(change, self.dropout)
         return hidden + change if self.norm_first else self.norm(hidden + change)
 
 

@@ -29,7 +29,7 @@ class Order:
 
 
 class Underway:
-    """All of it is for one thread, which it will `wake` when a team has finished a round."""
+    """It is changed by one thread only, which it will `wake` when a team has finished a round."""
 
     def __init__(self, wake: Callable[[], None]) -> None:
         self._wake = wake
@@ -45,7 +45,11 @@ class Underway:
         try:
             plans = orders[0].lane([order.segment for order in orders])
         except Exception as error:
-            _fail(orders, error)
+            if len({order.request for order in orders}) > 1:
+                _retry(orders)
+                return
+            for order in orders:
+                order.result.set_exception(error)
         else:
             self.plans.update(zip(orders, plans, strict=True))
             self._answer()
@@ -73,7 +77,7 @@ class Underway:
             self._finish(own, own.answers)
             return
         share = Round(ready[: min(math.ceil(count / TEAMS), ROUND)])
-        answers = teams.submit(share.answers)
+        answers = teams(share.requests)
         self._running[answers] = share
         answers.add_done_callback(lambda _: self._wake())
 
@@ -84,11 +88,11 @@ class Underway:
     def _finish(self, ended: Round, answers: Callable[[], Answers]) -> None:
         try:
             ended.finish(answers())
-        except Exception as error:
+        except Exception:
             struck = [order for order, plan in self.plans.items() if {*plan.jobs} & {*ended.jobs}]
             for order in struck:
                 del self.plans[order]
-            _fail(struck, error)
+            _retry(struck)
         self._answer()
 
     def _answer(self) -> None:
@@ -104,14 +108,10 @@ def settle(result: Future[Outcome], work: Callable[[], Outcome]) -> None:
         result.set_exception(error)
 
 
-def _fail(orders: list[Order], error: Exception) -> None:
+def _retry(orders: list[Order]) -> None:
     """One client's bad segment must not fail another's, so each is tried again by itself."""
-    if len({order.request for order in orders}) == 1:
-        for order in orders:
-            order.result.set_exception(error)
-    else:
-        for order in orders:
-            settle(order.result, partial(_alone, order))
+    for order in orders:
+        settle(order.result, partial(_alone, order))
 
 
 def _alone(order: Order) -> Translation:

@@ -51,7 +51,7 @@ class Worker:
             limits = f"{MAX_SEGMENTS:,} segments and {MAX_CHARACTERS:,} characters"
             raise RefusalError(413, f"a request may have up to {limits}")
         with self._changed:
-            orders = *self._waiting, *list(self._underway.plans)
+            orders = *self._waiting, *self._underway.plans.copy()
             queued = [each.segment for each in orders if not each.result.cancelled()]
             if (
                 len(queued) + len(segments) > QUEUE * MAX_SEGMENTS
@@ -83,8 +83,8 @@ class Worker:
             pause = self._start_round()
             if batch := self._next_batch():
                 self._underway.admit(batch)
-            else:
-                self._wait(pause)
+            elif self._wait(pause) > GATHER and not self._underway.plans:
+                self._clients = 0
 
     def _start_round(self) -> float | None:
         """Unless more may join it soon. Returns the seconds until it is worth trying again."""
@@ -100,12 +100,16 @@ class Worker:
         self._underway.start(ready)
         return 0
 
-    def _wait(self, seconds: float | None) -> None:
+    def _wait(self, seconds: float | None) -> float:
+        """Returns the seconds that it took."""
+
         def has_work() -> bool:
             return bool(self._calls) or self._underway.can_collect or self._can_admit()
 
+        start = time.monotonic()
         with self._changed:
             self._changed.wait_for(lambda: has_work() or not self._is_open, seconds)
+        return time.monotonic() - start
 
     def _can_admit(self) -> bool:
         begun = len(self._underway.plans)
