@@ -161,10 +161,13 @@ class Bench:
             running = pool.map(work, range(CLIENTS))
             for _ in range(MINUTES):
                 samples = [time.sleep(5) or megabytes(process) for _ in range(12)]
-                sizes.append(round(statistics.median(samples)))
+                sizes.append(
+                    [round(statistics.median(each)) for each in zip(*samples, strict=True)]
+                )
             list(running)
         row(f"{CLIENTS} clients for {MINUTES} minutes", f" {dict(outcomes)}")
-        row("MB, the median of each minute", f" {sizes}")
+        for label, own in zip(("server", "helpers"), zip(*sizes, strict=True), strict=True):
+            row(f"MB of the {label}, each minute's median", f" {own}")
 
 
 def translate(client, text):
@@ -180,11 +183,14 @@ def seconds(work, *arguments, pause=0):
 
 
 def megabytes(process):
-    """With its helpers. What they share counts once."""
+    """Of the server, and of its helpers. Mapped files, which they share, are left out."""
+
+    def size(pid):
+        return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+
     lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-    pids = [process.pid, *(pid for each in lists for pid in each.read_text().split())]
-    sizes = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
-    return sum(int(re.search(r"Pss:\s*(\d+)", size)[1]) for size in sizes) // 1024
+    helpers = (pid for each in lists for pid in each.read_text().split())
+    return size(process.pid) // 1024, sum(map(size, helpers)) // 1024
 
 
 if __name__ == "__main__":
