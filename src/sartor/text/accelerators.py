@@ -31,18 +31,18 @@ def remove(text: str) -> tuple[str, Accelerator | None]:
         r"\(([&_~])([A-Z0-9])\)", text
     ):  # as Chinese and Japanese write it
         return text.replace(bracketed[0], "", 1), Accelerator(bracketed[1], bracketed[2])
-    markers = [found.start() for found in _MARKED.finditer(blank_codes(text))]
-    markers = [at for at in markers if not _goes_on_a_name(text, at)]
+    markers = _markers(text)
     if len(markers) != 1:
         return text, None
     (at,) = markers
     return text[:at] + text[at + 1 :], Accelerator(text[at], text[at + 1])
 
 
-def _goes_on_a_name(text: str, at: int) -> bool:
-    """As in `%s_backup`."""
-    follows_code = any(code.end == at and not code.is_tag for code in find_codes(text))
-    return follows_code and text[at] == "_" and text[at + 1].islower()
+def _markers(text: str) -> list[int]:
+    """Not the underscore with which a name goes on after a code, as in `%s_backup`."""
+    ends = {code.end for code in find_codes(text) if not code.is_tag}
+    places = (found.start() for found in _MARKED.finditer(blank_codes(text)))
+    return [at for at in places if not (at in ends and text[at] == "_" and text[at + 1].islower())]
 
 
 def remove_from_pair(source: str, target: str) -> tuple[str, str]:
