@@ -45,6 +45,8 @@ segments = st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join)
         ("Done 🎉 See you.\tOr not<br>", ["Done", "See you.", "Or not"]),
         ("Open a.txt or {x. Y} now", ["Open a.txt or {x. Y} now"]),
         ("下雨了。我们等。", ["下雨了。", "我们等。"]),
+        ("Wait... Use SELECT ... INTO here.", ["Wait...", "Use SELECT ... INTO here."]),
+        ("Run ls [OPTION]… [FILE] or ... %s", ["Run ls [OPTION]… [FILE] or ... %s"]),
     ],
 )
 def test_split(segment, expected):
@@ -113,6 +115,12 @@ def test_tags_follow_their_words():
         (("打开HTML文件", "Open HTML"), ("打开HTML文件", "Open HTML")),
         (("Model X1", "Modell X1"), ("Model X1", "Modell X1")),
         (("%d files", "Dateien"), None),
+        (
+            ('Use ",", not "%s"', "Nicht »%s«, nur »,«"),
+            ('Use "X1", not "X2"', "Nicht »X2«, nur »X1«"),
+        ),
+        (("Type '=>' here", "Tapez « => » ici"), ("Type 'X1' here", "Tapez « X1 » ici")),
+        (('Use "a","b" or "c"', "Nur „a“,„b“"), ('Use "a","b" or "c"', "Nur „a“,„b“")),
     ],
 )
 def test_a_pair_is_masked_alike_on_both_sides(pair, expected):

@@ -23,6 +23,9 @@ Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind st
 
 _COUNT = regex.compile(r"(?i)%[^a-z]*(?:\(\w+\))?[lzj]*[diu]|\W+(?:#|n|num\w*|\w*count|total)\W+s?")
 _WIDE_NUMBER = regex.compile(r"[０-９]+(?:[．，][０-９]+)*％?")
+_QUOTED_SIGN = regex.compile(
+    r"""(?<=(?:^|[\s(])(?:["'“‘„‚»「]|«\p{Zs}?))(?:(?!["'])[[:punct:]]){1,3}(?=\p{Zs}?»|["'”’“‘«」])"""
+)
 _GLUE = regex.compile(r"[/.:_=,x-]?")  # codes joined like this, as in `%s.%s`, share one stand-in
 
 
@@ -95,8 +98,10 @@ def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
     stand_in_at = {c.start: f"X{n}" for n, part in enumerate(masked.hidden, 1) for c in part.codes}
     origins = dict(zip(target.codes, counterparts(source.codes, target.codes), strict=True))
 
+    # A quoted comma is no ground for hiding the sentence's own commas.
+    sought = stand_in_of.keys() - set(_QUOTED_SIGN.findall(source.text))
     hidden, stand_ins = [], {}
-    for part in _hidden_parts(target, [lambda text: _occurrences(stand_in_of, text)]):
+    for part in _hidden_parts(target, [lambda text: _occurrences(sought, text)]):
         origin = origins[part.codes[0]] if part.codes else None
         if origin is not None and source.codes[origin].start in stand_in_at:
             stand_ins[part.start] = stand_in_at[source.codes[origin].start]
@@ -121,7 +126,7 @@ def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]
         for c in sentence.codes
         if c.kind not in (Kind.OPEN, Kind.CLOSE)
     ]
-    spans = [lookalike.span() for lookalike in STAND_IN.finditer(plain)]
+    spans = [each.span() for kind in (STAND_IN, _QUOTED_SIGN) for each in kind.finditer(plain)]
     spans += (span for finder in finders for span in finder(plain.replace("\0", " ")))
     found += (
         Hidden(text[start:end], start, []) for start, end in spans if "\0" not in plain[start:end]

@@ -18,6 +18,7 @@ _TAG = "\0"
 _WALL = regex.compile(r"[\n\r\t\v\f\x85\u2028\u2029]+| {3,}")
 _AFTER_EMOJI = regex.compile(rf"{EMOJI} +(?=\p{{Lu}})")
 _EDGE_CODE = regex.compile(rf"{EMOJI}|\\[nrt]")
+_GAP = regex.compile(r"(?<=(?:\.\.\.|…)\s+)\W?\p{Lu}{2}")  # `SELECT ... INTO`, or before a code
 _PAUSES = [
     regex.compile(p) for p in (r"[.!?]\S?\s|[。！？]", r"[;:]\s|[；：]", r",\s|[，、]", r"\s")
 ]
@@ -145,7 +146,8 @@ def _sentence_starts(text: str, language: Language) -> Iterator[int]:
     for boundary in sentencex.get_sentence_boundaries(language.code, text)[1:]:
         at = boundary["start_index"]
         is_decimal = text[at - 1] == "．" and text[at : at + 1].isdigit()
-        if text[at - 1].isspace() or not (text[at - 1].isascii() or is_decimal):
+        is_apart = text[at - 1].isspace() or not (text[at - 1].isascii() or is_decimal)
+        if is_apart and not _GAP.match(text, at):
             yield at
 
 
