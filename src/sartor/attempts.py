@@ -139,7 +139,8 @@ class Attempts:
             examples[1:1] = [
                 Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
             ]
-        drafts, beam = task.drafts if way.strength else (), max(self.beam, way.beam)
+        drafts = task.drafts if way.strength else ()
+        beam = max(self.beam, way.beam, self.effort.beam)
         depth = self.effort.depth if way.depth is None else way.depth
         best = [Pair(match.source, match.target) for match in matches[:1]]
         is_known = any(each in self.engine.seen for each in fingerprints_of(best))

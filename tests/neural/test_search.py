@@ -6,6 +6,7 @@ from tiny_models import FAMILIES, load
 
 from sartor.engine import Depth
 from sartor.neural.adaptation import Lesson, adapt
+from sartor.neural.guide import Guide
 from sartor.neural.network import Pair
 from sartor.neural.search import Query, beam_search, greedy_search
 
@@ -61,20 +62,23 @@ def test_greedy_equals_the_slow_way_whatever_the_drafts(tiny_models, family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, family):
+@pytest.mark.parametrize("is_guided", [False, True])
+def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, family, is_guided):
     network = load(tiny_models[family][0])
     queries = queries_for(network)
+    for query in queries if is_guided else ():
+        query.guide = Guide([([slow_greedy(network, query)[0][1:]], 1.0)])
     found = beam_search(network, queries, 3)
     assert found[2:3] == beam_search(network, queries[2:3], 3)
     for query, hypotheses in zip(queries, found, strict=True):
-        means = []
+        merits = []
         for tokens, finished in hypotheses:
             labels = tokens + [network.architecture.end_token] * finished
-            means.append(
-                float(next_scores(network, query, labels[:-1])[range(len(labels)), labels].mean())
-            )
-        assert len(means) == 3
-        assert means == pytest.approx(sorted(means, reverse=True), abs=1e-4)
+            scores = next_scores(network, query, labels[:-1])[range(len(labels)), labels]
+            bonus = sum(query.guide.bonuses(labels[:at], [t])[0] for at, t in enumerate(labels))
+            merits.append(float(scores.sum() + bonus if is_guided else scores.mean()))
+        assert len(merits) == 3
+        assert merits == pytest.approx(sorted(merits, reverse=True), abs=1e-4)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -9,7 +9,7 @@ from grammars import toy_pairs
 from serving import eventually
 
 from sartor import Memory, Recipe, SartorError, Translator
-from sartor.engine import Depth, Draft, Example, Output
+from sartor.engine import Draft, Example, Output
 from sartor.hiero import training
 from sartor.selection import grammar
 from sartor.selection.effort import EFFORTS
@@ -53,17 +53,17 @@ def test_a_sure_draft_needs_no_neural_model(memory):
     assert (result.origin, translator.engine.requests) == ("adapted", [])
 
 
-def test_a_specialist_is_tuned_deeply_even_where_the_draft_is_sure(memory):
-    def depths(effort, is_specialist):
+def test_a_specialist_searches_widely_even_where_the_draft_is_sure(memory):
+    def beams(effort, is_specialist):
         engine = ScriptedJudge()
         engine.is_specialist = is_specialist
         Translator(memory, model=engine, effort=effort).translate(
             "You must open the pipe every 2.5 hours."
         )
-        return [request.depth for request in engine.requests[:1]]
+        return [request.beam for request in engine.requests[:1]]
 
-    assert depths("normal", False) == depths("fast", True) == []
-    assert depths("normal", True) == [Depth.ENCODER]
+    assert beams("normal", False) == beams("fast", True) == []
+    assert beams("normal", True) == [4]
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,7 @@ log = logging.getLogger(__name__)
 TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its memory
 MIN_CALIBRATION_PAIRS = 8
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
+SPECIALIST_GUIDE = 0.5  # of the usual weight, as it knows most of what the drafts could tell it
 
 
 def load_engine(
@@ -202,7 +203,7 @@ class NeuralEngine:
             likely.append(words)  # names and codes are copied
         for pieces, _ in drafts:
             pieces[-1].append(self.vocabulary.end)
-        guide = Guide(drafts, request.strength)
+        guide = Guide(drafts, request.strength * (SPECIALIST_GUIDE if self.is_specialist else 1))
         return Query(source, prefix, min(room, 3 * len(words) + 12), drafts=likely, guide=guide)
 
     def _text(self, tokens: list[int], request: Request) -> str:

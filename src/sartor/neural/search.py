@@ -87,7 +87,7 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
 
 @torch.no_grad()
 def beam_search(network: Network, queries: Sequence[Query], width: int) -> list[list[Hypothesis]]:
-    """Up to `width` hypotheses for each query, the best mean log-probability first."""
+    """Up to `width` hypotheses for each query, the best first."""
     end = network.architecture.end_token
     context = network.encode([q.source for q in queries], [q.update for q in queries])
     cache = Cache([0] * len(queries))
@@ -111,7 +111,7 @@ def beam_search(network: Network, queries: Sequence[Query], width: int) -> list[
             )
         earlier, beams = beams, []
         for index, candidates in extensions.items():
-            beams += _prune(candidates, ended[index], width, end, queries[index].max_length)
+            beams += _prune(candidates, ended[index], width, end, queries[index])
         parents = [beam.parent for beam in beams]
         if beams and [beam.query for beam in beams] != [beam.query for beam in earlier]:
             context = context.select(parents)
@@ -125,22 +125,23 @@ class _Beam(NamedTuple):
     score: float
     parent: int = 0
 
-    @property
-    def mean_score(self) -> float:
-        return self.score / len(self.tokens)
-
 
 def _prune(
-    candidates: list[_Beam], ended: list[_Beam], width: int, end: int, max_length: int
+    candidates: list[_Beam], ended: list[_Beam], width: int, end: int, query: Query
 ) -> list[_Beam]:
     """Move the best candidates that are complete into `ended`. Returns those that go on."""
+
+    def merit(beam: _Beam) -> float:
+        """A guide rewards each word that it expects; a mean would make it pay to drop the rest."""
+        return beam.score if query.guide.reach else beam.score / len(beam.tokens)
+
     candidates.sort(key=lambda beam: -beam.score)
-    is_last_step = len(candidates[0].tokens) >= max_length
+    is_last_step = len(candidates[0].tokens) >= query.max_length
     ended += [beam for beam in candidates[:width] if is_last_step or beam.tokens[-1] == end]
-    ended.sort(key=lambda beam: -beam.mean_score)
+    ended.sort(key=merit, reverse=True)
     del ended[width:]
     going = [beam for beam in candidates if beam.tokens[-1] != end][:width]
-    is_settled = len(ended) == width and ended[0].mean_score >= going[0].mean_score
+    is_settled = len(ended) == width and merit(ended[0]) >= merit(going[0])
     return [] if is_last_step or is_settled else going
 
 

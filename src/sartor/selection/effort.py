@@ -17,6 +17,7 @@ class Effort(NamedTuple):
     min_coverage: float  # a further example must add this share of the sentence's phrases
     sure_chance: float  # a draft that is as likely among its rivals needs no neural model
     depth: Depth = Depth.DECODER
+    beam: int = 1  # at least
     takes_votes: bool = False  # among several models that are tuned in different ways
 
     @staticmethod
@@ -29,7 +30,7 @@ class Effort(NamedTuple):
         """Such a model beats even a sure draft, and its user has chosen quality over time."""
         if self.depth < Depth.DECODER:
             return self
-        return self._replace(sure_chance=math.inf, depth=Depth.ENCODER)
+        return self._replace(sure_chance=math.inf, beam=4)
 
     def sure_draft(
         self, text: str, examples: Sequence[Example], drafts: Sequence[Draft]
