@@ -49,15 +49,17 @@ def test_a_tuned_model_knows_new_characters_and_loads_in_transformers(
         )
 
 
-def test_transformers_reads_the_new_characters_of_t5(t5_small, tmp_path):
+def test_t5_learns_letters_that_transformers_reads_and_leaves_signs_masked(t5_small, tmp_path):
     memory = Memory(source="en", target="de")
     memory.add("Oil changes", "Änderungen am Öl")
     memory.add("Oil doctors", "Ärzte für Öl")
+    memory.add("Keep 1 < x < 2", "Halte 1 < x < 2")
     train_tuned(memory, tmp_path, model=t5_small.folder, training=Training(epochs=1, **QUICK))
     tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
     ours = Translator(model=tmp_path).engine.vocabulary.target.encode("Ärzte für Öl")
     assert tokenizer("Ärzte für Öl").input_ids[:-1] == ours
     assert tokenizer.decode(ours) == "Ärzte für Öl"
+    assert Translator(model=tmp_path).engine.unreadable("x < y") == [(2, 3)]
 
 
 def test_a_model_takes_full_steps_only_on_what_is_new_to_it(tiny_models, tmp_path, monkeypatch):

@@ -37,10 +37,11 @@ def add_characters(
     """Changes the files of `pieces`, and returns the checkpoint with rows to match.
 
     A new token starts between the unknown one, which the model already writes in its place, and
-    the character in the other case or without its accent.
+    the character in the other case or without its accent. With no such kin it takes the mean of
+    all tokens instead: as a copy of the unknown one, it would be written for every new letter.
     """
     unknown = pieces.encode(characters[0])[-1]
-    kin = torch.tensor([_nearest(character, pieces, unknown) for character in characters])
+    kin = [_nearest(character, pieces) for character in characters]
     if pieces.path.suffix == ".json":
         first = _add_to_json(characters, pieces.path)
     else:
@@ -48,14 +49,16 @@ def add_characters(
     tensors = dict(checkpoint.tensors)
     for name, dimension in tables:
         rows = tensors[name].transpose(0, dimension)
-        parts = [rows[:first], (rows[kin] + rows[unknown]) / 2, rows[first:]]
+        mean = rows.mean(0)
+        own = torch.stack([mean if token is None else rows[token] for token in kin])
+        parts = [rows[:first], (own + rows[unknown]) / 2, rows[first:]]
         tensors[name] = torch.cat(parts).transpose(0, dimension).contiguous()
     return Checkpoint(checkpoint.config, tensors).with_sizes()
 
 
-def _nearest(character: str, pieces: Pieces, unknown: int) -> int:
+def _nearest(character: str, pieces: Pieces) -> int | None:
     known = map(pieces.id_of, (character.swapcase(), unicodedata.normalize("NFD", character)[0]))
-    return next((token for token in known if token is not None), unknown)
+    return next((token for token in known if token is not None), None)
 
 
 def _add_to_json(characters: Sequence[str], path: Path) -> int:

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
 
 from sartor.errors import SartorError
 from sartor.formats.output import write_atomically
@@ -30,7 +29,7 @@ MAX_TOKENS = 256  # on one side of a pair
 
 
 class Method(NamedTuple):
-    optimiser: Callable[[list[Tensor]], torch.optim.Optimizer]
+    optimiser: Callable[[Checkpoint], torch.optim.Optimizer]
     batch_tokens: int
     warm_up: float  # the share of a run in which the rate rises
     cool_down: float  # and the share at its end in which it falls to nothing
@@ -76,7 +75,7 @@ class Trainer:
             raise SartorError(f"the memory has no pairs of up to {MAX_TOKENS} tokens to learn from")
         self._prefix_length, self._method, self._run = prefix_length, method, run
         self._best, self._current = start, start.trainable(run.device)
-        self._optimiser = method.optimiser(list(self._current.tensors.values()))
+        self._optimiser = method.optimiser(self._current)
         self._rates = [group["lr"] for group in self._optimiser.param_groups]
         self._at = _Position()
         self._epoch_steps = len(self._epoch(0))

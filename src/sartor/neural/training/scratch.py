@@ -1,7 +1,6 @@
 """Trains RNNsearch from nothing, with a vocabulary of its own."""
 
 import random
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +33,7 @@ CONFIG = {
     "eos_token_id": 1,
 }
 METHOD = Method(
-    partial(adadelta, rate=1.0),
+    lambda model: adadelta(list(model.tensors.values()), rate=1.0),
     batch_tokens=1024,
     warm_up=0.001,
     cool_down=0.5,

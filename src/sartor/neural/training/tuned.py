@@ -4,6 +4,7 @@ import logging
 import shutil
 from pathlib import Path
 
+import regex
 import torch
 from torch import Tensor
 
@@ -19,20 +20,24 @@ from sartor.neural.vocabulary import Vocabulary, load_vocabulary
 log = logging.getLogger(__name__)
 
 EPOCHS = 2
-RATE = 2e-3  # of each tensor's own size, so that it suits any model's scale
+RATE = 2.4e-3  # of each tensor's own size, so that it suits any model's scale
 LEAST_SIZE = 0.02  # for tensors that are near zero, as biases are
+# For token tables, norms and biases. At the full rate, a model adapts worse and forgets more.
+SLOW_SHARE = 0.2
 
 
-def _adam(tensors: list[Tensor]) -> torch.optim.Optimizer:
-    sizes = (float(tensor.detach().square().mean().sqrt()) for tensor in tensors)
-    groups = [
-        {"params": [tensor], "lr": RATE * max(size, LEAST_SIZE)}
-        for tensor, size in zip(tensors, sizes, strict=True)
-    ]
+def _adam(model: Checkpoint) -> torch.optim.Optimizer:
+    tables = {table.name for group in model.tables() for table in group}
+
+    def rate(name: str, tensor: Tensor) -> float:
+        size = max(float(tensor.detach().square().mean().sqrt()), LEAST_SIZE)
+        return RATE * size * (SLOW_SHARE if name in tables or tensor.dim() == 1 else 1)
+
+    groups = [{"params": [each], "lr": rate(name, each)} for name, each in model.tensors.items()]
     return torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
 
 
-METHOD = Method(_adam, batch_tokens=1024, warm_up=0.05, cool_down=0.95)
+METHOD = Method(_adam, batch_tokens=1536, warm_up=0.05, cool_down=0.95)
 
 
 def train(base: Path, data: Data, run: Run, folder: Path) -> None:
@@ -64,10 +69,12 @@ def _with_characters(
         return load_vocabulary(folder, Architecture.from_config(checkpoint.config), *data.languages)
 
     vocabulary = load()
+    # Behind a stand-in these always come back. Learnt from a few pairs, `<` would come as `{`.
+    signs = set(regex.findall(r"[\p{P}\p{S}]", "".join(pair.source for pair in data.pairs)))
     learnt: list[str] = []
     for side, texts in enumerate(zip(*data.pairs, strict=True)):
         pieces = (vocabulary.source, vocabulary.target)[side]
-        if missing := missing_characters(texts, pieces):
+        if missing := [each for each in missing_characters(texts, pieces) if each not in signs]:
             checkpoint = add_characters(missing, pieces, checkpoint.tables()[-side], checkpoint)
             vocabulary, learnt = load(), learnt + missing
     if learnt:
