@@ -107,8 +107,8 @@ class Translator:
             from sartor.hiero import engine as hiero
 
             return hiero.load_engine(Path(self._model), self._manifest)
-        from sartor.neural.engine import load_engine
         from sartor.neural.helpers import hire_helpers
+        from sartor.neural.loading import load_engine
 
         engine = load_engine(self._model, self.languages, self._device, self._precision)
         if self._has_helpers:

@@ -3,8 +3,8 @@ import transformers
 from tiny_models import ENGLISH, FAMILIES, GERMAN, load
 
 from sartor import Memory, SartorError, Translator
+from sartor.neural.families import load_vocabulary
 from sartor.neural.letters import fill_gaps
-from sartor.neural.vocabulary import load_vocabulary
 from sartor.text.languages import Language
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")

@@ -1,7 +1,6 @@
 """The neural engine: takes text to tokens, tunes and searches in batches, and takes it back."""
 
 import logging
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,14 +10,12 @@ from sartor.cache import read_note, write_note
 from sartor.engine import Answers, Depth, Output, Request, Sample, Teams, Vectors
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints
-from sartor.model_folder import read_seen
 from sartor.neural import alignment, hub, network
 from sartor.neural.adaptation import Lesson, adapt
 from sartor.neural.calibration import find_scale
 from sartor.neural.checkpoint import Checkpoint
 from sartor.neural.dense import tune_copy
 from sartor.neural.guide import Guide
-from sartor.neural.hardware import choose_device, choose_precision
 from sartor.neural.letters import fill_gaps
 from sartor.neural.lowrank import Update
 from sartor.neural.measures import log_likelihoods, mean_vectors
@@ -26,7 +23,7 @@ from sartor.neural.network import Network
 from sartor.neural.packing import batches
 from sartor.neural.search import Hypothesis, Query, search
 from sartor.neural.teams import team_threads
-from sartor.neural.vocabulary import Vocabulary, load_vocabulary
+from sartor.neural.vocabulary import Vocabulary
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
 from sartor.text.projection import Links
@@ -38,21 +35,6 @@ TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its m
 MIN_CALIBRATION_PAIRS = 8
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
 SPECIALIST_GUIDE = 0.5  # of the usual weight, as it knows most of what the drafts could tell it
-
-
-def load_engine(
-    model: str | os.PathLike[str] | None,
-    languages: tuple[Language, Language],
-    device: str | None = None,
-    precision: str | None = None,
-) -> "NeuralEngine":
-    place = choose_device(device)
-    dtype = choose_precision(precision, place)
-    name, folder = hub.find_any_model(model, languages)
-    with hub.explain_damage(name):
-        network = Checkpoint.read(folder).network(place, dtype)
-        vocabulary = load_vocabulary(folder, network.architecture, *languages)
-        return NeuralEngine(name, folder, network, vocabulary, languages[1], read_seen(folder))
 
 
 @dataclass(eq=False)

@@ -18,7 +18,8 @@ import torch
 from sartor.engine import TEAMS, Answers, Depth, Example, Request
 from sartor.errors import SartorError
 from sartor.neural import hub
-from sartor.neural.engine import NeuralEngine, load_engine
+from sartor.neural.engine import NeuralEngine
+from sartor.neural.loading import load_engine
 from sartor.text.languages import Language
 
 MAX_BYTES = 400_000_000  # of a model's files; a larger one is not worth two more copies

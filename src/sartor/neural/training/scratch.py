@@ -10,10 +10,10 @@ from sentencepiece import SentencePieceTrainer
 from sartor.neural.architecture import Architecture
 from sartor.neural.checkpoint import Checkpoint
 from sartor.neural.dense import adadelta
+from sartor.neural.families import load_vocabulary
 from sartor.neural.rnnsearch import initial_tensors
 from sartor.neural.training.data import Data
 from sartor.neural.training.loop import Method, Run, Trainer
-from sartor.neural.vocabulary import load_vocabulary
 from sartor.text.masking import mask_pair
 
 

@@ -10,12 +10,13 @@ from torch import Tensor
 
 from sartor.neural.architecture import Architecture
 from sartor.neural.checkpoint import Checkpoint
+from sartor.neural.families import load_vocabulary
 from sartor.neural.hub import SETTINGS_FILES, VOCABULARY_FILES, explain_damage
 from sartor.neural.training.characters import add_characters, missing_characters
 from sartor.neural.training.data import Data
 from sartor.neural.training.excerpt import Excerpt
 from sartor.neural.training.loop import Method, Run, Trainer
-from sartor.neural.vocabulary import Vocabulary, load_vocabulary
+from sartor.neural.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
