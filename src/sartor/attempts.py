@@ -112,7 +112,7 @@ class Attempts:
         """Equal for tasks that must come out the same."""
         pairs = [(match.source, match.target, match.similarity) for match in task.matches]
         grounds = (
-            self.engine.name,
+            self.engine.stamp,
             self.languages,
             self.beam,
             self.is_dense,

@@ -65,6 +65,10 @@ class Engine(Protocol):
     name: str
 
     @property
+    def stamp(self) -> str:
+        """Changes whenever its answer to a request could."""
+
+    @property
     def seen(self) -> Fingerprints:
         """The pairs that it was trained on, as far as Sartor knows."""
 
@@ -94,12 +98,8 @@ class Learner(Protocol):
 
 
 @runtime_checkable
-class Judge(Protocol):
+class Judge(Engine, Protocol):
     """An engine that can measure texts with its general model."""
-
-    @property
-    def stamp(self) -> str:
-        """Changes whenever the model does."""
 
     @property
     def is_specialist(self) -> bool:

@@ -43,6 +43,10 @@ class HieroEngine:
         return replace(self, memory=memory)
 
     @property
+    def stamp(self) -> str:
+        return self.name
+
+    @property
     def seen(self) -> Fingerprints:
         return self.trained.seen
 
