@@ -15,7 +15,7 @@ import huggingface_hub
 from safetensors import SafetensorError
 
 from sartor.cache import digest, read_note, write_note
-from sartor.errors import SartorError
+from sartor.errors import NoModelError, SartorError
 from sartor.text.languages import Language
 
 log = logging.getLogger(__name__)
@@ -102,14 +102,14 @@ def find_default_model(source: Language, target: Language) -> tuple[str, Path]:
     for name in names[: names.index(cached[0])] if cached else names:
         try:
             return name, _download(name, patience=1 if cached else 30)
-        except _UnreachableError:
+        except _UnreachableError as error:
             if not cached:
-                raise
+                raise NoModelError(str(error)) from error
             break
         except SartorError as error:
             log.debug("%s", error)
     if not cached:
-        raise SartorError(f"no model for {source} to {target} can be had; name one with --model")
+        raise NoModelError(f"no model for {source} to {target} can be had; name one with --model")
     return cached
 
 
