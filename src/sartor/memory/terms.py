@@ -14,6 +14,8 @@ from sartor.text import accelerators
 from sartor.text.codes import Kind, find_codes, replace_codes
 from sartor.text.words import words
 
+VERSION = 2  # of the rules for words; what was derived under others is built again
+
 _MAY_HOLD_CODES = re.compile(r"[%{<$&_~[]")
 _ANY_PLACEHOLDER = "\ufffc"
 
