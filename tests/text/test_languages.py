@@ -44,3 +44,11 @@ def test_a_language_survives_being_written(name):
 def test_no_language(name):
     with pytest.raises(SartorError, match="not a language"):
         parse(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "japan"),
+    [("sr", "Јапан"), ("sr-Latn", "Japan"), ("uz-Cyrl", "Япония"), ("pt", "Japão")],
+)
+def test_a_locale_is_in_the_script_of_its_language(name, japan):
+    assert parse(name).locale.territories["JP"] == japan

@@ -9,6 +9,7 @@ import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import huggingface_hub
@@ -16,18 +17,10 @@ from safetensors import SafetensorError
 
 from sartor.cache import digest, read_note, write_note
 from sartor.errors import NoModelError, SartorError
+from sartor.neural.language_codes import T5_TARGETS, m2m100_code, short_codes
 from sartor.text.languages import Language
 
 log = logging.getLogger(__name__)
-
-T5_TARGETS = ("de", "fr", "ro")
-M2M100_LANGUAGES = tuple(  # in the order of their token ids
-    "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl gu ha"
-    " he hi hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn mr ms my"
-    " ne nl no ns oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tl tn tr uk ur uz"
-    " vi wo xh yi yo zh zu".split()
-)
-_M2M100_SPELLINGS = {"nb": "no", "fil": "tl", "nso": "ns"}
 
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 VOCABULARY_FILES = (
@@ -56,14 +49,10 @@ class _UnreachableError(SartorError):
     pass
 
 
-def m2m100_code(language: Language) -> str | None:
-    code = _M2M100_SPELLINGS.get(language.code, language.code)
-    return code if code in M2M100_LANGUAGES and language.script != "Hant" else None
-
-
 def default_models(source: Language, target: Language) -> list[str]:
     """Openly licensed models that may serve the pair, the best first."""
-    names = [f"Helsinki-NLP/opus-mt-{kind}{source.code}-{target.code}" for kind in ("", "tc-big-")]
+    parts = product(("", "tc-big-"), short_codes(source), short_codes(target))
+    names = ["Helsinki-NLP/opus-mt-{}{}-{}".format(*each) for each in parts]
     if m2m100_code(source) and m2m100_code(target):
         names.append("facebook/m2m100_418M")
     if source.code == "en" and target.code in T5_TARGETS:

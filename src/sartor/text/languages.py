@@ -40,6 +40,11 @@ class Language:
         return self.script not in _UNSPACED_SCRIPTS
 
     @property
+    def has_usual_script(self) -> bool:
+        """Whether its bare code would be taken to mean this script."""
+        return self.script == (_likely(self.code).script or "")
+
+    @property
     def english_name(self) -> str:
         return str(Locale("en").languages.get(self.code, self.code))
 
@@ -89,10 +94,9 @@ def _codes_by_name() -> dict[str, str]:
 
 @cache
 def _locale(language: Language) -> Locale:
-    for name in (
-        f"{language.code}-{language.region or _HOME_REGIONS.get(language.code)}",
-        language.code,
-    ):
+    stem = language.code if language.has_usual_script else f"{language.code}-{language.script}"
+    region = language.region or _HOME_REGIONS.get(language.code)
+    for name in (f"{stem}-{region}", stem, language.code):
         try:
             return Locale.parse(name, sep="-")
         except (UnknownLocaleError, ValueError):
