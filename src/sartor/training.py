@@ -92,7 +92,7 @@ def train_tuned(
     training: Training = Training(),
 ) -> None:
     """Goes on training `model`, or the default one. `dev` has pairs to stop early by."""
-    from sartor.neural import hub
+    from sartor.neural import defaults, hub
     from sartor.neural.training import tuned
 
     refuse_to_fill(Path(folder))
@@ -101,7 +101,7 @@ def train_tuned(
         if manifest.kind != "tuned":
             raise SartorError(f"{model}: a model of the kind {manifest.kind} cannot be tuned")
     data = _split(memory, dev, training.seed, read_seen(Path(model)) if model else NONE_SEEN)
-    name, base = hub.find_any_model(model, memory.languages)
+    name, base = defaults.find_any_model(model, memory.languages)
     minutes = min(TUNED_MINUTES * max(1, len(data.pairs) / 10_000), MAX_MINUTES)
     job = _Job("tuned", {"base": name}, tuned.EPOCHS, minutes, read_seen(base), hub.stamp(base))
     job.run(partial(tuned.train, base), data, training, Path(folder))

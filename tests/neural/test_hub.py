@@ -1,82 +1,163 @@
 import shutil
-from types import SimpleNamespace
+import time
 
-import httpx2
-import huggingface_hub
 import pytest
+from huggingface_hub import constants
+from mock_hub import serve_hub
 
-from sartor import SartorError, Translator
-from sartor.neural import hub
+from sartor import Memory, SartorError, Translator
+from sartor.errors import NoModelError
+from sartor.model_folder import read_manifest
+from sartor.neural import defaults, hub
+from sartor.neural.repository import Repository
 from sartor.text.languages import Language
+from sartor.training import Training, train_tuned
 
-EN, DE, KO = map(Language.parse, ["en", "de", "ko"])
+EN, DE, TL = map(Language.parse, ["en", "de", "tl"])
+NAMES = BEST, BIG, M2M100, _, WORST = defaults.default_models(EN, DE)
 
 
 @pytest.fixture
-def fake_hub(tiny_models, tmp_path, monkeypatch):
-    """Offers the tiny Marian under any name in `offered`, and notes each request."""
-    folder = tiny_models["marian"][0]
-    fake = SimpleNamespace(offered=set(), cached=set(), requests=[], online=True, fetched=[])
+def mock(tiny_models, tmp_path, monkeypatch):
+    """It offers the tiny Marian, which passes for a model that translates unless in `broken`."""
 
-    def model_info(name, timeout):
-        fake.requests.append(name)
-        if not fake.online:
-            raise httpx2.ConnectError("no route")
-        if name not in fake.offered:
-            response = httpx2.Response(404, request=httpx2.Request("GET", "http://localhost"))
-            raise huggingface_hub.errors.HfHubHTTPError("not found", response=response)
-        files = [*(path.name for path in folder.iterdir()), "pytorch_model.bin", "tf_model.h5"]
-        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=file) for file in files])
+    def translates(folder, source, target):
+        served.probed.append(name := folder.parts[-3].removeprefix("models--").replace("--", "/"))
+        return name not in served.broken
 
-    def snapshot_download(name, allow_patterns):
-        fake.cached.add(name)
-        fake.fetched += allow_patterns
-        return folder
+    monkeypatch.setattr(defaults, "translates", translates)
+    with serve_hub(monkeypatch, tmp_path) as served:
+        served.offered = dict.fromkeys([*NAMES, "some/model"], tiny_models["marian"][0])
+        served.probed, served.broken = [], set()
+        yield served
 
-    monkeypatch.setenv("SARTOR_CACHE", str(tmp_path))
-    monkeypatch.setattr(huggingface_hub, "model_info", model_info)
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot_download)
-    monkeypatch.setattr(
-        huggingface_hub,
-        "try_to_load_from_cache",
-        lambda name, file: str(folder / file) if name in fake.cached else None,
-    )
-    return fake
+
+def default():
+    return defaults.find_default_model(EN, DE)[0]
+
+
+def withdraw(mock, *names):
+    for name in names:
+        del mock.offered[name]
+
+
+@pytest.mark.parametrize("place", range(len(NAMES)))
+def test_the_default_is_the_best_to_be_had_and_then_needs_no_request(mock, place):
+    hub.find_model(WORST)
+    withdraw(mock, *NAMES[:place])
+    assert default() == NAMES[place]
+    assert not [path for path, _ in mock.requests if path.endswith(".bin")]
+    mock.requests.clear()
+    assert default() == NAMES[place]
+    assert hub.find_model(WORST).is_dir()
+    assert mock.requests == []
+
+
+def test_an_absent_model_is_asked_for_again_after_a_week(mock, monkeypatch):
+    folder = mock.offered.pop(BEST)
+    assert default() == BIG
+    mock.offered[BEST], later = folder, time.time() + 8 * 24 * 3600
+    assert default() == BIG
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert default() == BEST
+
+
+def test_a_language_is_sought_under_its_other_code(mock):
+    mock.offered["Helsinki-NLP/opus-mt-en-tl"] = mock.offered[BEST]
+    assert defaults.find_default_model(EN, TL)[0] == "Helsinki-NLP/opus-mt-en-tl"
 
 
 @pytest.mark.parametrize(
-    "best", ["Helsinki-NLP/opus-mt-en-de", "facebook/m2m100_418M", "google-t5/t5-base"]
+    "trouble", [*({"status": code} for code in (403, 407, 429, 500, 503)), {"delay": 0.5}]
 )
-def test_the_default_is_the_best_to_be_had(fake_hub, best):
-    names = hub.default_models(EN, DE)
-    fake_hub.offered = set(names[names.index(best) :])
-    fake_hub.cached = {"google-t5/t5-small"}
-    assert hub.find_default_model(EN, DE)[0] == best
-    assert "model.safetensors" in fake_hub.fetched
-    assert not {"pytorch_model.bin", "tf_model.h5"} & set(fake_hub.fetched)
+def test_a_worse_default_lasts_only_as_long_as_the_trouble(mock, monkeypatch, trouble):
+    hub.find_model(WORST)
+    with monkeypatch.context() as patch:
+        patch.setattr(defaults, "SHORT_PATIENCE", 0.1)
+        patch.setattr(mock, *next(iter(trouble.items())))
+        assert default() == WORST
+    assert default() == BEST
 
 
-def test_a_cached_model_needs_no_network(fake_hub):
-    fake_hub.cached = {"Helsinki-NLP/opus-mt-en-de", "some/model"}
-    hub.find_default_model(EN, DE)
-    hub.find_model("some/model")
-    assert fake_hub.requests == []
+def test_a_slow_hub_is_waited_for(mock, monkeypatch):
+    hub.find_model(WORST)
+    monkeypatch.setattr(Repository, "fetch", lambda _, file: mock.offered[BEST] / file)
+    mock.delay = 1.5
+    assert default() == BEST
 
 
-def test_offline_a_better_default_is_asked_for_once(fake_hub):
-    fake_hub.cached, fake_hub.online = {"google-t5/t5-small"}, False
-    assert [hub.find_default_model(EN, DE)[0] for _ in range(3)] == ["google-t5/t5-small"] * 3
-    assert len(fake_hub.requests) == 1
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_hub_is_not_taken_to_lack_a_model(mock, status):
+    mock.status = status
+    with pytest.raises(NoModelError, match=f"download failed .HTTP {status}"):
+        default()
+    with pytest.raises(SartorError, match=f"download failed .HTTP {status}"):
+        hub.find_model("some/model")
+    assert mock.asked_for == [BEST, "some/model"]
 
 
-def test_no_model_is_a_clear_error(fake_hub):
-    with pytest.raises(SartorError, match="no model for en to ko"):
-        hub.find_default_model(EN, KO)
+@pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer_config.json"])
+def test_an_interrupted_download_is_taken_up_again(mock, monkeypatch, file):
+    def fetch(repository, wanted, real=Repository.fetch):
+        if wanted == file:
+            raise KeyboardInterrupt
+        return real(repository, wanted)
+
+    hub.find_model(WORST)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Repository, "fetch", fetch)
+        default()
+    name, folder = defaults.find_default_model(EN, DE)
+    assert name == BEST
+    assert (folder / file).exists()
+
+
+def test_a_default_that_does_not_translate_is_passed_over_and_remembered(mock, caplog, tmp_path):
+    withdraw(mock, BEST)
+    mock.broken = {BIG}
+    assert Translator(source="en", target="de").engine.name == M2M100
+    assert f"{BIG} does not translate en to de" in caplog.text
+    memory = Memory(source="en", target="de")
+    memory.add("The valve is open.", "Das Ventil ist offen.")
+    train_tuned(memory, tmp_path / "tuned", training=Training(epochs=1))
+    assert read_manifest(tmp_path / "tuned").settings["base"] == M2M100
+    assert mock.probed == [BIG, M2M100]
+    assert Translator(source="en", target="de", model=BIG).engine.name == BIG
+
+
+def test_no_model_is_a_clear_error(mock, monkeypatch):
+    with pytest.raises(NoModelError, match="no model for de to fil"):
+        mock.broken = {M2M100}
+        defaults.find_default_model(DE, TL)
     with pytest.raises(SartorError, match="no such model folder"):
         hub.find_model("./absent")
-    fake_hub.online = False
+    with pytest.raises(SartorError, match="does not offer a model of that name"):
+        hub.find_model("no/model")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(SartorError, match="not in the cache"):
         hub.find_model("some/model")
+
+
+def test_only_names_are_sent(mock, monkeypatch):
+    monkeypatch.setenv("AI_AGENT", "some-tool")
+    monkeypatch.setattr(constants, "HF_HUB_USER_AGENT_ORIGIN", "some-company")
+    withdraw(mock, BEST)
+    assert default() == BIG
+    hub.find_model("some/model")
+    plumbing = {"host", "accept", "accept-encoding", "connection"}
+    plumbing |= {"x-amzn-trace-id", "x-hf-download-counter"}  # random for each request; always 1
+    for path, headers in mock.requests:
+        assert any(name in path for name in (BEST, BIG, "some/model"))
+        assert {name: headers[name] for name in headers.keys() - plumbing} == {
+            "user-agent": "sartor"
+        }
+    assert not constants.HF_HUB_DISABLE_TELEMETRY
+    assert not constants.HF_HUB_DISABLE_XET
+
+
+def test_a_private_model_that_is_named_gets_the_token(mock):
+    mock.private = {"some/model"}
+    assert (hub.find_model("some/model") / "model.safetensors").exists()
 
 
 @pytest.mark.parametrize("name", ["config.json", "model.safetensors", "source.spm", "vocab.json"])

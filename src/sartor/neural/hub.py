@@ -2,26 +2,23 @@
 
 import json
 import logging
-import os
 import pickle
 import re
-import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import product
 from pathlib import Path
 
 import huggingface_hub
 from safetensors import SafetensorError
 
-from sartor.cache import digest, read_note, write_note
-from sartor.errors import NoModelError, SartorError
-from sartor.neural.language_codes import T5_TARGETS, m2m100_code, short_codes
-from sartor.text.languages import Language
+from sartor.cache import digest
+from sartor.errors import SartorError
+from sartor.neural.repository import RefusedError, Repository
 
 log = logging.getLogger(__name__)
 
+PATIENCE = 30  # seconds for the hub to answer
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 VOCABULARY_FILES = (
     {"source.spm", "target.spm", "vocab.json"},
@@ -30,9 +27,6 @@ VOCABULARY_FILES = (
     {"spiece.model"},
 )
 SETTINGS_FILES = {"config.json", "tokenizer_config.json", "target_vocab.json"}
-_LOOK_AGAIN_AFTER = (
-    7 * 24 * 3600
-)  # seconds until a better default than the cached one is sought again
 _DAMAGE = (
     OSError,
     EOFError,
@@ -45,32 +39,6 @@ _DAMAGE = (
 )
 
 
-class _UnreachableError(SartorError):
-    pass
-
-
-def default_models(source: Language, target: Language) -> list[str]:
-    """Openly licensed models that may serve the pair, the best first."""
-    parts = product(("", "tc-big-"), short_codes(source), short_codes(target))
-    names = ["Helsinki-NLP/opus-mt-{}{}-{}".format(*each) for each in parts]
-    if m2m100_code(source) and m2m100_code(target):
-        names.append("facebook/m2m100_418M")
-    if source.code == "en" and target.code in T5_TARGETS:
-        names += "google-t5/t5-base", "google-t5/t5-small"
-    return names
-
-
-def find_any_model(
-    model: str | os.PathLike[str] | None, languages: tuple[Language, Language]
-) -> tuple[str, Path]:
-    """The name and the folder of that model, or of the default one."""
-    if model is not None:
-        return os.fspath(model), find_model(os.fspath(model))
-    name, folder = find_default_model(*languages)
-    log.info("Using the model %s", name)
-    return name, folder
-
-
 def find_model(name: str) -> Path:
     if Path(name).is_dir():
         if not _is_complete(Path(name)):
@@ -78,28 +46,39 @@ def find_model(name: str) -> Path:
         return Path(name)
     if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):
         raise SartorError(f"{name}: no such model folder")
-    return _cached(name) or _download(name, patience=30)
+    if folder := find_cached(name):
+        return folder
+    try:
+        return download(name)
+    except RefusedError:  # it may be private or gated, and only then is the user's token sent
+        return download(name, signed_in=True)
 
 
-def find_default_model(source: Language, target: Language) -> tuple[str, Path]:
-    names = default_models(source, target)
-    cached = next(((name, folder) for name in names if (folder := _cached(name))), None)
-    note = f"looked-for-{source.code}-{target.code}"
-    if cached and time.time() - (read_note(note) or 0) < _LOOK_AGAIN_AFTER:
-        return cached
-    write_note(note, time.time())
-    for name in names[: names.index(cached[0])] if cached else names:
-        try:
-            return name, _download(name, patience=1 if cached else 30)
-        except _UnreachableError as error:
-            if not cached:
-                raise NoModelError(str(error)) from error
-            break
-        except SartorError as error:
-            log.debug("%s", error)
-    if not cached:
-        raise NoModelError(f"no model for {source} to {target} can be had; name one with --model")
-    return cached
+def find_cached(name: str) -> Path | None:
+    config = huggingface_hub.try_to_load_from_cache(name, "config.json")
+    if isinstance(config, str) and _is_complete(Path(config).parent):
+        return Path(config).parent
+    return None
+
+
+def download(name: str, patience: float = PATIENCE, *, signed_in: bool = False) -> Path:
+    """Fetches one copy of the weights, where a repository has several."""
+    repository = Repository(name, signed_in)
+    listed = repository.list_files(patience)
+    kinds = (
+        rf"{Path(kind).stem}(-\d+-of-\d+)?\{Path(kind).suffix}(\.index\.json)?" for kind in _WEIGHTS
+    )
+    weights = next(
+        filter(None, ({f for f in listed if re.fullmatch(kind, f)} for kind in kinds)), None
+    )
+    vocabulary = next((files for files in VOCABULARY_FILES if files <= listed), None)
+    if not (weights and vocabulary and "config.json" in listed):
+        raise SartorError(f"{name}: not a T5, Marian or M2M100 model")
+    log.info("Downloading %s", name)
+    # The config comes last, so that a download that was cut short never looks complete.
+    for file in sorted((weights | vocabulary | SETTINGS_FILES & listed) - {"config.json"}):
+        repository.fetch(file)
+    return repository.fetch("config.json").parent
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -137,45 +116,3 @@ def _is_complete(folder: Path) -> bool:
         and "config.json" in present
         and any(files <= present for files in VOCABULARY_FILES)
     )
-
-
-def _cached(name: str) -> Path | None:
-    config = huggingface_hub.try_to_load_from_cache(name, "config.json")
-    return (
-        Path(config).parent
-        if isinstance(config, str) and _is_complete(Path(config).parent)
-        else None
-    )
-
-
-def _download(name: str, patience: float) -> Path:
-    """Fetches one copy of the weights, where a repository has several."""
-    try:
-        listed = {
-            file.rfilename
-            for file in huggingface_hub.model_info(name, timeout=patience).siblings or ()
-        }
-        kinds = (
-            rf"{Path(kind).stem}(-\d+-of-\d+)?\{Path(kind).suffix}(\.index\.json)?"
-            for kind in _WEIGHTS
-        )
-        weights = next(
-            filter(None, ({f for f in listed if re.fullmatch(kind, f)} for kind in kinds)), set()
-        )
-        vocabulary = next((files for files in VOCABULARY_FILES if files <= listed), set())
-        if weights and vocabulary:
-            log.info("Downloading %s", name)
-            wanted = sorted(weights | vocabulary | SETTINGS_FILES)
-            return Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
-    except (
-        huggingface_hub.errors.HfHubHTTPError,
-        huggingface_hub.errors.HFValidationError,
-    ) as error:
-        raise SartorError(
-            f"{name}: not a folder, and the hub does not offer a model of that name"
-        ) from error
-    except Exception as error:  # the hub's client lets its HTTP library's own errors through
-        raise _UnreachableError(
-            f"{name}: not in the cache, and the download failed ({error})"
-        ) from error
-    raise SartorError(f"{name}: not a T5, Marian or M2M100 model")

@@ -5,6 +5,7 @@ import os
 from sartor.model_folder import read_seen
 from sartor.neural import hub
 from sartor.neural.checkpoint import Checkpoint
+from sartor.neural.defaults import find_any_model
 from sartor.neural.engine import NeuralEngine
 from sartor.neural.families import load_vocabulary
 from sartor.neural.hardware import choose_device, choose_precision
@@ -19,7 +20,7 @@ def load_engine(
 ) -> NeuralEngine:
     place = choose_device(device)
     dtype = choose_precision(precision, place)
-    name, folder = hub.find_any_model(model, languages)
+    name, folder = find_any_model(model, languages)
     with hub.explain_damage(name):
         network = Checkpoint.read(folder).network(place, dtype)
         vocabulary = load_vocabulary(folder, network.architecture, *languages)
