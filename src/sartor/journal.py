@@ -54,7 +54,8 @@ def journal_beside(output: Path | None) -> Iterator[Journal]:
         with stream:
             yield Journal(stream)
     except BaseException:
-        if not path.read_bytes().strip():
-            path.unlink()
+        with suppress(FileNotFoundError):  # another run towards the same output has finished
+            if not path.read_bytes().strip():
+                path.unlink()
         raise
-    path.unlink()
+    path.unlink(missing_ok=True)

@@ -1,21 +1,13 @@
 """Where a command's result goes."""
 
-import gzip
-import lzma
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from sartor.cli.display import say
 from sartor.formats.output import explain_write_errors, refuse_to_replace, write_atomically
-
-_PACKERS: dict[str, Any] = {
-    ".gz": partial(gzip.open, compresslevel=3),
-    ".xz": partial(lzma.open, preset=1),
-}
 
 
 @contextmanager
@@ -25,11 +17,7 @@ def open_output(path: Path | None, inputs: Iterable[Path | None] = ()) -> Iterat
         yield sys.stdout.buffer
         return
     refuse_to_replace(path, filter(None, inputs))
-    packer = _PACKERS.get(path.suffix.lower())
-    with (
-        write_atomically(path) as file,
-        packer(file, "wb") if packer else nullcontext(file) as stream,
-    ):
+    with write_atomically(path) as stream:
         yield stream
 
 

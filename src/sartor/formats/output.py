@@ -1,14 +1,14 @@
 """Writes a file whole or not at all."""
 
 import os
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from sartor.errors import SartorError
+from sartor.formats.streams import packing
+from sartor.formats.temporary import temporary_beside, usual_mode
 
 
 def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
@@ -32,23 +32,19 @@ def explain_write_errors(path: Path) -> Iterator[None]:
 
 @contextmanager
 def write_atomically(path: Path, *, is_private: bool = False) -> Iterator[BinaryIO]:
-    """Until the block ends without an error, `path` stays as it was."""
+    """Packed, if its name says so. Until the block ends without an error, `path` is as it was."""
     with explain_write_errors(path):
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-            with path.open("wb") as stream:
+            with path.open("wb") as device, packing(device, path) as stream:
                 yield stream
             return
         real = path.resolve()
-        draft = real.with_name(f".{real.name}.{secrets.token_hex(4)}.tmp")
-        try:
-            with draft.open("xb") as stream:
-                if is_private:
-                    draft.chmod(0o600)
-                elif real.exists():
-                    shutil.copymode(real, draft)
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(real)
-        finally:
-            draft.unlink(missing_ok=True)
+        with temporary_beside(real) as temporary:
+            with temporary.open("r+b") as file:
+                with packing(file, path) as stream:
+                    yield stream
+                file.flush()
+                os.fsync(file.fileno())
+            if not is_private:
+                temporary.chmod(usual_mode(real))
+            temporary.replace(real)

@@ -1,11 +1,12 @@
-"""Opens files for reading, and unpacks them within limits."""
+"""Opens files for reading and unpacks them within limits; packs what is written."""
 
 import gzip
 import io
 import lzma
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -16,12 +17,23 @@ ALWAYS_UNPACKED = 100_000_000  # bytes that any archive may unpack to
 MAX_PACKING = 200  # text packs to a tenth or so; only a bomb packs this tightly
 
 _UNPACKERS = {".gz": gzip.GzipFile, ".xz": lzma.LZMAFile}
+_PACKERS: dict[str, Callable[[BinaryIO], Any]] = {
+    # With no name and no time, so that the same content gives the same bytes.
+    ".gz": lambda file: gzip.GzipFile("", "wb", 3, file, mtime=0),
+    ".xz": partial(lzma.LZMAFile, mode="wb", preset=1),
+}
 
 
 def format_suffix(path: Path) -> str:
     """`.tsv` for `memory.TSV.xz`."""
     inner = path.with_suffix("") if path.suffix.lower() in _UNPACKERS else path
     return inner.suffix.lower()
+
+
+def packing(file: BinaryIO, path: Path) -> AbstractContextManager[BinaryIO]:
+    """A stream into `file` that packs as the name of `path` says. It leaves `file` open."""
+    packer = _PACKERS.get(path.suffix.lower())
+    return packer(file) if packer else nullcontext(file)
 
 
 def unpacked_limit(packed_size: int) -> int:
