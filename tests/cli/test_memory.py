@@ -86,3 +86,25 @@ def test_bad_input_gets_one_line_and_leaves_no_file(sartor, arguments, message):
     (line,) = sartor("memory", *arguments, status=1).splitlines()
     assert message in line
     assert sorted(path.name for path in Path().iterdir()) == ["m.tsv", "s.sartor"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("memory", "remove", "s.sartor", "--origin", ""),
+        ("memory", "remove", "s.sartor", "--origin="),
+        ("memory", "remove", "s.sartor", "--origin", "m.tsv", "--containing", ""),
+        ("memory", "remove", "s.sartor", "--origin", "m.tsv", "--to", ""),
+        ("memory", "remove", "s.sartor", "--containing", " "),
+        ("memory", "add", "s.sartor", "m.tsv", "--origin", " "),
+        ("memory", "add", "s.sartor", ""),
+        ("translate", "-m", "s.sartor", "--origin", ""),
+        ("serve", "-m", ""),
+    ],
+)
+def test_an_unset_variable_is_refused(sartor, capsys, arguments):
+    before = Path("s.sartor").read_bytes()
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments)
+    assert "must not be blank" in capsys.readouterr().err
+    assert Path("s.sartor").read_bytes() == before

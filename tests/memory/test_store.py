@@ -204,3 +204,24 @@ def test_a_table_cannot_choose_its_origin_nor_be_replaced_by_an_export(store):
     for path in ("in", "in/m.tsv"):
         with pytest.raises(SartorError, match="would replace an input"):
             Memory(path).export("in/m.tsv")
+
+
+@pytest.mark.parametrize("blank", ["", " ", "\u00a0\n"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda blank: Memory("s.sartor", origins=[blank]),
+        lambda blank: Memory("s.sartor", origins=blank),
+        lambda blank: Memory(blank),
+        lambda blank: Memory("s.sartor").add_files(blank),
+        lambda blank: Memory("s.sartor").add_files("m.tsv", origin=blank),
+        lambda blank: Memory("s.sartor").add("No", "Nein", origin=blank),
+        lambda blank: Memory("s.sartor", origins=["m.tsv"]).remove(containing=blank),
+        lambda blank: Memory("s.sartor", origins=["m.tsv"]).remove(blank),
+    ],
+)
+def test_a_blank_is_refused(store, call, blank):
+    add(store, "m.tsv", "en\tde\nOh yes\tO ja\n")
+    with pytest.raises(SartorError, match="must not be blank"):
+        call(blank)
+    assert len(store) == 1

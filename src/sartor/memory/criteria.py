@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from sartor.errors import SartorError
 from sartor.text.languages import Language
 
 _TAGS, _SPACES = re.compile(r"</?\w[^<>]*>"), re.compile(r"\s+")
@@ -48,6 +49,12 @@ class Criteria:
                 [str(each) for each in regions if wanted.region in ("", each.region)]
             )
             yield f"source_language {_LISTED} OR target_language {_LISTED}", [names, names]
+
+
+def refuse_blank(what: str, *texts: str | None) -> None:
+    """A blank would stand for the current folder, or be found in every pair."""
+    if any(text is not None and not folded(text).strip() for text in texts):
+        raise SartorError(f"{what} must not be blank")
 
 
 def folded(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from sartor.formats.output import refuse_to_replace
 from sartor.formats.readers import READERS, find_files
 from sartor.formats.streams import format_suffix
 from sartor.formats.units import ReadOptions
-from sartor.memory.criteria import Criteria
+from sartor.memory.criteria import Criteria, refuse_blank
 from sartor.memory.database import is_store
 from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
@@ -55,13 +55,14 @@ class Memory:
         encoding: str | None = None,
         watch: Watch | None = None,
     ) -> None:
-        source, target = (Language.parse(name) if name else None for name in (source, target))
+        source, target = (None if n is None else Language.parse(n) for n in (source, target))
+        origins = [origins] if isinstance(origins, str) else origins
         self._options = ReadOptions(source, target, tuple(columns), encoding)
         self.read_options, self.opened_at = self._options, time.time_ns()
         self.copies: dict[Path, Store] = {}  # of the files and folders that are no stores
         self._watch = watch
         self.reports: list[ImportReport] = []
-        self.paths = [Path(path) for path in paths]
+        self.paths = _as_paths(paths)
         self._stores = self._open(self.paths) or [Store()]
         known = [name for store in self._stores for name in store.origin_ids()]
         self._origins = resolve_origins(origins, known) if origins else None
@@ -72,7 +73,7 @@ class Memory:
     @staticmethod
     def create(path: PathName, **options: Any) -> "Memory":
         """Open the store at `path`, making it first if there is none."""
-        path = Path(path)
+        (path,) = _as_paths([path])
         is_other_file = (
             path.exists() and not is_store(path) and (path.is_dir() or path.stat().st_size > 0)
         )
@@ -140,6 +141,7 @@ class Memory:
         if not source.strip() or not target.strip():
             raise SartorError("a pair needs text on both sides")
         refuse_unfit(source + target + context)
+        refuse_blank("an origin", origin)
         first, second = map(str, self.languages)
         origin = origin or (self._origins[0] if self._origins else "corrections")
         # It must be the newest, even of rivals from a computer whose clock was wrong.
@@ -153,18 +155,21 @@ class Memory:
         self, *paths: PathName, origin: str | None = None, aligned: bool = False
     ) -> list[ImportReport]:
         """Put the pairs of files and folders into the first store: all of them, or none."""
-        found = find_files([Path(path) for path in paths], are_aligned=aligned)
+        refuse_blank("an origin", origin)
+        found = find_files(_as_paths(paths), are_aligned=aligned)
         files = [file for files in found.values() for file in files]
         return import_files(self._stores[0], files, self._options, origin, self._watch)
 
-    def remove(self, *texts: str, containing: str = "") -> int:
+    def remove(self, *texts: str, containing: str | None = None) -> int:
         """Erase the pairs that have all these segments, or this phrase, and say how many.
 
         With neither, a memory that is limited to some origins erases all of theirs.
         """
+        refuse_unfit("".join(texts) + (containing or ""))
+        refuse_blank("a text to remove", *texts, containing)
         if not (texts or containing or self._origins):
             raise SartorError("say what to remove: a text, a phrase or an origin")
-        criteria = replace(self._criteria, texts=texts, containing=containing, also_in_context=True)
+        criteria = replace(self._criteria, texts=texts, containing=containing or "", also_in_context=True)
         return self._erase(criteria)
 
     def remove_pair(self, source: str, target: str) -> int:
@@ -319,3 +324,8 @@ class Memory:
             origin_ids = store.origin_ids()
             allowed &= np.isin(shard.origins, [origin_ids.get(name, 0) for name in self._origins])
         return Scope(shard, allowed)
+
+
+def _as_paths(names: Sequence[PathName]) -> list[Path]:
+    refuse_blank("a file's name", *map(fspath, names))
+    return list(map(Path, names))

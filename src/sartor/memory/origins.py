@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from sartor.errors import SartorError
+from sartor.memory.criteria import refuse_blank
 
 
 def origin_of(path: Path) -> str:
@@ -15,6 +16,7 @@ def resolve_origins(names: Sequence[str], known: Collection[str]) -> list[str]:
     """A name is a label, a file, a folder, or the end of a file's path if that is unique."""
     resolved: list[str] = []
     for name in names:
+        refuse_blank("an origin", name)
         path = origin_of(Path(name))
         found = [name] if name in known else [o for o in known if f"{o}/".startswith(f"{path}/")]
         if not found:

@@ -52,9 +52,7 @@ def add_memory_actions(parser: Parser) -> None:
     remove.add_argument(
         "texts", nargs="*", metavar="TEXT", help="a whole source or target, or both"
     )
-    remove.add_argument(
-        "--containing", default="", metavar="PHRASE", help="on either side, in any case"
-    )
+    remove.add_argument("--containing", metavar="PHRASE", help="on either side, in any case")
 
     action("info", "count the pairs by languages and origin").add_argument(
         "--json", action="store_true"

@@ -15,6 +15,12 @@ class TerseParser(Parser):
         """The configuration `-SBDR` is a value, though it looks like an option."""
         return None if text.upper() == "-SBDR" else super()._parse_optional(text)
 
+    def _get_value(self, action: argparse.Action, text: str) -> Any:
+        """A blank is mostly an unset variable, and would mean the current folder or everything."""
+        if not text.strip() and action.nargs != argparse.PARSER:
+            raise argparse.ArgumentError(action, "must not be blank")
+        return super()._get_value(action, text)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
