@@ -7,9 +7,16 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from sartor.errors import SartorError
+from sartor.memory.phrases import folded
 from sartor.text.languages import Language
 
-_TAGS, _SPACES = re.compile(r"</?\w[^<>]*>"), re.compile(r"\s+")
+_ANYWHERE = [
+    "is_in_text(?, source)",
+    "is_in_text(?, target)",
+    "context != '' AND is_in_text(?, context)",
+    "source_markup != '' AND is_in_markup(?, source_markup)",
+    "target_markup != '' AND is_in_markup(?, target_markup)",
+]
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
 
@@ -22,7 +29,7 @@ class Criteria:
     texts: Sequence[str] = ()  # whole segments
     pair: Sequence[str] = ()  # both segments
     containing: str = ""
-    also_in_context: bool = False
+    is_thorough: bool = False  # then every pair is read whole, its context and markup too
 
     def as_sql(self, held: Collection[Language]) -> tuple[str, list[str]]:
         """A condition and its parameters, for a store that holds these languages."""
@@ -34,13 +41,14 @@ class Criteria:
         yield from (("? IN (source, target)", [text]) for text in self.texts)
         if self.pair:
             yield "(source, target) IN (VALUES (?, ?), (?, ?))", [*self.pair, *self.pair[::-1]]
-        if self.containing:
+        if self.containing and self.is_thorough:
+            yield " OR ".join(_ANYWHERE), [self.containing] * len(_ANYWHERE)
+        elif self.containing:
             # LIKE is fast, but knows only ASCII: it finds the rows that are worth a close look.
-            phrase = folded(self.containing)
-            core = max(re.findall("[a-z0-9]+", phrase), key=len, default="")
-            columns = ["source", "target", *["context"] * self.also_in_context]
-            tests = (f"{name} LIKE ? AND instr(folded({name}) || {name}, ?)" for name in columns)
-            yield " OR ".join(tests), [f"%{core}%", phrase] * len(columns)
+            letters = unicodedata.normalize("NFC", self.containing).lower()
+            core = max(re.findall("[a-z0-9]+", letters), key=len, default="")
+            tests = (f"{name} LIKE ? AND is_in_text(?, {name})" for name in ("source", "target"))
+            yield " OR ".join(tests), [f"%{core}%", self.containing] * 2
         if self.origins is not None:
             yield f"name {_LISTED}", [json.dumps(list(self.origins))]
         for wanted in self.languages:
@@ -55,8 +63,3 @@ def refuse_blank(what: str, *texts: str | None) -> None:
     """A blank would stand for the current folder, or be found in every pair."""
     if any(text is not None and not folded(text).strip() for text in texts):
         raise SartorError(f"{what} must not be blank")
-
-
-def folded(text: str) -> str:
-    """As a reader sees it: whatever its case, tags, spaces and composition of accents."""
-    return _SPACES.sub(" ", unicodedata.normalize("NFC", _TAGS.sub("", text) or text).lower())

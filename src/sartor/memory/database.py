@@ -64,7 +64,7 @@ def discard_if_empty(path: Path) -> None:
 class Database:
     """With no path, it lives in memory. Threads may share it."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, functions: Sequence[Callable[..., object]] = ()) -> None:
         self.path = path
         self.rollbacks = 0  # after one, row ids may be given out again
         self._lock = threading.RLock()
@@ -75,6 +75,8 @@ class Database:
                 path or ":memory:", WAIT_FOR_WRITER, isolation_level=None, check_same_thread=False
             )
             self._connection.executescript(_SETTINGS)
+            for function in functions:
+                self._connection.create_function(function.__name__, -1, function)
         if self._is_blank():
             with self.transaction():
                 for statement in _SCHEMA.split(";") if self._is_blank() else []:
@@ -84,9 +86,6 @@ class Database:
         ((version,),) = self.query("PRAGMA user_version")
         if version != FORMAT_VERSION:
             raise SartorError(f"{path}: store format {version} needs a newer Sartor")
-
-    def define(self, name: str, function: Callable[[str], str]) -> None:
-        self._connection.create_function(name, 1, function, deterministic=True)
 
     def close(self) -> None:
         self._connection.close()

@@ -169,7 +169,9 @@ class Memory:
         refuse_blank("a text to remove", *texts, containing)
         if not (texts or containing or self._origins):
             raise SartorError("say what to remove: a text, a phrase or an origin")
-        criteria = replace(self._criteria, texts=texts, containing=containing or "", also_in_context=True)
+        criteria = replace(
+            self._criteria, texts=texts, containing=containing or "", is_thorough=True
+        )
         return self._erase(criteria)
 
     def remove_pair(self, source: str, target: str) -> int:

@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sartor.memory.criteria import Criteria, folded
+from sartor.memory.criteria import Criteria
 from sartor.memory.database import Database
 from sartor.memory.index import Index
+from sartor.memory.phrases import is_in_markup, is_in_text
 from sartor.text.languages import Language
 
 _PAIRS = "pairs CROSS JOIN origins ON origins.id = origin"
@@ -55,8 +56,7 @@ class Store:
     """With no path, it lives in memory."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self.database = Database(path)
-        self.database.define("folded", folded)
+        self.database = Database(path, [is_in_text, is_in_markup])
         self.index = Index(self.database)
 
     @contextmanager
