@@ -64,7 +64,7 @@ def discard_if_empty(path: Path) -> None:
 class Database:
     """With no path, it lives in memory. Threads may share it."""
 
-    def __init__(self, path: Path | None, functions: Sequence[Callable[..., object]] = ()) -> None:
+    def __init__(self, path: Path | None, functions: Sequence[Callable[..., bool]] = ()) -> None:
         self.path = path
         self.rollbacks = 0  # after one, row ids may be given out again
         self._lock = threading.RLock()

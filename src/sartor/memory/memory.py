@@ -329,5 +329,5 @@ class Memory:
 
 
 def _as_paths(names: Sequence[PathName]) -> list[Path]:
-    refuse_blank("a file's name", *map(fspath, names))
+    refuse_blank("a file's name", *(fspath(name) for name in names))
     return list(map(Path, names))
