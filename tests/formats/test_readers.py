@@ -110,9 +110,9 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name, content):
         ("omegat-project.tmx", 5, 5),
         ("toolkit-en-ca.tmx", 259, 259),
         ("olifant-inline.tmx", 54, 54),
-        ("azure-1.2.xlf", 163, 153),  # ten targets hold tags alone
+        ("azure-1.2.xlf", 163, 138),  # ten targets hold tags alone, and 15 copy the source
         ("review-tool-1.2.xlf", 64, 0),
-        ("inline-2.0.xlf", 7, 7),
+        ("inline-2.0.xlf", 7, 0),  # all copies
         ("en-el-2.0.xlf", 10, 0),
         ("trados-piazza.sdlxliff", 5, 0),
         ("trados-it-en.sdlxliff", 15 + 16, 3),  # segments and units of structure; 3 of 7 confirmed

@@ -1,6 +1,6 @@
-"""Fills in the targets of an XLIFF or SDLXLIFF file."""
+"""Fills in the targets of an XLIFF file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
 
@@ -8,26 +8,19 @@ from lxml import etree
 
 from sartor.errors import SartorError
 from sartor.formats.document import Filling, OpenOptions, Slot
-from sartor.formats.inline import Inline
 from sartor.formats.markup import Markup
 from sartor.formats.streams import read_bytes
-from sartor.formats.xliff import (
-    CONTAINERS,
-    NEEDS_REVIEW,
-    PROTECTED,
-    UNITS,
-    XliffSegment,
-    languages_at,
-    segment_marks,
-    segments_of,
-)
-from sartor.formats.xml import XML_SPACE, Element, XmlFile, append_text, children, local_name
+from sartor.formats.xliff import UNITS, XliffSegment, languages_at, segment_marks, segments_of
+from sartor.formats.xliff_inline import CONTAINERS
+from sartor.formats.xliff_states import Status
+from sartor.formats.xml import XML_SPACE, Element, XmlFile, children, local_name
 from sartor.text.languages import Language
 
 
 class XliffDocument:
     def __init__(self, path: Path, options: OpenOptions) -> None:
-        self._file = XmlFile(read_bytes(path), str(path), options.encoding)
+        self._bytes = read_bytes(path)
+        self._file = XmlFile(self._bytes, str(path), options.encoding)
         root = self._file.root
         if local_name(root) != "xliff":
             raise SartorError(f"{path}: XML, but not XLIFF")
@@ -35,37 +28,58 @@ class XliffDocument:
         if len(pairs) > 1:
             raise SartorError(f"{path}: its parts are for different languages; split it first")
         self.languages = pairs.pop() if pairs else (None, None)
-        self._open = [
-            segment
-            for unit in root.iter(*(f"{{*}}{name}" for name in UNITS))
-            for segment in segments_of(unit)
-            if not segment.is_locked
-            and (len(segment.source) or (segment.source.text or "").strip())
-            and (not segment.is_translated or (options.redo_fuzzy and not segment.is_reviewed))
-        ]
+        self._open: list[XliffSegment] = []
+        self._drafts: set[Status] = set()  # of the translations that stay, and await review
+        for unit in root.iter(*(f"{{*}}{name}" for name in UNITS)):
+            for segment in segments_of(unit):
+                is_draft = segment.is_translated and not segment.is_reviewed
+                is_due = not segment.is_translated or (is_draft and options.redo_fuzzy)
+                if is_due and _may_be_filled(segment):
+                    self._open.append(segment)
+                elif is_draft:
+                    self._drafts.add(segment.status)
 
     def slots(self, target: Language) -> list[Slot]:
         return [
-            Slot(Markup(each.run(each.source)).text, f"line {each.source.sourceline}", each.context)
+            Slot(Markup(each.original.run).text, f"line {each.source.sourceline}", each.context)
             for each in self._open
         ]
 
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
+        if not self._open:
+            return self._bytes
         marks: dict[Element, dict[str, Element]] = {}
-        filled = list(zip(self._open, fillings, strict=True))
-        for segment, filling in filled:
-            elements: dict[Inline, Element] = {}
-            markup = Markup(segment.run(segment.source, elements))
-            _fill(_target_of(segment, marks), markup.read(filling), elements)
-        # Segments may share their unit's state, so that one to review outweighs the rest.
-        for segment, filling in sorted(filled, key=lambda each: not each[1].is_confirmed):
-            (_mark_translated if filling.is_confirmed else _mark_for_review)(segment, filling)
+        targets = [_target_of(segment, marks) for segment in self._open]
+        for segment, filling, element in zip(self._open, fillings, targets, strict=True):
+            segment.original.write(Markup(segment.original.run).read(filling), element)
+        for unit in dict.fromkeys(segment.unit for segment in self._open):
+            _drop_repeated_codes(unit)
+        self._mark(fillings)
+        self._name_language(target)
+        return self._file.to_bytes()
+
+    def _mark(self, fillings: Sequence[Filling]) -> None:
+        """Segments may share their unit's status, and then one to review outweighs the rest."""
+        shared: dict[Status, list[Filling]] = {}
+        for segment, filling in zip(self._open, fillings, strict=True):
+            shared.setdefault(segment.status, []).append(filling)
+        for status, its_fillings in shared.items():
+            unconfirmed = [each for each in its_fillings if not each.is_confirmed]
+            if unconfirmed:
+                status.mark_for_review(all(each.is_from_memory for each in unconfirmed))
+            elif status not in self._drafts:
+                status.confirm()
+
+    def _name_language(self, target: Language) -> None:
         root = self._file.root
         is_version_2 = root.get("version", "").startswith("2")
         for holder in [root] if is_version_2 else root.iterfind("{*}file"):
             name = "trgLang" if is_version_2 else "target-language"
             holder.set(name, holder.get(name) or str(target))
-        return self._file.to_bytes()
+
+
+def _may_be_filled(segment: XliffSegment) -> bool:
+    return segment.is_translatable and not segment.is_locked and not segment.original.is_empty
 
 
 def _target_of(segment: XliffSegment, marks: dict[Element, dict[str, Element]]) -> Element:
@@ -101,50 +115,26 @@ def _new_target(unit: Element, source: Element) -> Element:
     return target
 
 
-def _fill(target: Element, run: list[str | Inline], elements: dict[Inline, Element]) -> None:
-    target.text, target[:] = None, []
-    path = [target]
-    for part in run:
-        parent = path[-1]
-        if isinstance(part, str):
-            append_text(parent, part)
-        elif elements[part].tag == PROTECTED:
-            parent.extend(deepcopy(elements[part])[:])
-        elif part.role == "alone" or local_name(elements[part]) not in CONTAINERS:
-            parent.append(deepcopy(elements[part]))
-            parent[-1].tail = None
-        elif part.role == "open":
-            path.append(etree.SubElement(parent, elements[part].tag, dict(elements[part].items())))
-        else:
-            path.pop()
+def _drop_repeated_codes(unit: Element) -> None:
+    """A code that the source has in a segment may have stood beside that in the empty target."""
+    for model, target in zip(children(unit, "seg-source"), children(unit, "target"), strict=False):
+        inside = {
+            _identity(each) for mark in segment_marks(target).values() for each in mark.iter()
+        }
+        repeated = inside - set(map(_identity, _between_segments(model)))
+        for element in list(_between_segments(target)):
+            if element.get("id") and _identity(element) in repeated:
+                element.tag = "unwrap" if local_name(element) in CONTAINERS else "drop"
+        etree.strip_tags(target, "unwrap")
+        etree.strip_elements(target, "drop", with_tail=False)
 
 
-def _mark_translated(segment: XliffSegment, _: Filling) -> None:
-    status = segment.status
-    if status is None:
-        (target,) = segment.unit.findall("{*}target")[:1]
-        target.set("state", "translated")
-        target.attrib.pop("state-qualifier", "")
-        segment.unit.attrib.pop("approved", "")
-    elif local_name(status) == "segment":
-        status.set("state", "translated")
-        status.attrib.pop("subState", "")
-    else:
-        status.attrib.pop("percent", "")
-        status.attrib.update({"conf": "Translated", "origin": "interactive"})
+def _between_segments(parent: Element) -> Iterator[Element]:
+    for element in parent.iterchildren("{*}*"):
+        if element.get("mtype") != "seg":
+            yield element
+            yield from _between_segments(element)
 
 
-def _mark_for_review(segment: XliffSegment, filling: Filling) -> None:
-    status = segment.status
-    if status is None:
-        (target,) = segment.unit.findall("{*}target")[:1]
-        target.set("state", "needs-review-translation")
-        target.set("state-qualifier", "leveraged-tm" if filling.is_from_memory else "mt-suggestion")
-        if segment.unit.get("approved"):
-            segment.unit.set("approved", "no")
-    elif local_name(status) == "segment":
-        status.set("state", "initial")
-        status.set("subState", NEEDS_REVIEW)
-    else:
-        status.attrib.pop("percent", "")
-        status.attrib.update({"conf": "Draft", "origin": "mt", "origin-system": "Sartor"})
+def _identity(code: Element) -> tuple[str, str | None]:
+    return local_name(code), code.get("id")

@@ -55,6 +55,12 @@ def child(element: Element, name: str) -> Element | None:
     return next(element.iterchildren(f"{{*}}{name}"), None)
 
 
+def inherited(element: Element, attribute: str) -> str | None:
+    return next(
+        filter(None, (each.get(attribute) for each in (element, *element.iterancestors()))), None
+    )
+
+
 def append_text(element: Element, text: str) -> None:
     if len(element):
         element[-1].tail = (element[-1].tail or "") + text
