@@ -12,6 +12,7 @@ from sartor.formats.markup import Markup
 from sartor.formats.streams import read_bytes
 from sartor.formats.xliff import UNITS, XliffSegment, languages_at, segment_marks, segments_of
 from sartor.formats.xliff_inline import CONTAINERS
+from sartor.formats.xliff_limits import excesses
 from sartor.formats.xliff_states import Status
 from sartor.formats.xml import XML_SPACE, Element, XmlFile, children, local_name
 from sartor.text.languages import Language
@@ -54,6 +55,8 @@ class XliffDocument:
             segment.original.write(Markup(segment.original.run).read(filling), element)
         for unit in dict.fromkeys(segment.unit for segment in self._open):
             _drop_repeated_codes(unit)
+        for filling, warnings in zip(fillings, excesses(targets), strict=True):
+            filling.warnings += warnings
         self._mark(fillings)
         self._name_language(target)
         return self._file.to_bytes()
