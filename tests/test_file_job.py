@@ -1,7 +1,11 @@
+import gzip
 from pathlib import Path
 
 import pytest
+from documents import into_itself
 from engines import pseudo_translator
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sartor import FileJob, SartorError
 from sartor.translator import CHUNK
@@ -59,7 +63,7 @@ def test_an_interrupted_job_goes_on_where_it_stopped():
     content = FileJob("in.txt").run(translator, "out.txt").content
     assert len(translator.engine.requests) == 10
     assert content == FileJob("in.txt").run(pseudo_translator()).content
-    assert files() == ["in.txt", "out.txt"]
+    assert files() == [".out.txt.sartor-lock", "in.txt", "out.txt"]
 
 
 def test_a_correction_since_the_interruption_counts():
@@ -85,3 +89,59 @@ def test_an_output_that_is_open_elsewhere_is_explained_and_no_work_is_lost(monke
     with pytest.raises(SartorError, match="open in another program"):
         FileJob("in.txt").run(pseudo_translator(), "out.txt")
     assert files() == ["in.txt", "out.txt.unfinished"]
+
+
+@pytest.mark.parametrize("name", ["a.TXT", "README", "corpus.en", "corpus.en_GB", "a.de.txt"])
+def test_these_names_are_plain_text(name):
+    Path(name).write_text("Go")
+    assert FileJob(name).run(pseudo_translator()).content == "Goö".encode()
+
+
+@pytest.mark.parametrize("suffix", [".srt", ".md", ".ts", ".cs", ".resx", ".png", ".new-kind"])
+@pytest.mark.parametrize("source", ["en", None])
+def test_any_other_name_is_refused(suffix, source):
+    Path(f"a{suffix}").write_text("Go")
+    with pytest.raises(SartorError, match=rf"not \{suffix} files; if it is plain text"):
+        FileJob(f"a{suffix}", source=source).run(pseudo_translator())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "output", "message"),
+    [
+        ("a.docx", b"", None, "a.docx: the file is empty"),
+        ("a.xlf", b"", None, "a.xlf: the file is empty"),
+        ("a.txt", b"GIF89a\x01\0\x01\0" + b"pixels" * 9, None, "a.txt: not a text file"),
+        ("a.txt", bytes(range(256)) * 3, None, "a.txt: not a text file"),
+        ("a.html", b"Go", "b.xlf", "b.xlf: the translation is HTML like its source"),
+        ("a.po", b"", "b.mo.gz", "end its name in .po"),
+        ("a.txt", b"Go", "b.zip", "end its name in .txt"),
+    ],
+)
+def test_a_refusal_names_its_cause(name, content, output, message):
+    Path(name).write_bytes(content)
+    with pytest.raises(SartorError, match=message):
+        FileJob(name).run(pseudo_translator(), output)
+    assert files() == [name, "in.txt"]
+
+
+def test_a_packed_file_stays_packed():
+    Path("a.po.gz").write_bytes(gzip.compress(b'msgid "Go"\nmsgstr ""\n'))
+    FileJob("a.po.gz").run(pseudo_translator(), in_place=True)
+    assert 'msgstr "Goö"' in gzip.decompress(Path("a.po.gz").read_bytes()).decode()
+
+
+@given(
+    st.text(st.characters(exclude_characters="\0\ufeff", codec="utf-8") | st.sampled_from("\r\n ")),
+    st.sampled_from(["utf-8", "utf-16-le", "utf-16-be"]),
+    st.sampled_from(["", "\ufeff"]),
+)
+def test_plain_text_translated_into_itself_is_unchanged(text, encoding, mark):
+    content = f"{mark}Title\n{text}".encode(encoding)
+    Path("in.txt").write_bytes(content)
+    assert into_itself(Path("in.txt"), encoding) == content
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_stays(encoding):
+    Path("in.txt").write_bytes("\ufeffGo\n".encode(encoding))
+    assert FileJob("in.txt").run(pseudo_translator()).content == "\ufeffGoö\n".encode(encoding)

@@ -1,12 +1,19 @@
 """Translates a file, and gives the same file back."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.document import Document, Filling, OpenOptions
-from sartor.formats.documents import open_document
+from sartor.formats.document import Document, Filling, OpenOptions, Slot
+from sartor.formats.documents import (
+    format_of,
+    notices_of,
+    open_document,
+    refuse_other_format,
+)
+from sartor.formats.edits import refuse_if_edited
+from sartor.formats.lock import Entry, recording
 from sartor.formats.output import refuse_to_replace, write_atomically
 from sartor.journal import journal_beside
 from sartor.memory.memory import PathName
@@ -20,6 +27,8 @@ class FileResult:
     content: bytes
     segments: int  # that were translated
     warnings: list[tuple[str, str]]  # each with its place in the file
+    by_segment: list[list[str]] = field(default_factory=list)  # each segment's warnings
+    entries: list[Entry] = field(default_factory=list)  # for a lock file, if the format needs one
 
 
 class FileJob:
@@ -39,6 +48,7 @@ class FileJob:
         self.path = Path(path)
         hints = (Language.parse(source),) if source else ()
         self._options = OpenOptions(hints, encoding, redo_fuzzy)
+        self.format = format_of(self.path, next(iter(hints), None))
         self._unused: Document | None = open_document(self.path, self._options)
         self.languages = self._unused.languages
         """Source and target, where the file names them."""
@@ -53,11 +63,13 @@ class FileJob:
     ) -> FileResult:
         """`watch` is given the translations as they come, and their number, and passes them on."""
         output = self.path if in_place else Path(output) if output else None
+        document, target = self.open(translator.languages), translator.languages[1]
         if output and not in_place:
             refuse_to_replace(output, [self.path])
-        document, target = self.open(translator.languages), translator.languages[1]
+            refuse_other_format(output, self.format)
+            refuse_if_edited(output, self.format, target)
         slots = document.slots(target)
-        with journal_beside(output) as journal:
+        with journal_beside(output) as journal, recording(output) as recorder:
             results = translator.translate_all(
                 (Segment(s.text, s.context, s.is_prose) for s in slots), journal
             )
@@ -66,18 +78,19 @@ class FileJob:
                 for result in (watch(results, len(slots)) if watch else results)
             ]
             content = document.render(target, fillings)
+            entries = [] if self.format.has_review_marks else list(map(lock_entry, slots, fillings))
+            recorder.add(entries)
+            if output and not in_place:
+                refuse_if_edited(output, self.format, target)  # in the meantime
             if output:
                 with write_atomically(output) as stream:
                     stream.write(content)
-        warnings = [
-            (slot.place, w)
-            for slot, filling in zip(slots, fillings, strict=True)
-            for w in filling.warnings
-        ]
-        return FileResult(content, len(slots), list(dict.fromkeys(warnings)))
+        warnings = list(dict.fromkeys(warnings_of(document, slots, fillings)))
+        return FileResult(content, len(slots), warnings, [f.warnings for f in fillings], entries)
 
     def open(self, languages: tuple[Language, Language]) -> Document:
         """Filling a document in changes it, so each call gives a fresh one."""
+        format_of(self.path, languages[0])  # only now may it be known what `.cs` stands for
         self._refuse_other_languages(languages)
         document, self._unused = self._unused or open_document(self.path, self._options), None
         return document
@@ -88,3 +101,18 @@ class FileJob:
                 raise SartorError(
                     f"{self.path}: the file is to be translated {word} {named}, not {wanted}"
                 )
+
+
+def lock_entry(slot: Slot, filling: Filling) -> Entry:
+    if filling.is_confirmed:
+        return Entry("person", filling.text, slot.text)
+    return Entry("memory" if filling.is_from_memory else "machine", filling.text, slot.text)
+
+
+def warnings_of(
+    document: Document, slots: Sequence[Slot], fillings: Sequence[Filling]
+) -> Iterator[tuple[str, str]]:
+    """Each with its place, once the document has been rendered."""
+    for slot, filling in zip(slots, fillings, strict=True):
+        yield from ((slot.place, warning) for warning in filling.warnings)
+    yield from notices_of(document)

@@ -1,8 +1,9 @@
 """Where a command's result goes."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,6 +20,15 @@ def open_output(path: Path | None, inputs: Iterable[Path | None] = ()) -> Iterat
     refuse_to_replace(path, filter(None, inputs))
     with write_atomically(path) as stream:
         yield stream
+
+
+def redirected_file() -> Path | None:
+    """The empty file that a shell has put behind standard output, where the system names it."""
+    with suppress(OSError):
+        status, path = os.fstat(sys.stdout.fileno()), Path("/dev/stdout").resolve()
+        if path.is_file() and not status.st_size and os.path.samestat(status, path.stat()):
+            return path
+    return None
 
 
 def make_report_folder(folder: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sartor.errors import SartorError
 from sartor.formats.document import Filling, OpenOptions, Slot
 from sartor.formats.text_files import read_text
 from sartor.text.languages import Language
@@ -13,6 +14,8 @@ class PlainDocument:
 
     def __init__(self, path: Path, options: OpenOptions) -> None:
         self._file = read_text(path, options.encoding, options.languages)
+        if any("\0" in line for line in self._file.lines):
+            raise SartorError(f"{path}: not a text file; it holds null characters")
 
     def slots(self, target: Language) -> list[Slot]:
         return [
@@ -22,15 +25,10 @@ class PlainDocument:
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
         ends = (line[len(line.rstrip("\r\n")) :] for line in self._file.lines)
         text = "".join(on_one_line(f.text) + end for f, end in zip(fillings, ends, strict=True))
+        if self._file.encoding.startswith("utf"):
+            return self._file.encode(text)
         # A code page that suited the source need not suit the target.
-        encoding = self._file.encoding
-        return text.encode(
-            "utf-8"
-            if encoding == "ascii"
-            else encoding
-            if encoding.startswith("utf")
-            else "utf-8-sig"
-        )
+        return text.encode("utf-8" if self._file.encoding == "ascii" else "utf-8-sig")
 
 
 def on_one_line(text: str) -> str:

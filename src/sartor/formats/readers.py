@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sartor.errors import SartorError
 from sartor.formats import aligned, po, table, tbx, tmx, xliff, xlsx
 from sartor.formats.columns import NoTableError
+from sartor.formats.lock import Record
 from sartor.formats.streams import format_suffix
 from sartor.formats.units import ReadOptions, Skipped, Units
 
@@ -26,6 +27,7 @@ class PairFile(NamedTuple):
     path: Path
     read: Callable[[ReadOptions], Units]
     is_in_folder: bool = False  # then it may be for other languages without that being a mistake
+    partner: Path | None = None  # the other of two line-aligned files
 
 
 def find_files(paths: Sequence[Path], *, are_aligned: bool = False) -> dict[Path, list[PairFile]]:
@@ -33,13 +35,14 @@ def find_files(paths: Sequence[Path], *, are_aligned: bool = False) -> dict[Path
     for path in paths:
         if not path.exists():
             raise SartorError(f"{path}: no such file")
+    record = Record()
     if are_aligned:
         if len(paths) != 2:
             raise SartorError("--aligned takes two files, the source and then the target")
-        return {paths[0]: [PairFile(paths[0], partial(aligned.read, paths[0], paths[1]))]}
+        return {paths[0]: [_file(paths[0], {paths[0]: paths[1]}, record)]}
     partners = _partners(paths)
     return {
-        path: list(_files_in(path)) if path.is_dir() else [_file(path, partners)]
+        path: list(_files_in(path, record)) if path.is_dir() else [_file(path, partners, record)]
         for path in paths
         if path not in partners.values()
     }
@@ -49,15 +52,16 @@ def read_units(path: Path, options: ReadOptions) -> Units:
     return chain.from_iterable(file.read(options) for file in find_files([path])[path])
 
 
-def _file(path: Path, partners: dict[Path, Path]) -> PairFile:
+def _file(path: Path, partners: dict[Path, Path], record: Record) -> PairFile:
     if path in partners:
-        return PairFile(path, partial(aligned.read, path, partners[path]))
+        read = partial(aligned.read, path, partners[path], record)
+        return PairFile(path, read, partner=partners[path])
     if format_suffix(path) not in READERS:
         raise SartorError(f"{path}: not a known kind of file; pairs come from {' '.join(READERS)}")
     return PairFile(path, partial(READERS[format_suffix(path)], path))
 
 
-def _files_in(folder: Path) -> Iterator[PairFile]:
+def _files_in(folder: Path, record: Record) -> Iterator[PairFile]:
     """Leaves out hidden files, and those by which Office marks a file as open."""
     paths = sorted(
         path
@@ -74,8 +78,8 @@ def _files_in(folder: Path) -> Iterator[PairFile]:
     if not readable:
         raise SartorError(f"{folder}: no files of pairs; they end in {' '.join(READERS)}")
     for path in readable:
-        file = _file(path, partners)
-        yield PairFile(path, partial(_unless_prose, file), is_in_folder=True)
+        file = _file(path, partners, record)
+        yield file._replace(read=partial(_unless_prose, file), is_in_folder=True)
 
 
 def _unless_prose(file: PairFile, options: ReadOptions) -> Units:

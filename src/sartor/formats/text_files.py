@@ -31,17 +31,18 @@ _CODE_PAGES = {
 class TextFile(NamedTuple):
     lines: list[str]  # with their ends
     encoding: str  # "ascii" if nothing in the file decides it
+    mark: str = ""  # a byte-order mark that the encoding does not write by itself
 
     @property
     def newline(self) -> str:
         return "\r\n" if self.lines and self.lines[0].endswith("\r\n") else "\n"
 
     def can_encode(self, text: str) -> bool:
-        return self.encode(text).decode(self.encoding) == text
+        return self.encode(text).decode(self.encoding) == self.mark + text
 
     def encode(self, text: str) -> bytes:
         """With character references for what the encoding lacks."""
-        return text.encode(self.encoding, "xmlcharrefreplace")
+        return (self.mark + text).encode(self.encoding, "xmlcharrefreplace")
 
 
 def read_text(
@@ -54,6 +55,10 @@ def read_text(
             if (size := size + len(line)) > MAX_WHOLE_TEXT:
                 raise SartorError(f"{path}: longer than {MAX_WHOLE_TEXT:,} characters")
         encoding = codecs.lookup(stream.encoding).name
+        if stream.seekable():
+            stream.seek(0)
+            if stream.read(1) == "\ufeff":
+                return TextFile(lines, encoding, "\ufeff")
     return TextFile(
         lines, "ascii" if encoding == "utf-8" and all(map(str.isascii, lines)) else encoding
     )
@@ -78,7 +83,9 @@ def find_encoding(
     # Valid UTF-8 is never chance, even where it scores as the messier reading.
     best = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if best is None:
-        raise SartorError(f"{name}: not text in a known encoding; name it with --encoding")
+        raise SartorError(f"{name}: not a text file, or in an encoding that --encoding must name")
+    if best.encoding == "utf_16" and sample.startswith(codecs.BOM_UTF16_BE):
+        return "utf_16_be"  # or it would be written back in this machine's order
     return "utf_8_sig" if best.encoding == "utf_8" and best.bom else best.encoding
 
 
@@ -99,8 +106,9 @@ def open_text(
 ) -> Iterator[TextIO]:
     """Line ends are left as they are."""
     with open_bytes(path) as stream:
-        encoding = encoding or find_encoding(stream, str(path), languages, may_declare)
-        yield io.TextIOWrapper(stream, encoding, newline="")
+        if stream.seekable():  # a pipe is taken for UTF-8, like standard input
+            encoding = encoding or find_encoding(stream, str(path), languages, may_declare)
+        yield io.TextIOWrapper(stream, encoding or "utf-8", newline="")
 
 
 def read_lines(stream: TextIO, name: str, longest: int = MAX_SEGMENT) -> Iterator[str]:

@@ -5,6 +5,7 @@ import base64
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,8 +13,10 @@ from fastapi import APIRouter
 from pydantic import Base64Bytes, BaseModel, Field
 
 from sartor.errors import SartorError
-from sartor.file_job import FileJob
+from sartor.file_job import FileJob, lock_entry, warnings_of
 from sartor.formats.document import Document, Filling, Slot
+from sartor.formats.documents import Format
+from sartor.formats.lock import Entry, recording
 from sartor.memory.memory import Memory
 from sartor.server.context import TheDesk
 from sartor.server.desk import Languages
@@ -26,6 +29,7 @@ from sartor.text.limits import refuse_unfit
 router = APIRouter(prefix=UPLOADS.rstrip("/"))
 
 MAX_SPLIT = 5_000  # paragraphs that are each looked up before they are parted into sentences
+AT_ONCE = 100  # look-ups that other clients may have to wait for
 
 
 class Upload(LanguagePair):
@@ -68,7 +72,7 @@ async def segments(desk: TheDesk, job: Job) -> list[Part]:
     languages = desk.languages(job.source, job.target)
 
     def read() -> list[tuple[Slot, list[str]]]:
-        _, slots = _open(job, languages)
+        _, _, slots = _open(job, languages)
         return [(slot, _sentences(slot, languages)) for slot in slots]
 
     def stored_whole(memory: Memory) -> set[str]:
@@ -86,20 +90,28 @@ async def segments(desk: TheDesk, job: Job) -> list[Part]:
 
 
 @router.post("/fill")
-def fill(desk: TheDesk, job: FilledJob) -> Finished:
+async def fill(desk: TheDesk, job: FilledJob) -> Finished:
     """The file with a translation for each of its segments, and all else as it was."""
     languages = desk.languages(job.source, job.target)
-    document, slots = _open(job, languages)
-    given: dict[int, list[Filled]] = {}
-    for segment in job.segments:
-        refuse_unfit(segment.translation)
-        given.setdefault(segment.unit, []).append(segment)
-    fillings = [_filling(slot, given.pop(unit, []), languages) for unit, slot in enumerate(slots)]
-    if given:
-        raise SartorError(f"{job.name}: it has no unit {min(given)}")
-    content = document.render(languages[1], fillings)
-    warnings = [f"{s.place}: {w}" for s, f in zip(slots, fillings, strict=True) for w in f.warnings]
-    return Finished(content=base64.b64encode(content).decode(), warnings=warnings)
+
+    def render() -> tuple[Finished, list[Entry]]:
+        kind, document, slots = _open(job, languages)
+        fillings = _fillings(job, slots, languages)
+        content = base64.b64encode(document.render(languages[1], fillings)).decode()
+        warnings = [f"{place}: {each}" for place, each in warnings_of(document, slots, fillings)]
+        entries = [] if kind.has_review_marks else list(map(lock_entry, slots, fillings))
+        return Finished(content=content, warnings=warnings), entries
+
+    def record() -> None:
+        with recording(None) as recorder:
+            recorder.add(credited)
+
+    finished, entries = await asyncio.to_thread(render)
+    credited: list[Entry] = []
+    for start in range(0, len(entries), AT_ONCE):
+        credited += await desk.read(languages, partial(_credited, entries[start : start + AT_ONCE]))
+    await asyncio.to_thread(record)
+    return finished
 
 
 @router.post("/import")
@@ -115,10 +127,35 @@ async def import_pairs(desk: TheDesk, upload: Upload) -> Imported:
     return await desk.change(desk.languages(upload.source, upload.target), add)
 
 
-def _open(job: Job, languages: Languages) -> tuple[Document, list[Slot]]:
+def _open(job: Job, languages: Languages) -> tuple[Format, Document, list[Slot]]:
     with _on_disk(job) as path:
-        document = FileJob(path, source=languages[0], redo_fuzzy=job.redo_fuzzy).open(languages)
-        return document, document.slots(languages[1])
+        file = FileJob(path, source=languages[0], redo_fuzzy=job.redo_fuzzy)
+        document = file.open(languages)
+        return file.format, document, document.slots(languages[1])
+
+
+def _credited(entries: list[Entry], memory: Memory) -> list[Entry]:
+    """A client does not say which of its translations are exact matches."""
+
+    def is_stored(entry: Entry) -> bool:
+        matches = memory.search(entry.source, 1)
+        return any(m.similarity == 1 and m.target == entry.translation for m in matches)
+
+    return [
+        each._replace(author="memory") if each.author == "machine" and is_stored(each) else each
+        for each in entries
+    ]
+
+
+def _fillings(job: FilledJob, slots: list[Slot], languages: Languages) -> list[Filling]:
+    given: dict[int, list[Filled]] = {}
+    for segment in job.segments:
+        refuse_unfit(segment.translation)
+        given.setdefault(segment.unit, []).append(segment)
+    fillings = [_filling(slot, given.pop(unit, []), languages) for unit, slot in enumerate(slots)]
+    if given:
+        raise SartorError(f"{job.name}: it has no unit {min(given)}")
+    return fillings
 
 
 def _sentences(slot: Slot, languages: Languages) -> list[str]:

@@ -1,0 +1,50 @@
+import base64
+
+import pytest
+from serving import EN_DE, PAIRS, eventually, serving
+
+SOURCE = f"Bleed the brakes.\nTop up the oil.\n{PAIRS[0][0]}\nTest the horn.\n"
+DRAFTS = ["Bremsen entlüften.", "Öl auffüllen.", PAIRS[0][1], "Hupe testen."]
+
+
+@pytest.fixture(autouse=True)
+def own_record(tmp_path, monkeypatch):
+    monkeypatch.setenv("SARTOR_CACHE", str(tmp_path / "cache"))
+
+
+def upload(name, text=SOURCE):
+    return {"name": name, "content": base64.b64encode(text.encode()).decode(), **EN_DE}
+
+
+def download(client, confirmed):
+    segments = [
+        {"unit": unit, "translation": text, "is_confirmed": unit in confirmed}
+        for unit, text in enumerate(DRAFTS)
+    ]
+    answer = client.post("/api/files/fill", json=upload("a.txt") | {"segments": segments})
+    return base64.b64decode(answer.json()["content"])
+
+
+def test_a_followed_folder_gives_only_what_was_confirmed_or_edited(store, tmp_path):
+    def targets():
+        found = client.get("/api/memory/pairs", params={"containing": "the", **EN_DE}).json()
+        return {each["target"] for each in found if str(folder) in each["origin"]}
+
+    (folder := tmp_path / "jobs").mkdir()
+    (folder / "old.en").write_text(PAIRS[0][0])
+    (folder / "old.de").write_text(PAIRS[0][1], "utf-8")
+    with serving(store, folder) as client:
+        download(client, confirmed=[])
+        (folder / "a.en.txt").write_text(SOURCE)
+        (folder / "a.de.txt").write_bytes(download(client, [1]).replace(b"testen", b"probieren"))
+        (folder / "old.de").write_text(f"{PAIRS[0][1]}\nDie Achse", "utf-8")
+        (folder / "old.en").write_text(f"{PAIRS[0][0]}\nThe axle")
+        expected = {"Öl auffüllen.", "Hupe probieren.", PAIRS[0][1], "Die Achse"}
+        eventually(lambda: targets() >= expected)
+        assert targets() == expected
+
+
+@pytest.mark.parametrize("name", ["a.vtt", "a.ts", "a.properties.gz"])
+def test_an_upload_of_another_format_is_refused(client, name):
+    error = client.post("/api/files/segments", json=upload(name)).json()["error"]
+    assert error.startswith(f"{name}: Sartor translates plain text")
