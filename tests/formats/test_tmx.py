@@ -1,7 +1,13 @@
+import io
+
 import pytest
+from lxml import etree
 from samples import tmx, tu
 
 from sartor import Memory, SartorError
+from sartor.formats.tmx import write
+from sartor.formats.units import Side, Unit
+from sartor.text.languages import Language
 
 GOOD = tu({"en": "Open", "de": "Öffnen"})
 
@@ -74,3 +80,43 @@ def test_entities_and_nesting_have_limits(tmp_path):
 def test_real_files(shared_data, name, source, target, pairs):
     memory = Memory(shared_data / f"files/{name}.tmx", source=source, target=target)
     assert memory.reports[0].read == pairs
+
+
+FOREIGN = [
+    ('<g id="a">never</g> <g id="b">now</g>', '<g id="b">jetzt</g> <g id="a">nie</g>'),
+    (
+        '<bx id="1"/>never<ex id="1"/> <pc id="2">now</pc>',
+        '<pc id="2">jetzt</pc> <bx id="1"/>nie<ex id="1"/>',
+    ),
+    (
+        '<bpt id="1" ctype="b">{</bpt>never<ept id="1">}</ept> <mrk mtype="term">now</mrk>',
+        '<mrk mtype="term">jetzt</mrk> <bpt id="1">{</bpt>nie<ept id="1">}</ept>',
+    ),
+    (
+        '<a:b xmlns:a="urn:a" id="7">never</a:b> <em>now</em>',
+        '<em>jetzt</em> <b id="7">nie<mrk mtype="x-sdl-deleted">mals</mrk></b>',
+    ),
+]
+
+
+@pytest.mark.parametrize(("source", "target"), FOREIGN)
+def test_inline_elements_from_elsewhere_keep_their_words_and_export_as_tmx(
+    tmp_path, source, target
+):
+    memory = load(tmp_path, tmx(tu({"en": f'{source} <x id="9"/>', "de": f"{target} <x id='9'/>"})))
+    memory.export(tmp_path / "out.tmx")
+    for each in (memory, Memory(tmp_path / "out.tmx")):
+        (match,) = each.concordance("never")
+        assert match.source == "<g1>never</g1> <g2>now</g2> <x3/>"
+        assert match.target == "<g2>jetzt</g2> <g1>nie</g1> <x3/>"
+    inline = {
+        (each.tag, *sorted(each.keys()))
+        for each in etree.parse(tmp_path / "out.tmx").iterfind(".//seg//*")
+    }
+    assert inline <= {("hi",), ("hi", "x"), ("bpt", "i", "x"), ("ept", "i"), ("ph", "x")}
+
+
+def test_markup_that_was_stored_as_it_came_is_exported_as_tmx():
+    sides = [Side(Language.parse(code), "", '<seg><g id="1">a</g></seg>') for code in ("en", "de")]
+    write([Unit(sides)], stream := io.BytesIO())
+    assert stream.getvalue().count(b'<seg><hi x="1">a</hi></seg>') == 2

@@ -11,6 +11,7 @@ from lxml import etree
 from sartor.errors import SartorError
 from sartor.formats.inline import Inline, Run, generic_names, spell
 from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, as_datetime, parse_date
+from sartor.formats.xliff_inline import is_deletion
 from sartor.formats.xml import (
     XML_LANG,
     Element,
@@ -24,6 +25,16 @@ from sartor.formats.xml import (
 from sartor.text.languages import Language, find_language
 
 CONTEXT, ORIGIN = "x-context", "x-sartor-origin"  # types of `prop`
+
+_ATTRIBUTES = {  # of the standard's inline elements
+    "bpt": {"i", "x", "type"},
+    "ept": {"i"},
+    "it": {"pos", "x", "type"},
+    "ph": {"x", "assoc", "type"},
+    "hi": {"x", "type"},
+    "ut": {"x"},
+}
+_FROM_XLIFF = {"g": "hi", "pc": "hi", "bx": "bpt", "sc": "bpt", "ex": "ept", "ec": "ept"}
 
 
 def read(path: Path, options: ReadOptions) -> Units:
@@ -80,6 +91,7 @@ def _element(unit: Unit) -> Element:
             variant.append(parse_fragment(markup))
         else:
             etree.SubElement(variant, "seg").text = text
+    _standardise(element.findall("tuv/seg"))  # a store may hold another tool's markup as it came
     return element
 
 
@@ -92,6 +104,7 @@ def _unit(element: Element, original: Language | None) -> Unit | Skipped:
     ]
     if original:
         variants.sort(key=lambda variant: not variant[0].serves(original))
+    _standardise([segment for _, segment, _ in variants])
     texts = spell([list(_run(segment, {}, Counter())) for _, segment, _ in variants])
     if any(map(is_damaged, texts)):
         return Skipped("control character", element.sourceline)
@@ -108,6 +121,33 @@ def _unit(element: Element, original: Language | None) -> Unit | Skipped:
     return Unit(sides, properties.get(CONTEXT, ""), date, properties.get(ORIGIN, ""))
 
 
+def _standardise(segments: list[Element]) -> None:
+    """Tools write XLIFF's inline elements too, or their own. Each becomes its like in TMX."""
+    numbers: dict[str, str] = {}  # for the ids by which those correspond
+
+    def convert(parent: Element) -> None:
+        for element in parent.iterchildren("{*}*"):
+            if is_deletion(element):
+                element.tag = "deleted"
+                continue
+            name = local_name(element)
+            if name not in _ATTRIBUTES:
+                name = _FROM_XLIFF.get(name, "hi" if element.text or len(element) else "ph")
+            given = dict(element.items())
+            if key := given.get("startRef") or given.get("rid") or given.get("id"):
+                number = numbers.setdefault(key, str(len(numbers) + 1))
+                given = {"i": number, "x": number} | given
+            element.tag = name
+            element.attrib.clear()
+            element.attrib.update({k: v for k, v in given.items() if k in _ATTRIBUTES[name]})
+            if name == "hi":
+                convert(element)
+
+    for segment in filter(len, segments):
+        convert(segment)
+        etree.strip_elements(segment, "deleted", with_tail=False)
+
+
 def _run(
     parent: Element, openers: dict[str | None, str], seen: Counter[str]
 ) -> Iterator[str | Inline]:
@@ -116,8 +156,8 @@ def _run(
     for child in parent:
         name, native = local_name(child), "".join(map(str, child.itertext()))
         likeness = name if name == "hi" else f"{name} {native}"
-        seen[likeness] += 1
-        key = f"{name} {child.get('x')}" if child.get("x") else f"{likeness} {seen[likeness]}"
+        seen[likeness] += not child.get("x")
+        key = f"{name}={child.get('x')}" if child.get("x") else f"{likeness} {seen[likeness]}"
         if name == "hi":
             yield from [Inline("open", key), *_run(child, openers, seen), Inline("close", key)]
         elif name == "bpt":
