@@ -1,6 +1,16 @@
+import shutil
+import struct
+import subprocess
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mutations import mutated
 
 from sartor import Memory, SartorError
+from sartor.formats.readers import read_units
+from sartor.formats.units import ReadOptions, Unit
 
 CATALOGUE = """msgid ""
 msgstr ""
@@ -56,3 +66,80 @@ def test_a_broken_catalogue_names_its_line(tmp_path):
     (tmp_path / "de.po").write_text('msgid "a"\nmsgstr "b"\nnonsense\n')
     with pytest.raises(SartorError, match=r"de\.po.*line 3"):
         Memory(tmp_path / "de.po", source="en", target="de")
+
+
+def test_a_plural_form_that_the_header_lacks_is_counted(tmp_path):
+    text = CATALOGUE.format(charset="UTF-8").replace("Plural-Forms", "X-Other")
+    (tmp_path / "ru.po").write_text(text, encoding="utf-8")
+    assert Memory(tmp_path / "ru.po").reports[0].skipped["a plural form that the header lacks"] == 1
+
+
+SYSTEM_DEPENDENT = """
+#, c-format
+msgctxt "disk"
+msgid "%<PRIu64> of %<PRIx32> byte"
+msgid_plural "%<PRIu64> of %<PRIx32> bytes"
+msgstr[0] "%<PRIu64> из %<PRIx32> байта"
+msgstr[1] "%<PRIu64> из %<PRIx32> байтов"
+msgstr[2] "%<PRIu64> из %<PRIx32> байт"
+
+#, c-format
+msgid "Row %d"
+msgstr "Ряд %Id"
+"""
+
+
+def compiled(text, charset="UTF-8", *options):
+    if not shutil.which("msgfmt"):
+        pytest.skip("needs msgfmt")
+    command = ["msgfmt", *options, "-o", "-", "-"]
+    content = text.format(charset=charset).encode(charset)
+    return subprocess.run(command, input=content, capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize(("charset", "order"), [("UTF-8", "little"), ("KOI8-R", "big")])
+def test_a_compiled_catalogue_gives_the_pairs_of_its_source(tmp_path, charset, order):
+    text = CATALOGUE + SYSTEM_DEPENDENT
+    (tmp_path / "ru.po").write_text(text.format(charset=charset), encoding=charset)
+    (tmp_path / "ru.mo").write_bytes(compiled(text, charset, f"--endianness={order}"))
+
+    def pairs(name):
+        units = (each for each in read_units(tmp_path / name, ReadOptions()) if type(each) is Unit)
+        return {(*unit.sides, unit.context) for unit in units if unit.sides[1].text}
+
+    assert pairs("ru.mo") == pairs("ru.po")
+    assert len(pairs("ru.mo")) == 9
+
+
+def test_a_compiled_catalogue_cannot_unpack_without_bounds(tmp_path):
+    size, length = 50_000, 400_000
+    header = struct.pack("<7I", 0x950412DE, 0, size, 28, 28, 0, 0)
+    (tmp_path / "de.mo").write_bytes(header + struct.pack("<2I", length, 0) * size)
+    with pytest.raises(SartorError, match="overlap"):
+        Memory(tmp_path / "de.mo")
+
+
+def gives_pairs_or_an_error(path, content):
+    path.write_bytes(content)
+    with suppress(SartorError):
+        assert Memory(path).reports[0].read <= len(content)
+
+
+SOUND = (CATALOGUE + SYSTEM_DEPENDENT).format(charset="UTF-8")
+PO_PIECES = [b"\n", b'"', b"\\", b"#~", b"#|", b"\nmsgstr[", b'\nmsgid "', b"(" * 400, b"/0", b"]"]
+
+
+@given(content=mutated(SOUND.encode(), PO_PIECES) | st.binary())
+def test_any_po_gives_pairs_or_an_error(tmp_path_factory, content):
+    gives_pairs_or_an_error(tmp_path_factory.getbasetemp() / "fuzzed.po", content)
+
+
+@pytest.fixture(scope="module")
+def sound_mo():
+    return compiled(CATALOGUE + SYSTEM_DEPENDENT)
+
+
+@given(data=st.data())
+def test_any_mo_gives_pairs_or_an_error(tmp_path_factory, sound_mo, data):
+    content = data.draw(mutated(sound_mo, [b"\xff" * 4, b"\0" * 4, b"\x04"]) | st.binary())
+    gives_pairs_or_an_error(tmp_path_factory.getbasetemp() / "fuzzed.mo", content)

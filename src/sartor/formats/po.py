@@ -2,13 +2,13 @@
 
 import gettext
 import re
-import struct
 from pathlib import Path
 
 import polib
 
 from sartor.errors import SartorError
-from sartor.formats.streams import format_suffix, read_bytes
+from sartor.formats.mo import read_mo
+from sartor.formats.streams import format_suffix
 from sartor.formats.text_files import TextFile, read_text
 from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, parse_date
 from sartor.text.codes import find_codes
@@ -20,7 +20,7 @@ Catalogue = polib.POFile | polib.MOFile
 def read(path: Path, options: ReadOptions) -> Units:
     catalogue: Catalogue
     if format_suffix(path) == ".mo":
-        catalogue = _load_mo(path)
+        catalogue = read_mo(path)
     else:
         catalogue = parse_po(
             read_text(path, options.encoding, options.languages, may_declare=True), path
@@ -42,6 +42,8 @@ def read(path: Path, options: ReadOptions) -> Units:
                 original = plural_source(entry, numbers)
                 sides = [Side(source, original), Side(target, entry.msgstr_plural.get(form, ""))]
                 yield Unit(sides, plural_context(entry.msgctxt, numbers), date)
+            for _ in entry.msgstr_plural.keys() - counts.keys():
+                yield Skipped("a plural form that the header lacks", line)
 
 
 def plural_source(entry: polib.POEntry | polib.MOEntry, numbers: list[int]) -> str:
@@ -85,10 +87,3 @@ def parse_po(file: TextFile, path: Path) -> polib.POFile:
         return polib.pofile(Lines("".join(file.lines) + "\n"), encoding="utf-8")
     except OSError as error:
         raise SartorError(f"{path}: {error}") from error
-
-
-def _load_mo(path: Path) -> polib.MOFile:
-    try:
-        return polib.mofile(read_bytes(path))  # type: ignore[call-overload, no-any-return]  # it takes bytes too
-    except (OSError, struct.error, UnicodeError) as error:
-        raise SartorError(f"{path}: not a readable MO file ({error})") from error
