@@ -95,12 +95,13 @@ def test_the_encoding_can_be_named(tmp_path):
     [
         ("m.tsv", "just one column\nof text\n", "one column only"),
         ("m.tsv", "1\tYes\tJa\n2\tNo\tNein\n", "3 columns and no header"),
+        ("m.tsv", "en\tYes\tde\tJa\nen\tNo\tde\tNein\n", "4 columns and no header"),
         ("m.csv", 'a,b\n"c,d\n', "line 2: a quote mark"),
         ("m.tsv.xz", lzma.compress(PLAIN.encode())[:-20], "damaged or cut short"),
         ("m.tsv", "a\t" + "b" * 2_000_000, "line 1: longer than"),
         ("m.pdf", "", "not a known kind"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_table_names_its_fault(tmp_path, name, content, message):
     with pytest.raises(SartorError, match=message):
@@ -120,3 +121,39 @@ def test_a_bad_table_names_its_fault(tmp_path, name, content, message):
 def test_the_header_settles_the_code_page(tmp_path, language, text, encoding):
     content = f"en;{language}\r\nDoor;{text}\r\n".encode(encoding)
     assert read(tmp_path / "m.csv", content, ReadOptions()) == [["Door", text]]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "en de context",
+        "Context: en de",
+        "en CONTEXT de date",
+        "Ausgangstext Übersetzung Kontext",
+        "msgctxt msgid msgstr",
+        "en de context date origin",
+        "id en de context date origin",
+        "key en de note context date origin",
+    ],
+)
+def test_a_column_of_contexts(tmp_path, header):
+    cells = {"Close": "en Ausgangstext msgid", "Nah": "de Übersetzung msgstr", "": "date origin"}
+    cells |= {"7": "id key note"}
+    row = [next((c for c in cells if name in cells[c].split()), "map") for name in header.split()]
+    (tmp_path / "m.tsv").write_text(f"{header}\n{' '.join(row)}\n".replace(" ", "\t"), "utf-8")
+    (unit,) = read_units(tmp_path / "m.tsv", OPTIONS)
+    assert ([side.text for side in unit.sides], unit.context) == (["Close", "Nah"], "map")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("en|de|id|context|date|origin\n'=Yes||Ya|||acme", ("=Yes", "id", "acme")),
+        ("id|en|de|context|date|origin\n7|'=Yes|Ja|||web", ("'=Yes", "de", "")),
+        ("English|German|context|date|origin\n'=Yes|Ja|||web", ("'=Yes", "de", "")),
+    ],
+)
+def test_only_an_own_export_is_read_as_one(tmp_path, content, expected):
+    (tmp_path / "m.tsv").write_text(content.replace("|", "\t"))
+    (((source, target), _, _, origin),) = read_units(tmp_path / "m.tsv", ReadOptions())
+    assert (source.text, str(target.language), origin) == expected

@@ -20,9 +20,11 @@ HEADER_WITHIN = 10  # rows that are not empty
 _NAMES = {
     **dict.fromkeys("source src original msgid term quelle ausgangstext".split(), "source"),
     **dict.fromkeys("target tgt trg translation msgstr ziel übersetzung".split(), "target"),
-    **{name: name for name in DETAILS},
+    **dict.fromkeys("context msgctxt kontext".split(), "context"),
+    **dict.fromkeys("date datum".split(), "date"),
+    "origin": "origin",
 }
-_FILLER = re.compile(r"[\s_]*(text|segment|term|string|language)$|:$")
+_FILLER = re.compile(r"[\s_]*(text|segment|term|string|language)$")
 
 
 class NoTableError(SartorError):
@@ -32,6 +34,7 @@ class NoTableError(SartorError):
 class Layout(NamedTuple):
     columns: list[Column]
     first_row: int  # of pairs, below any titles and header
+    is_own_export: bool = False
 
     @property
     def languages(self) -> list[Language]:
@@ -46,7 +49,7 @@ def find_layout(head: list[list[str]], name: str, options: ReadOptions) -> Layou
         if not _names_both_sides(given):
             raise SartorError("--columns needs two languages, as in en,de or -,en,de")
         given += [None] * (max(map(len, head)) - len(given))
-        return Layout(given, header.first_row if header else 0)
+        return header._replace(columns=given) if header else Layout(given, 0)
     if header:
         return header
 
@@ -63,17 +66,26 @@ def find_layout(head: list[list[str]], name: str, options: ReadOptions) -> Layou
 
 
 def _find_header(head: list[list[str]], expected: list[Language]) -> Layout | None:
+    if languages := _exported_languages(head):
+        return Layout([*languages, *DETAILS], 1, is_own_export=True)
     for index, cells in enumerate(head[:HEADER_WITHIN]):
         columns = [_heading(cell, expected) for cell in cells]
-        if tuple(cells[-len(DETAILS) :]) == DETAILS:  # Sartor's own: the rest are surely languages
-            columns = [_NAMES.get(cell) or find_language(cell) for cell in cells]
         if _names_both_sides(columns) and _may_be_titles(head[:index], cells):
-            return Layout(columns, index + 1)
+            return None if _labels_each_row(head, cells, columns) else Layout(columns, index + 1)
     return None
 
 
+def _exported_languages(head: list[list[str]]) -> list[Language]:
+    """Of Sartor's own export, in which `id` is Indonesian. Each of its rows is just one pair."""
+    codes, details = head[0][: -len(DETAILS)], tuple(head[0][-len(DETAILS) :])
+    languages = list(filter(None, map(find_language, codes)))
+    is_export = details == DETAILS and len(codes) > 1 and list(map(str, languages)) == codes
+    has_pairs = all(sum(map(bool, cells[: len(codes)])) <= 2 for cells in head[1:])
+    return languages if is_export and has_pairs else []
+
+
 def _named(name: str) -> Column:
-    return None if name in ("", "-") else _NAMES.get(name) or Language.parse(name)
+    return None if name in ("", "-") else _NAMES.get(name.casefold()) or Language.parse(name)
 
 
 def _names_both_sides(columns: Sequence[Column]) -> bool:
@@ -86,18 +98,33 @@ def _may_be_titles(above: list[list[str]], header: list[str]) -> bool:
     return sum(sum(bool(cell.strip()) for cell in row) >= width for row in above) < 2
 
 
+def _labels_each_row(head: list[list[str]], header: list[str], columns: list[Column]) -> bool:
+    """In `en, Yes, de, Ja`, the codes stand beside the texts and not above them."""
+    repeats = (
+        sum(row[index : index + 1] == [header[index]] for row in head)
+        for index, column in enumerate(columns)
+        if isinstance(column, Language)
+    )
+    return sum(2 * count > len(head) + 1 for count in repeats) > 1
+
+
 def _heading(cell: str, expected: list[Language]) -> Column:
     """Understands `de-DE`, `German`, `Deutsch`, `Target text` and `Target (de)`."""
     # `It` and `Es` are words, where `it` and `IT` may be codes.
     if re.fullmatch("[A-Z][a-z]", cell) and cell.lower() not in (each.code for each in expected):
         return None
-    text = _FILLER.sub("", cell.strip().casefold()) or "term"
-    outside, _, inside = (part.strip(" )") for part in text.partition("("))
+    text = _without_filler(cell.strip().casefold().removesuffix(":"))
+    outside, _, inside = (_without_filler(part.strip(" )")) for part in text.partition("("))
     with_region = f"{outside}-{inside}" if len(inside) == 2 else ""
     for name in [inside] if _NAMES.get(outside) in SIDES else [with_region, text, outside]:
         if language := _language(name, expected):
             return language
     return _NAMES.get(outside)
+
+
+def _without_filler(name: str) -> str:
+    """`source` for `source text`, but not `con` for `context`."""
+    return name if name in _NAMES else _FILLER.sub("", name)
 
 
 def _language(name: str, expected: list[Language]) -> Language | None:

@@ -46,13 +46,12 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
     head = list(islice(rows, _HEAD))
     if not head:
         return
-    columns, first = find_layout([cells for _, cells in head], name, options)
+    columns, first, is_own_export = find_layout([cells for _, cells in head], name, options)
     place = {column: index for index, column in enumerate(columns) if isinstance(column, str)}
     languages = [
         (index, column) for index, column in enumerate(columns) if isinstance(column, Language)
     ]
     sides = languages if len(languages) > 1 else [(place[side], None) for side in SIDES]
-    is_own_export = tuple(columns[-len(DETAILS) :]) == DETAILS
 
     for line, cells in chain(head[first:], rows):
         if "".join(cells[len(columns) :]).strip():
