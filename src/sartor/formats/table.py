@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
+from sartor.formats import wordfast
 from sartor.formats.columns import DETAILS, SIDES, find_layout
 from sartor.formats.delimited import Rows, read_rows
 from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, as_datetime, parse_date
@@ -21,7 +22,10 @@ def read(path: Path, options: ReadOptions) -> Units:
     languages = options.languages
     if len(languages) < 2:  # the header names the languages, and they narrow down the encoding
         head = [cells for _, cells in islice(_filled(read_rows(path, options.encoding, [])), _HEAD)]
-        languages = find_layout(head, str(path), options).languages if head else []
+        if head and wordfast.is_memory(head[0]):
+            languages = list(filter(None, wordfast.languages_of(head[0])))
+        else:
+            languages = find_layout(head, str(path), options).languages if head else []
     return units_of(read_rows(path, options.encoding, languages), str(path), options)
 
 
@@ -45,6 +49,9 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
     rows = _filled(rows)
     head = list(islice(rows, _HEAD))
     if not head:
+        return
+    if wordfast.is_memory(head[0][1]):
+        yield from wordfast.units_of(chain(head, rows))
         return
     columns, first, is_own_export = find_layout([cells for _, cells in head], name, options)
     place = {column: index for index, column in enumerate(columns) if isinstance(column, str)}
