@@ -1,12 +1,15 @@
+import json
 import shutil
 
 import pytest
 import torch
 import transformers
-from safetensors.torch import load_file
-from tiny_models import FAMILIES, load
+from safetensors.torch import load_file, save_file
+from tiny_models import FAMILIES, VOCABULARY, load
 
+from sartor.model_folder import Manifest, write_manifest
 from sartor.neural.cache import Cache
+from sartor.text.languages import Language
 
 SOURCES = [[5, 9, 7, 3], list(range(4, 50)), [8]]
 TARGETS = [list(range(60, 20, -1)), [7, 8], [9, 4, 4, 11]]
@@ -81,3 +84,38 @@ def test_reads_a_sharded_checkpoint(tiny_models, tmp_path):
     assert torch.equal(
         our_logits(load(tmp_path), SOURCES, TARGETS), our_logits(load(folder), SOURCES, TARGETS)
     )
+
+
+def with_stray_table(original, folder, name="lm_head.weight"):
+    shutil.copytree(original, folder)
+    weights = load_file(folder / "model.safetensors")
+    weights[name] = torch.randn(VOCABULARY, 32)
+    save_file(weights, folder / "model.safetensors")
+    return weights[name]
+
+
+@pytest.mark.parametrize(
+    ("family", "name"),
+    [
+        ("marian", "lm_head.weight"),
+        ("marian", "model.decoder.embed_tokens.weight"),
+        ("marian_separate", "lm_head.weight"),
+        ("m2m_100", "lm_head.weight"),
+    ],
+)
+def test_a_stray_copy_of_a_tied_table_is_ignored(tiny_models, tmp_path, family, name):
+    original, folder = tiny_models[family][0], tmp_path / "model"
+    with_stray_table(original, folder, name)
+    assert torch.equal(*(our_logits(load(each), SOURCES, TARGETS) for each in (folder, original)))
+
+
+@pytest.mark.parametrize("reason", ["untied", "trained"])
+def test_an_output_of_its_own_is_kept(tiny_models, tmp_path, reason):
+    folder = tmp_path / "model"
+    output = with_stray_table(tiny_models["marian"][0], folder)
+    if reason == "trained":
+        write_manifest(folder, Manifest("tuned", (Language.parse("en"), Language.parse("de")), {}))
+    else:
+        config = json.loads((folder / "config.json").read_bytes())
+        (folder / "config.json").write_text(json.dumps(config | {"tie_word_embeddings": False}))
+    assert torch.equal(load(folder).output.weight, output)

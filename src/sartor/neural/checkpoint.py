@@ -9,8 +9,9 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from sartor.model_folder import read_manifest
 from sartor.neural.architecture import Architecture
-from sartor.neural.assembly import OUTPUT, OUTPUT_BIAS, SOURCE_TABLES, assemble
+from sartor.neural.assembly import OUTPUT, OUTPUT_BIAS, SOURCE_TABLES, TARGET_TABLE, assemble
 from sartor.neural.hub import weight_files
 from sartor.neural.network import Network
 from sartor.neural.rnnsearch import RnnSearch
@@ -39,6 +40,10 @@ class Checkpoint:
             else:
                 stored = torch.load(path, map_location="cpu", weights_only=True)
             tensors |= {name.removeprefix("model."): tensor for name, tensor in stored.items()}
+        # A trained folder stores a table twice only if it has trained the two apart.
+        if not read_manifest(folder):
+            for name in [name for name in _tied_names(config) if name in tensors][1:]:
+                del tensors[name]
         kept: list[Tensor] = []
         for name in SOURCE_TABLES:
             if name in tensors:
@@ -89,5 +94,19 @@ class Checkpoint:
         """Those of the source and those of the target; or of both, if they share their tokens."""
         names = *SOURCE_TABLES, OUTPUT_BIAS
         found = [Table(name, int(name == OUTPUT_BIAS)) for name in names if name in self.tensors]
-        is_shared = self.config.get("share_encoder_decoder_embeddings", True)
-        return [found] if is_shared else [found[:1], found[1:]]
+        return [found] if _is_shared(self.config) else [found[:1], found[1:]]
+
+
+def _tied_names(config: dict[str, Any]) -> tuple[str, ...]:
+    """Of what the config says is one table, the name to trust first.
+
+    Marian's converter left random tables under the later names. T5's config says nothing of it:
+    transformers writes `tie_word_embeddings` as true even for a model with an output of its own.
+    """
+    if config["model_type"] == "t5" or not config.get("tie_word_embeddings", True):
+        return ()
+    return SOURCE_TABLES if _is_shared(config) else (TARGET_TABLE, OUTPUT)
+
+
+def _is_shared(config: dict[str, Any]) -> bool:
+    return bool(config.get("share_encoder_decoder_embeddings", True))
