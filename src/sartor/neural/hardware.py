@@ -1,8 +1,13 @@
 """Where a model runs, and in what precision."""
 
+import logging
+import warnings
+
 import torch
 
 from sartor.errors import SartorError
+
+log = logging.getLogger(__name__)
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 
@@ -12,7 +17,14 @@ def choose_device(name: str | None) -> torch.device:
         raise SartorError(f"the device is cpu or cuda, not {name!r}")
     if name == "cuda" and not torch.cuda.is_available():
         raise SartorError("no CUDA device is available to this build of torch")
-    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+    if name == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    if fault := _gpu_fault():
+        message = f"torch {torch.__version__} cannot use the GPU ({fault})"
+        if name:
+            raise SartorError(message)
+        log.warning("%s; using the CPU", message)
+    return torch.device("cpu" if fault else "cuda")
 
 
 def choose_precision(name: str | None, device: torch.device) -> torch.dtype:
@@ -27,3 +39,13 @@ def choose_precision(name: str | None, device: torch.device) -> torch.dtype:
         has_them = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
         is_fast = has_them and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # it can be held back
     return torch.bfloat16 if is_fast else torch.float32
+
+
+def _gpu_fault() -> str | None:
+    """A card counts as available even if torch has no kernels for it. Only running one tells."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # they say the same, at length
+            torch.ones(1, device="cuda").add(1).item()
+    except Exception as error:  # of several classes, as CUDA starts on its first use
+        return str(error).partition("\n")[0] or repr(error)
+    return None
