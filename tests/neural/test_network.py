@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -9,6 +8,7 @@ from tiny_models import FAMILIES, VOCABULARY, load
 
 from sartor.model_folder import Manifest, write_manifest
 from sartor.neural.cache import Cache
+from sartor.neural.checkpoint import Checkpoint
 from sartor.text.languages import Language
 
 SOURCES = [[5, 9, 7, 3], list(range(4, 50)), [8]]
@@ -109,13 +109,24 @@ def test_a_stray_copy_of_a_tied_table_is_ignored(tiny_models, tmp_path, family, 
     assert torch.equal(*(our_logits(load(each), SOURCES, TARGETS) for each in (folder, original)))
 
 
-@pytest.mark.parametrize("reason", ["untied", "trained"])
-def test_an_output_of_its_own_is_kept(tiny_models, tmp_path, reason):
+def test_a_trained_folder_keeps_an_output_of_its_own(tiny_models, tmp_path):
     folder = tmp_path / "model"
     output = with_stray_table(tiny_models["marian"][0], folder)
-    if reason == "trained":
-        write_manifest(folder, Manifest("tuned", (Language.parse("en"), Language.parse("de")), {}))
-    else:
-        config = json.loads((folder / "config.json").read_bytes())
-        (folder / "config.json").write_text(json.dumps(config | {"tie_word_embeddings": False}))
+    write_manifest(folder, Manifest("tuned", (Language.parse("en"), Language.parse("de")), {}))
     assert torch.equal(load(folder).output.weight, output)
+
+
+@pytest.mark.parametrize("family", ["marian", "marian_separate", "m2m_100"])
+def test_an_untied_model_is_read_and_written_as_transformers_does(tiny_models, tmp_path, family):
+    config = transformers.AutoConfig.from_pretrained(
+        tiny_models[family][0], tie_word_embeddings=False
+    )
+    model = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
+    model.save_pretrained(tmp_path)
+    expected = their_logits(model, SOURCES, TARGETS)
+    ours = our_logits(load(tmp_path), SOURCES, TARGETS)
+    torch.testing.assert_close(ours, expected, atol=1e-4, rtol=1e-4)
+    (again := tmp_path / "again").mkdir()
+    Checkpoint.read(tmp_path).write(again)
+    written = transformers.AutoModelForSeq2SeqLM.from_pretrained(again)
+    torch.testing.assert_close(their_logits(written, SOURCES, TARGETS), expected)

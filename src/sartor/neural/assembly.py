@@ -31,12 +31,13 @@ ACTIVATIONS: dict[str, Elementwise] = {
 
 
 # A checkpoint may store a tied table under any one of its names.
-OUTPUT, OUTPUT_BIAS, TARGET_TABLE = (
-    "lm_head.weight",
-    "final_logits_bias",
+TABLES = SHARED_TABLE, SOURCE_TABLE, TARGET_TABLE, OUTPUT = (
+    "shared.weight",
+    "encoder.embed_tokens.weight",
     "decoder.embed_tokens.weight",
+    "lm_head.weight",
 )
-SOURCE_TABLES = "shared.weight", "encoder.embed_tokens.weight", TARGET_TABLE, OUTPUT
+OUTPUT_BIAS = "final_logits_bias"
 
 
 def assemble(architecture: Architecture, tensors: dict[str, Tensor]) -> Transformer:
@@ -56,7 +57,7 @@ class _Builder:
         self.architecture, self.tensors = architecture, tensors
 
     def network(self) -> Transformer:
-        shape, source = self.architecture, self.tensor(*SOURCE_TABLES)
+        shape, source = self.architecture, self.tensor(*TABLES)
         target, bias = self.tensors.get(TARGET_TABLE, source), self.tensors.get(OUTPUT_BIAS)
         return Transformer(
             shape,

@@ -1,7 +1,9 @@
 """A model's settings and tensors, in the layout of transformers."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +13,15 @@ from torch import Tensor
 
 from sartor.model_folder import read_manifest
 from sartor.neural.architecture import Architecture
-from sartor.neural.assembly import OUTPUT, OUTPUT_BIAS, SOURCE_TABLES, TARGET_TABLE, assemble
+from sartor.neural.assembly import (
+    OUTPUT,
+    OUTPUT_BIAS,
+    SHARED_TABLE,
+    SOURCE_TABLE,
+    TABLES,
+    TARGET_TABLE,
+    assemble,
+)
 from sartor.neural.hub import weight_files
 from sartor.neural.network import Network
 from sartor.neural.rnnsearch import RnnSearch
@@ -40,29 +50,22 @@ class Checkpoint:
             else:
                 stored = torch.load(path, map_location="cpu", weights_only=True)
             tensors |= {name.removeprefix("model."): tensor for name, tensor in stored.items()}
-        # A trained folder stores a table twice only if it has trained the two apart.
-        if not read_manifest(folder):
-            for name in [name for name in _tied_names(config) if name in tensors][1:]:
-                del tensors[name]
-        kept: list[Tensor] = []
-        for name in SOURCE_TABLES:
-            if name in tensors:
-                if any(torch.equal(tensors[name], table) for table in kept):
-                    del tensors[name]
-                else:
-                    kept.append(tensors[name])
-        return Checkpoint(config, tensors)
+        # A trained folder stores two tables only if it has trained them apart.
+        copies = [] if read_manifest(folder) else _copies(config, tensors)
+        return Checkpoint(config, {name: tensors[name] for name in tensors if name not in copies})
 
     def write(self, folder: Path) -> None:
-        prefix = "model." if self.config["model_type"] in ("marian", "m2m_100") else ""
+        """In float32, whatever the precision that it was published in."""
+        has_prefix = self.config["model_type"] in ("marian", "m2m_100")
         tensors = {
-            name if name in (OUTPUT, OUTPUT_BIAS) else prefix + name: tensor.detach()
-            .cpu()
-            .contiguous()
+            f"model.{name}" if has_prefix and name not in (OUTPUT, OUTPUT_BIAS) else name: (
+                tensor.detach().to("cpu", torch.float32).contiguous()
+            )
             for name, tensor in self.tensors.items()
         }
         save_file(tensors, folder / "model.safetensors", {"format": "pt"})
-        (folder / "config.json").write_text(json.dumps(self.config, indent=2) + "\n", "utf-8")
+        config = self.config | dict.fromkeys({"dtype", "torch_dtype"} & set(self.config), "float32")
+        (folder / "config.json").write_text(json.dumps(config, indent=2) + "\n", "utf-8")
 
     def network(self, device: torch.device, dtype: torch.dtype, dropout: float = 0.0) -> Network:
         """Gradients flow back through it to any tensors that require them."""
@@ -92,20 +95,22 @@ class Checkpoint:
 
     def tables(self) -> list[list[Table]]:
         """Those of the source and those of the target; or of both, if they share their tokens."""
-        names = *SOURCE_TABLES, OUTPUT_BIAS
+        names = *TABLES, OUTPUT_BIAS
         found = [Table(name, int(name == OUTPUT_BIAS)) for name in names if name in self.tensors]
         return [found] if _is_shared(self.config) else [found[:1], found[1:]]
 
 
-def _tied_names(config: dict[str, Any]) -> tuple[str, ...]:
-    """Of what the config says is one table, the name to trust first.
-
-    Marian's converter left random tables under the later names. T5's config says nothing of it:
-    transformers writes `tie_word_embeddings` as true even for a model with an output of its own.
-    """
-    if config["model_type"] == "t5" or not config.get("tie_word_embeddings", True):
-        return ()
-    return SOURCE_TABLES if _is_shared(config) else (TARGET_TABLE, OUTPUT)
+def _copies(config: dict[str, Any], tensors: dict[str, Tensor]) -> list[str]:
+    """The later names of a tied table. Marian's converter left random values under some."""
+    if config["model_type"] == "t5":  # transformers calls them all tied, so only the values tell
+        present = [name for name in TABLES if name in tensors]
+        return [b for a, b in combinations(present, 2) if torch.equal(tensors[a], tensors[b])]
+    tied: Sequence[str]
+    if not config.get("tie_word_embeddings", True):
+        tied = SOURCE_TABLE, SHARED_TABLE
+    else:
+        tied = TABLES if _is_shared(config) else (TARGET_TABLE, OUTPUT)
+    return [name for name in tied if name in tensors][1:]
 
 
 def _is_shared(config: dict[str, Any]) -> bool:
