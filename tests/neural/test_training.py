@@ -12,7 +12,7 @@ from sartor.evaluation.evaluate import evaluate, hold_out
 from sartor.neural import engine
 from sartor.neural.adaptation import adapt
 from sartor.neural.checkpoint import Checkpoint
-from sartor.neural.training import loop, tuned
+from sartor.neural.training import characters, loop, tuned
 from sartor.text.masking import Pair
 
 PAIRS = toy_pairs(without="red pipe")
@@ -99,6 +99,25 @@ def test_an_interrupted_run_ends_as_if_it_had_not_been(tiny_models, memory, tmp_
     torch.testing.assert_close(train("resumed", shares.append), train("whole"), atol=0, rtol=0)
     assert shares[0] > 0.5
     assert not journal.exists()
+
+
+def test_a_run_starts_afresh_if_its_vocabulary_has_changed(
+    tiny_models, memory, tmp_path, monkeypatch
+):
+    def train(watch):
+        training = Training(epochs=1, watch=watch, **QUICK)
+        train_tuned(memory, tmp_path / "model", model=tiny_models["marian"][0], training=training)
+
+    def interrupt(share):
+        if share > 0:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(interrupt)
+    monkeypatch.setattr(characters, "MIN_COUNT", 10**6)
+    shares = []
+    train(shares.append)
+    assert shares[0] < 0.01
 
 
 def test_it_stops_early_and_keeps_the_best_weights(tiny_models, memory, tmp_path, monkeypatch):

@@ -157,7 +157,7 @@ class Trainer:
             "digest": self._run.digest,
             "position": asdict(self._at),
             "best": self._best.tensors,
-            "current": self._current.tensors,
+            "current": {name: tensor.detach() for name, tensor in self._current.tensors.items()},
             "optimiser": self._optimiser.state_dict(),
         }
         with write_atomically(self._run.journal, is_private=True) as stream:
@@ -171,7 +171,8 @@ class Trainer:
             state = torch.load(self._run.journal, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
             raise SartorError(f"{self._run.journal}: damaged; delete it to start again") from error
-        if state["digest"] != self._run.digest:
+        is_alike = _shapes(state["current"]) == _shapes(self._current.tensors)
+        if state["digest"] != self._run.digest or not is_alike:
             log.info("Starting afresh, as the unfinished run had other pairs or options")
             return
         self._at, self._best = (
@@ -182,3 +183,7 @@ class Trainer:
             tensor.copy_(state["current"][name])
         self._optimiser.load_state_dict(state["optimiser"])
         log.info("Resuming at epoch %.1f", self._at.steps / self._epoch_steps)
+
+
+def _shapes(tensors: dict[str, torch.Tensor]) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}

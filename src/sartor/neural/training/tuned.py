@@ -29,6 +29,9 @@ SLOW_SHARE = 0.2
 
 def _adam(model: Checkpoint) -> torch.optim.Optimizer:
     tables = {table.name for group in model.tables() for table in group}
+    # A row of zeros stays so: Marian's decoder starts from one, and converters assume that it does.
+    for table in (model.tensors[name] for name in tables):
+        table.register_hook(table.any(dim=1, keepdim=True).mul)
 
     def rate(name: str, tensor: Tensor) -> float:
         size = max(float(tensor.detach().square().mean().sqrt()), LEAST_SIZE)
