@@ -9,6 +9,9 @@ python run.py ...         anything else goes to the `sartor` command
 
 import hashlib
 import os
+import platform
+import re
+import shutil
 import subprocess
 import sys
 import venv
@@ -17,30 +20,59 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+LOCK = ROOT / "requirements.lock"
+PIP = [PROGRAMS / "python", "-m", "pip", "install", "--quiet"]
 CHECKS = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
+
+
+def unsupported():
+    """Why torch has no build for this system, or None."""
+    machine, (library, version) = platform.machine(), platform.libc_ver()
+    if sys.maxsize < 2**32:
+        return "needs a 64-bit Python"
+    if sys.platform == "darwin" and machine != "arm64":
+        return "needs Apple silicon and an arm64 Python, as torch has no build for Intel Macs"
+    if sys.platform == "darwin" and numbers(platform.mac_ver()[0]) < [14]:
+        return "needs macOS 14 or newer, as torch does"
+    if sys.platform == "win32" and "ARM64" in sys.version:
+        return "needs an x64 Python on Windows, as torch does"
+    if sys.platform == "linux" and (library != "glibc" or numbers(version) < [2, 28]):
+        return "needs a Linux with glibc 2.28 or newer, as torch does"
+    return None
+
+
+def numbers(version):
+    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def set_up(extras):
     """Installs again only when the project or its lock has changed."""
-    lock, stamp = ROOT / "requirements.lock", VENV / f"installed{extras}"
-    wanted = hashlib.sha256(lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = VENV / f"installed{extras}"
+    wanted = hashlib.sha256(LOCK.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
+    if reason := unsupported():
+        sys.exit(f"Sartor {reason}")
     print("Setting up .venv, which takes a few minutes the first time", file=sys.stderr)
     venv.create(VENV, with_pip=True)
-    install = [
-        PROGRAMS / "python",
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "-c",
-        lock.name,
-        "-e",
-        f".{extras}",
-    ]
+    if sys.platform == "linux" and not shutil.which("nvidia-smi") and not install_cpu_torch():
+        print("No CPU build of torch is in reach; taking the CUDA one, of 3 GB", file=sys.stderr)
+    install = [*PIP, "-c", LOCK.name, "-e", f".{extras}"]
     subprocess.run(install, cwd=ROOT, stdout=sys.stderr, check=True)
     stamp.write_text(wanted)
+
+
+def install_cpu_torch():
+    """From pip's own sources if they have it, or else from PyTorch's index, which uv knows."""
+
+    def succeeds(*command):
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+    torch = re.search(r"(?m)^torch==\S+", LOCK.read_text())[0]
+    uv = [PROGRAMS / "uv", "pip", "install", "--python", PROGRAMS / "python"]
+    return succeeds(*PIP, "--no-deps", f"{torch}+cpu") or (
+        succeeds(*PIP, "uv") and succeeds(*uv, "--no-deps", "--torch-backend", "cpu", torch)
+    )
 
 
 def main(command="--help", *arguments):

@@ -36,7 +36,7 @@ def choose_precision(name: str | None, device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        has_them = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+        has_them = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
         is_fast = has_them and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # it can be held back
     return torch.bfloat16 if is_fast else torch.float32
 
