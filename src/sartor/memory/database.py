@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sartor.errors import SartorError
+from sartor.memory.file_state import FileState
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SRTR")
@@ -62,30 +63,39 @@ def discard_if_empty(path: Path) -> None:
 
 
 class Database:
-    """With no path, it lives in memory. Threads may share it."""
+    """With no path, it lives in memory. Threads may share it.
+
+    It always works on the file that is at its path now, whatever other programs have done there.
+    """
 
     def __init__(self, path: Path | None, functions: Sequence[Callable[..., bool]] = ()) -> None:
-        self.path = path
-        self.rollbacks = 0  # after one, row ids may be given out again
-        self._lock = threading.RLock()
+        self.path, self._file = path, path and path.absolute()
+        self._functions, self._lock = functions, threading.RLock()
+        self._generation, self._is_set_up = 0, False
         if path and not path.exists():
             path.touch(mode=0o600)
-        with self._guarded():
-            self._connection = sqlite3.connect(
-                path or ":memory:", WAIT_FOR_WRITER, isolation_level=None, check_same_thread=False
-            )
-            self._connection.executescript(_SETTINGS)
-            for function in functions:
-                self._connection.create_function(function.__name__, -1, function)
+        self._state = self._look()
+        with self._explained():
+            self._connection = self._connect()
         if self._is_blank():
             with self.transaction():
                 for statement in _SCHEMA.split(";") if self._is_blank() else []:
                     self.query(statement)
-        if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
-            raise SartorError(f"{path}: a database, but not a Sartor store")
-        ((version,),) = self.query("PRAGMA user_version")
-        if version != FORMAT_VERSION:
-            raise SartorError(f"{path}: store format {version} needs a newer Sartor")
+        with self._guarded():
+            self._refuse_other_formats()
+        self._is_set_up = True
+
+    @property
+    def generation(self) -> int:
+        """When it changes, a row id may stand for another row than before."""
+        with self._guarded():
+            return self._generation
+
+    @property
+    def revision(self) -> tuple[int, int]:
+        """Changes whenever a row may have."""
+        with self._guarded():
+            return self._generation, self._connection.total_changes
 
     def close(self) -> None:
         self._connection.close()
@@ -98,13 +108,25 @@ class Database:
                 yield
                 return
             self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            while write and self._look() != self._state:  # it changed during the wait for the lock
+                self._connection.rollback()
+                self._follow_file()
+                self._connection.execute("BEGIN IMMEDIATE")
             try:
                 yield
                 self._connection.commit()
             except BaseException:
-                self.rollbacks += write
+                self._generation += write
                 self._connection.rollback()
                 raise
+            finally:
+                if write:
+                    self._note_own_write()
+
+    def vacuum(self) -> None:
+        with self._guarded():
+            self._connection.execute("VACUUM")
+            self._note_own_write()
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         with self._guarded():
@@ -122,13 +144,60 @@ class Database:
         with self._guarded(), self._connection.blobopen(table, column, row, readonly=True) as blob:
             return blob.read()
 
+    def _connect(self) -> sqlite3.Connection:
+        name = f"{self._file.as_uri()}?mode=rw" if self._file else ":memory:"
+        connection = sqlite3.connect(
+            name, WAIT_FOR_WRITER, isolation_level=None, check_same_thread=False, uri=True
+        )
+        connection.executescript(_SETTINGS)
+        for function in self._functions:
+            connection.create_function(function.__name__, -1, function)
+        return connection
+
+    def _look(self) -> FileState | None:
+        return FileState.of(self._file) if self._file else None
+
+    def _follow_file(self) -> None:
+        """SQLite would keep a file that has been replaced, or its pages of one overwritten."""
+        state = self._look()
+        if self._file and not state:
+            raise SartorError(f"{self.path}: the store has been deleted or moved")
+        if state != self._state:
+            old, self._connection = self._connection, self._connect()
+            old.close()
+            self._generation += 1
+            if self._is_set_up:
+                self._refuse_other_formats()
+            self._state = state
+
+    def _note_own_write(self) -> None:
+        state = self._look()
+        if state and self._state and state.inode == self._state.inode:
+            self._state = state
+
+    def _refuse_other_formats(self) -> None:
+        (application,), (version,) = (
+            self._connection.execute(f"PRAGMA {name}").fetchone()
+            for name in ("application_id", "user_version")
+        )
+        if application != APPLICATION_ID:
+            raise SartorError(f"{self.path}: a database, but not a Sartor store")
+        if version != FORMAT_VERSION:
+            raise SartorError(f"{self.path}: store format {version} needs a newer Sartor")
+
     def _is_blank(self) -> bool:
         return not self.query("SELECT 1 FROM sqlite_master")
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except sqlite3.DatabaseError as error:
-                raise SartorError(f"{self.path or 'memory'}: {error}") from error
+        with self._lock, self._explained():
+            if not self._connection.in_transaction:
+                self._follow_file()
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise SartorError(f"{self.path or 'memory'}: {error}") from error

@@ -40,7 +40,7 @@ class Index:
             listing = "SELECT id, source_language, target_language, side FROM shards ORDER BY id"
             for shard_id, *names, side in self._database.query(listing):
                 indexed, other = map(Language.parse, names if side == "source" else names[::-1])
-                key = self._database.rollbacks, shard_id
+                key = self._database.generation, shard_id
                 if key in self._loaded:
                     loaded[key] = self._loaded[key]
                 if indexed.serves(source) and other.serves(target):

@@ -223,10 +223,11 @@ class Memory:
         return Neighbours(text, context, candidates, [store for store, _ in scopes], self.languages)
 
     def snapshot(self) -> Snapshot:
+        generations = {store: store.database.generation for store in self._stores}
         ids: dict[Store, list[NDArray[np.int64]]] = {}
         for store, scope in self._scopes():
             ids.setdefault(store, []).append(scope.ids())
-        return Snapshot.of(ids, self.languages)
+        return Snapshot.of(ids, self.languages, generations)
 
     def hold_out(
         self, count: int, lengths: range, seed: int = 0, seen: Fingerprints = NONE_SEEN

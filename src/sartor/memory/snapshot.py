@@ -19,17 +19,20 @@ class Snapshot(NamedTuple):
 
     ids: dict[Store, NDArray[np.int64]]  # in ascending order
     languages: tuple[Language, Language]
+    generations: dict[Store, int]  # ids can be compared only within one
 
     @staticmethod
     def of(
-        parts: dict[Store, list[NDArray[np.int64]]], languages: tuple[Language, Language]
+        parts: dict[Store, list[NDArray[np.int64]]],
+        languages: tuple[Language, Language],
+        generations: dict[Store, int],
     ) -> "Snapshot":
         """One is taken for every sentence; `np.unique` would hash ids that are nearly sorted."""
         merged = {
             store: np.sort(np.concatenate(each), kind="stable") for store, each in parts.items()
         }
         distinct = {store: ids[np.diff(ids, prepend=-1) > 0] for store, ids in merged.items()}
-        return Snapshot(distinct, languages)
+        return Snapshot(distinct, languages, generations)
 
     def records(self) -> Iterator[Record]:
         """Those that would win over others come later."""
@@ -54,10 +57,12 @@ class Snapshot(NamedTuple):
             yield from unseen([Pair(*r.towards(*self.languages)[2:4]) for r in records], seen)
 
     def since(self, earlier: "Snapshot") -> "Snapshot | None":
-        """What has been added, or None if anything has been removed."""
+        """What has been added, or None if anything may have been removed."""
         added = dict(self.ids)
         for store, old in earlier.ids.items():
+            if self.generations.get(store) != earlier.generations[store]:
+                return None
             if not np.array_equal(added.get(store, old[:0])[: len(old)], old):
                 return None
             added[store] = added.get(store, old)[len(old) :]
-        return Snapshot(added, self.languages)
+        return self._replace(ids=added)

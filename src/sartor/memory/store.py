@@ -76,7 +76,7 @@ class Store:
             ids = [row[0] for row in self._select("pairs.id", criteria)]
             self.delete(ids)
         if ids:  # deleting overwrites the rows, but not copies that page splits have left behind
-            self.database.query("VACUUM")
+            self.database.vacuum()
         return len(ids)
 
     def delete(self, ids: Sequence[int]) -> None:

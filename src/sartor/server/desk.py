@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
@@ -128,6 +129,7 @@ class Desk:
             try:
                 for change in files.changes():
                     self._worker.call(change).result()
-                self._list_pairs()
+                with suppress(SartorError):  # the store is gone, which each request is told
+                    self._list_pairs()
             except Exception as error:
                 log_failure(error)
