@@ -173,7 +173,6 @@ def test_only_a_store_of_this_format_is_opened(store):
 
 
 def test_a_store_of_format_1_still_opens(tmp_path):
-    """Fails if words are ever hashed or shards laid out differently without a migration."""
     path = tmp_path / "old.sartor"
     path.write_bytes(lzma.decompress(Path(__file__).with_name("format-1.sartor.xz").read_bytes()))
     with Memory(path, source="en", target="de") as memory:

@@ -123,6 +123,22 @@ class Database:
                 if write:
                     self._note_own_write()
 
+    @contextmanager
+    def refilling(self, table: str) -> Iterator[None]:
+        """A transaction in which the table starts out empty, even if its pages are damaged."""
+        is_sound = False
+        with suppress(SartorError):
+            is_sound = self.query(f"PRAGMA quick_check({table})") == [("ok",)]
+        with self.transaction():
+            if is_sound:
+                self.query(f"DELETE FROM {table}")
+            else:
+                self._abandon(table)
+            yield
+        if not is_sound:
+            with suppress(SartorError):  # until the next time, its pages only take up room
+                self.vacuum()
+
     def vacuum(self) -> None:
         with self._guarded():
             self._connection.execute("VACUUM")
@@ -184,6 +200,16 @@ class Database:
             raise SartorError(f"{self.path}: a database, but not a Sartor store")
         if version != FORMAT_VERSION:
             raise SartorError(f"{self.path}: store format {version} needs a newer Sartor")
+
+    def _abandon(self, table: str) -> None:
+        """To delete rows, SQLite would follow bad pointers, maybe into another table."""
+        ((creation,),) = self.query("SELECT sql FROM sqlite_master WHERE name = ?", table)
+        self.query("PRAGMA writable_schema = ON")
+        try:
+            self.query("DELETE FROM sqlite_master WHERE name = ?", table)
+        finally:
+            self.query("PRAGMA writable_schema = RESET")
+        self.query(creation)
 
     def _is_blank(self) -> bool:
         return not self.query("SELECT 1 FROM sqlite_master")

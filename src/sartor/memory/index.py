@@ -1,97 +1,132 @@
 """The shards of a store: kept in step with its pairs, in the same transactions."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
+from sartor.errors import SartorError
 from sartor.memory.database import Database
 from sartor.memory.shard import Shard
+from sartor.memory.shard_table import Key, ShardTable
 from sartor.memory.terms import hash_texts
 from sartor.text.languages import Language
+
+log = logging.getLogger(__name__)
 
 MAX_SHARD = 1 << 18  # texts; bounds the memory of an import and the work of a removal
 MIN_SHARD = 1 << 10  # a shard below this takes the next pairs in
 
-_OF_LANGUAGES = "source_language = ? AND target_language = ?"
+Found = TypeVar("Found")
 
 
 class Index:
+    """If it is damaged or outdated, it is built again: in the store, or failing that in memory."""
+
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._table = database, ShardTable(database)
+        self._spare: tuple[int, ShardTable] | None = None  # in memory, for that generation
         # A store in memory is seldom searched backwards, so it indexes targets only on demand.
         self._sides = ["source", "target"] if database.path else ["source"]
         self._loaded: dict[tuple[int, int], Shard] = {}
 
     def language_pairs(self) -> list[tuple[Language, Language]]:
         """In the direction in which they were added."""
-        rows = self._database.query("SELECT DISTINCT source_language, target_language FROM shards")
-        return [(Language.parse(source), Language.parse(target)) for source, target in rows]
+        return self._reading(_language_pairs)
 
     def shards(self, source: Language, target: Language) -> list[Shard]:
         """Of the texts in `source` that have a translation in `target`, as of now."""
+        return self._reading(partial(self._shards, source, target))
+
+    def verify(self) -> None:
+        """Comes before a write, since SQLite ends a transaction that meets a damaged page."""
+        try:
+            self._table.verify()
+        except SartorError:
+            self._rebuild()
+
+    def add_after(self, last_id: int) -> None:
+        """Index the pairs that have come since that one."""
+        self._fill(self._table, last_id, self._sides)
+
+    def remove(self, pair_ids: Sequence[int]) -> None:
+        for entry in self._table.entries():
+            shard = self._table.read(entry)
+            if not (kept := ~np.isin(shard.pair_ids, pair_ids)).all():
+                self._table.delete(entry)
+                if kept.any():
+                    self._table.insert(entry.key, shard.only(kept))
+
+    def _reading(self, read: Callable[[ShardTable], Found]) -> Found:
+        generation = self._database.generation
+        if self._spare and self._spare[0] == generation:
+            return read(self._spare[1])
+        self._spare = None
+        with suppress(SartorError):
+            return read(self._table)
+        with suppress(SartorError):  # it is read-only, or the disk is full
+            self._rebuild()
+            return read(self._table)
+        generation, spare = self._database.generation, ShardTable(Database(None))
+        with self._database.transaction(write=False):
+            self._fill(spare, 0, self._sides)
+        self._spare, self._loaded = (generation, spare), {}
+        return read(spare)
+
+    def _rebuild(self) -> None:
+        log.info("%s: indexing it again, as its index is outdated or damaged", self._database.path)
+        self._loaded = {}
+        with self._database.refilling("shards"):
+            self.add_after(0)
+
+    def _shards(self, source: Language, target: Language, table: ShardTable) -> list[Shard]:
         with self._database.transaction(write=False):
             if len(self._sides) == 1 and any(
-                b.serves(source) and a.serves(target) for a, b in self.language_pairs()
+                b.serves(source) and a.serves(target) for a, b in _language_pairs(table)
             ):
                 self._sides.append("target")
-                self.add_after(0, ["target"])
-            loaded, wanted = {}, []
-            listing = "SELECT id, source_language, target_language, side FROM shards ORDER BY id"
-            for shard_id, *names, side in self._database.query(listing):
-                indexed, other = map(Language.parse, names if side == "source" else names[::-1])
-                key = self._database.generation, shard_id
-                if key in self._loaded:
-                    loaded[key] = self._loaded[key]
+                self._fill(table, 0, ["target"])
+            generation, loaded, wanted = self._database.generation, {}, []
+            for entry in table.entries():
+                indexed, other = entry.key.languages[:: 1 if entry.key.side == "source" else -1]
+                name = generation, entry.id
+                if name in self._loaded:
+                    loaded[name] = self._loaded[name]
                 if indexed.serves(source) and other.serves(target):
-                    if key not in loaded:
-                        loaded[key] = self._read(shard_id)
-                    wanted.append(loaded[key])
+                    if name not in loaded:
+                        loaded[name] = table.read(entry)
+                    wanted.append(loaded[name])
             self._loaded = loaded
             return wanted
 
-    def add_after(self, last_id: int, sides: Sequence[str] = ()) -> None:
-        """Index the pairs that have come since that one."""
+    def _fill(self, table: ShardTable, last_id: int, sides: Sequence[str]) -> None:
         new = "SELECT DISTINCT source_language, target_language FROM pairs WHERE id > ?"
-        for languages in self._database.query(new, last_id):
-            for side in sides or self._sides:
-                select = f"SELECT id, origin, {side} FROM pairs WHERE id > ? AND {_OF_LANGUAGES}"
-                rows = self._database.stream(select, last_id, *languages)
+        for source, target in self._database.query(new, last_id):
+            for side in sides:
+                select = f"""SELECT id, origin, {side} FROM pairs
+                             WHERE id > ? AND source_language = ? AND target_language = ?"""
+                rows = self._database.stream(select, last_id, source, target)
                 while columns := list(zip(*islice(rows, MAX_SHARD), strict=True)):
                     ids, origins = np.array(columns[0]), np.array(columns[1], dtype=np.int32)
-                    self._append(
-                        (*languages, side), Shard.build(ids, origins, hash_texts(columns[2]))
-                    )
+                    shard = Shard.build(ids, origins, hash_texts(columns[2]))
+                    _append(table, Key(source, target, side), shard)
 
-    def remove(self, pair_ids: Sequence[int]) -> None:
-        for shard_id, *key in self._database.query(
-            "SELECT id, source_language, target_language, side FROM shards"
-        ):
-            shard = self._read(shard_id)
-            if not (kept := ~np.isin(shard.pair_ids, pair_ids)).all():
-                self._delete(shard_id)
-                if kept.any():
-                    self._insert(key, shard.only(kept))
 
-    def _append(self, key: Sequence[str], shard: Shard) -> None:
-        """Shards of like size merge, so that there are few and each pair is indexed few times."""
-        listing = f"SELECT id, size FROM shards WHERE {_OF_LANGUAGES} AND side = ? ORDER BY size"
-        parts, total = [shard], len(shard)
-        for shard_id, size in self._database.query(listing, *key):
-            if size > max(MIN_SHARD, 2 * total) or total + size > MAX_SHARD:
-                break
-            parts.insert(0, self._read(shard_id))
-            self._delete(shard_id)
-            total += size
-        self._insert(key, Shard.merge(parts) if len(parts) > 1 else shard)
+def _language_pairs(table: ShardTable) -> list[tuple[Language, Language]]:
+    return list(dict.fromkeys(entry.key.languages for entry in table.entries()))
 
-    def _insert(self, key: Sequence[str], shard: Shard) -> None:
-        self._database.query(
-            "INSERT INTO shards VALUES (NULL, ?, ?, ?, ?, ?)", *key, len(shard), shard.to_bytes()
-        )
 
-    def _delete(self, shard_id: int) -> None:
-        self._database.query("DELETE FROM shards WHERE id = ?", shard_id)
-
-    def _read(self, shard_id: int) -> Shard:
-        return Shard.from_bytes(self._database.read_blob("shards", "data", shard_id))
+def _append(table: ShardTable, key: Key, shard: Shard) -> None:
+    """Shards of like size merge, so that there are few and each pair is indexed few times."""
+    parts, total = [shard], len(shard)
+    for entry in sorted((e for e in table.entries() if e.key == key), key=lambda e: e.size):
+        if entry.size > max(MIN_SHARD, 2 * total) or total + entry.size > MAX_SHARD:
+            break
+        parts.insert(0, table.read(entry))
+        table.delete(entry)
+        total += entry.size
+    table.insert(key, Shard.merge(parts) if len(parts) > 1 else shard)

@@ -1,7 +1,7 @@
 """The pairs of a store: adding, finding and removing them."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
@@ -62,7 +62,7 @@ class Store:
     @contextmanager
     def adding(self) -> Iterator[Callable[[Iterable[Record]], int]]:
         """Gives a function that adds records and counts the new ones. All are kept, or none."""
-        with self.database.transaction():
+        with self._writing():
             last_id = self._last_id()
             yield self._insert
             self.index.add_after(last_id)
@@ -72,7 +72,7 @@ class Store:
             return add(records)
 
     def remove(self, criteria: Criteria) -> int:
-        with self.database.transaction():
+        with self._writing():
             ids = [row[0] for row in self._select("pairs.id", criteria)]
             self.delete(ids)
         if ids:  # deleting overwrites the rows, but not copies that page splits have left behind
@@ -82,7 +82,7 @@ class Store:
     def delete(self, ids: Sequence[int]) -> None:
         if not ids:
             return
-        with self.database.transaction():
+        with self._writing():
             self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
             self.database.query("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM pairs)")
             self.index.remove(ids)
@@ -106,9 +106,13 @@ class Store:
     def origin_ids(self) -> dict[str, int]:
         return dict(self.database.query("SELECT name, id FROM origins"))
 
+    def _writing(self) -> AbstractContextManager[None]:
+        self.index.verify()
+        return self.database.transaction()
+
     def _select(self, columns: str, criteria: Criteria, ending: str = "") -> Iterator[Any]:
+        held = {language for pair in self.index.language_pairs() for language in pair}
         with self.database.transaction(write=False):
-            held = {language for pair in self.index.language_pairs() for language in pair}
             condition, parameters = criteria.as_sql(held)
             sql = f"SELECT {columns} FROM {_PAIRS} WHERE {condition} {ending}"
             yield from self.database.stream(sql, *parameters)
