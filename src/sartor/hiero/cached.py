@@ -26,29 +26,37 @@ def follower_of(memory: Memory, now: Snapshot, watch: Callable[[float], None]) -
     """The weights are the defaults. `watch` is told the share that is done, if there is work."""
     pairs, cache = list(now.pairs()), memory.cache_folder
     folder, present = cache and cache / "grammar", fingerprints_of(pairs)
-    note = f"drift-{digest(folder)}"
-    stored = _load(folder)
+    stored, drift = _load(folder, present)
     is_new = ~np.isin(present, stored.seen if stored else [])
-    drift = (read_note(note) or 0) + int(is_new.sum())
+    drift += int(is_new.sum())
     if stored and drift <= STALE * len(pairs):
         new = [pairs[index] for index in np.flatnonzero(is_new)]
-        model = stored.only(present).with_more(new) if new else stored.only(present)
+        model = stored.with_more(new) if new else stored
     else:
         model, drift = _build(pairs, present, watch), 0
     if folder and model is not stored and memory.cache_folder:  # which may have been erased since
+        shutil.rmtree(folder, ignore_errors=True)  # a damaged one would not be replaced
         with suppress(SartorError):  # with nowhere to write, the work is done again next time
             storage.save(model, memory.languages, folder)
-            write_note(note, drift)
-        if memory.snapshot().since(now) is None:  # a pair was erased meanwhile
+            write_note(_drift_note(folder), drift)
+        if memory.snapshot().since(now) is None:  # a pair may have been erased meanwhile
             shutil.rmtree(folder, ignore_errors=True)
     return Follower(model, forgets=True, latest=(now, model))
 
 
-def _load(folder: Path | None) -> Model | None:
-    with suppress(SartorError):  # what is damaged, or from another release, is built again
+def _load(folder: Path | None, present: Fingerprints) -> tuple[Model | None, float]:
+    """The grammar and its drift, unless it is damaged or has the words of a pair that is gone."""
+    with suppress(SartorError):
         if folder and (manifest := read_manifest(folder)):
-            return storage.load(folder, manifest)
-    return None
+            drift, model = read_note(_drift_note(folder)), storage.load(folder, manifest)
+            if drift is not None and np.isin(model.seen, present).all():
+                return model, drift
+    return None, 0
+
+
+def _drift_note(folder: Path) -> str:
+    """Named after the manifest too, so that a changed one has none."""
+    return f"drift-{digest([folder, read_manifest(folder)])}"
 
 
 def _build(pairs: list[Pair], present: Fingerprints, watch: Callable[[float], None]) -> Model:

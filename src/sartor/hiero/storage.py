@@ -1,5 +1,6 @@
 """A model on disk. See docs/hiero.md for the format."""
 
+import tokenize
 import zipfile
 from pathlib import Path
 
@@ -19,6 +20,10 @@ from sartor.text.languages import Language
 
 KIND = "hiero"
 ARRAYS = "model.npz"
+_DAMAGE = (  # as the manifest, the archive and the arrays' headers show it
+    *(OSError, EOFError, ValueError, KeyError, TypeError, AttributeError, RuntimeError),
+    *(SyntaxError, tokenize.TokenError, zipfile.BadZipFile),
+)
 
 
 def save(model: Model, languages: tuple[Language, Language], folder: Path) -> None:
@@ -77,7 +82,7 @@ def load(folder: Path, manifest: Manifest) -> Model:
                 np.array([float(settings["weights"].get(name, 0)) for name in FEATURES]),
                 Filter.parse(**settings["filter"]),
             )
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
+    except _DAMAGE as error:
         cause = f"{type(error).__name__}: {error}"
         raise SartorError(f"{folder}: the model is damaged ({cause}); train it again") from error
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sartor.cache import derived_folder, digest, forget
+from sartor.cache import digest
 from sartor.errors import SartorError
 from sartor.formats.output import refuse_to_replace
 from sartor.formats.readers import READERS, find_files
@@ -21,6 +21,7 @@ from sartor.formats.streams import format_suffix
 from sartor.formats.units import ReadOptions
 from sartor.memory.criteria import Criteria, refuse_blank
 from sartor.memory.database import is_store
+from sartor.memory.derived import Source, derived_folder, erase_derived, erase_outdated, states_of
 from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
 from sartor.memory.matches import Match, Neighbours, as_match, similarity_of
@@ -63,7 +64,9 @@ class Memory:
         self._watch = watch
         self.reports: list[ImportReport] = []
         self.paths = _as_paths(paths)
-        self._stores = self._open(self.paths) or [Store()]
+        self._sources = self._open(self.paths)
+        self._stores = [source.store for source in self._sources] or [Store()]
+        self.tidy_cache()
         known = [name for store in self._stores for name in store.origin_ids()]
         self._origins = resolve_origins(origins, known) if origins else None
         self._held_out: frozenset[tuple[Store, int]] = frozenset()
@@ -260,7 +263,16 @@ class Memory:
     def cache_folder(self) -> Path | None:
         """For what is derived from these pairs. `remove` erases it."""
         view = self.languages, self._origins, len(self._held_out)
-        return derived_folder(self.paths, view)
+        return derived_folder(self._sources, view)
+
+    def tidy_cache(self) -> None:
+        """Erases what was derived from pairs that their files no longer have."""
+        erase_outdated(self._sources)
+
+    @property
+    def erasures(self) -> list[tuple[int, int]]:
+        """Changes whenever a pair may have gone."""
+        return [(store.database.generation, store.deletions) for store in self._stores]
 
     @property
     def _criteria(self) -> Criteria:
@@ -270,22 +282,20 @@ class Memory:
         try:
             return sum(store.remove(criteria) for store in self._stores)
         finally:
-            for path in self.paths:
-                forget(path)
+            erase_derived(self._sources)
 
-    def _open(self, paths: list[Path]) -> list[Store]:
+    def _open(self, paths: list[Path]) -> list[Source]:
         """A store as it is; any other file or folder by reading it into a store in memory."""
         files = find_files([path for path in paths if not is_store(path)])
-        stores = []
+        sources = []
         for path in paths:
             if path in files:
-                stores.append(self.copies.setdefault(path, Store()))
-                self.reports += import_files(
-                    stores[-1], files[path], self._options, watch=self._watch
-                )
+                copy = self.copies.setdefault(path, Store())
+                sources.append(Source(path.resolve(), copy, states_of(f.path for f in files[path])))
+                self.reports += import_files(copy, files[path], self._options, watch=self._watch)
             elif is_store(path):
-                stores.append(Store(path))
-        return stores
+                sources.append(Source(path.resolve(), Store(path)))
+        return sources
 
     def _refuse_other_languages(self) -> None:
         pairs = self.language_pairs()

@@ -7,6 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sartor.memory.criteria import Criteria
 from sartor.memory.database import Database
 from sartor.memory.index import Index
@@ -58,6 +61,7 @@ class Store:
     def __init__(self, path: Path | None = None) -> None:
         self.database = Database(path, [is_in_text, is_in_markup])
         self.index = Index(self.database)
+        self.deletions = 0
 
     @contextmanager
     def adding(self) -> Iterator[Callable[[Iterable[Record]], int]]:
@@ -86,6 +90,7 @@ class Store:
             self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
             self.database.query("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM pairs)")
             self.index.remove(ids)
+        self.deletions += 1
 
     def records(self, ids: Sequence[int]) -> list[Record]:
         listed = ", ".join(str(int(each)) for each in ids)
@@ -102,6 +107,11 @@ class Store:
         key = "source_language, target_language, name"
         rows = self._select(f"{key}, count(*)", criteria, f"GROUP BY {key}")
         return list(map(Holding._make, rows))
+
+    def fingerprints(self) -> NDArray[np.int64]:
+        with self.database.transaction(write=False):
+            rows = self.database.stream("SELECT fingerprint FROM pairs")
+            return np.fromiter((each for (each,) in rows), np.int64)
 
     def origin_ids(self) -> dict[str, int]:
         return dict(self.database.query("SELECT name, id FROM origins"))

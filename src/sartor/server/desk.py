@@ -40,6 +40,11 @@ class Pairing:
     def begin_unadapted(self, segments: list[Segment]) -> list[Plan]:
         return self._general.begin(segments, self.journal)
 
+    def forget(self) -> None:
+        """Drops all that may hold erased words. Sentences under way keep the old journal."""
+        self.journal = Journal(limit=MAX_AHEAD)
+        vars(self).pop("_general", None)
+
     @cached_property
     def _general(self) -> Translator:
         return self.translator.with_memory(None)
@@ -58,6 +63,7 @@ class Desk:
         self.can_learn = bool(memory.paths) and is_store(memory.paths[0])
         self.language_pairs: list[Languages] = []
         self._pairings: dict[Languages, Pairing] = {}
+        self._erasures = memory.erasures
         self._list_pairs()
         if not self.language_pairs:
             raise SartorError("give --from and --to; the memory has no pairs")
@@ -113,7 +119,21 @@ class Desk:
                 "there is no store to keep that in; start the server with one first:"
                 " -m client.sartor -m ..."
             )
-        return await self.read(languages, work)
+
+        def change(memory: Memory) -> Result:
+            try:
+                return work(memory)
+            finally:
+                self._forget_erased()
+
+        return await self.read(languages, change)
+
+    def _forget_erased(self) -> None:
+        if (erasures := self.memory.erasures) != self._erasures:
+            self._erasures = erasures
+            for pairing in list(self._pairings.values()):
+                pairing.forget()
+            self.memory.tidy_cache()
 
     def _pairing(self, languages: Languages) -> Pairing:
         if languages not in self._pairings:
@@ -131,5 +151,7 @@ class Desk:
                     self._worker.call(change).result()
                 with suppress(SartorError):  # the store is gone, which each request is told
                     self._list_pairs()
+                    if self.memory.erasures != self._erasures:
+                        self._worker.call(self._forget_erased).result()
             except Exception as error:
                 log_failure(error)
