@@ -1,7 +1,29 @@
-import pytest
-from engines import pseudo_translator
+import time
+import tracemalloc
+from contextlib import suppress
+from html.parser import HTMLParser
 
-from sartor import FileJob
+import pytest
+from documents import into_itself, rendered
+from engines import pseudo_translator
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sartor import FileJob, SartorError
+from sartor.formats.html_tokens import tokens_of
+
+SCRAPS = [
+    *"<>/=\"' \n\r&#;{}%!?-é",
+    *"<a <b> </b> <p> </p> <sup> </sup> <code> </code> <script> </script> <br/> <img".split(),
+    *"<!-- --> <![CDATA[ ]]> <?php ?> </ <! {{ }} &amp; &#0 &#x110000; <g1> word 9".split(),
+    *[" alt=", " title='x'", " translate=no", "<input type=submit value="],
+]
+soups = st.lists(st.sampled_from(SCRAPS), max_size=40).map("".join)
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("html") / "in.html"
 
 
 def translate(tmp_path, page, translator=None):
@@ -59,3 +81,92 @@ def test_a_translation_stays_text_in_the_pages_own_encoding(tmp_path):
         .decode("latin-1")
         .endswith(f'<p title="{text}">{text}')
     )
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<a title='1 > 0' href=a/>go</a>", "<a title='1 > 0' href=a/>GO</a>"),
+        ("<p onclick=\"f(' alt=x')\">go", "<p onclick=\"f(' alt=x')\">GO"),
+        ("<script>'</p>x'</SCRIPT >go", "<script>'</p>x'</SCRIPT >GO"),
+        ("<script src='x'/>go", "<script src='x'/>GO"),
+        ("<!-->go<!-- a > b -->go</>", "<!-->GO<!-- a > b -->GO</>"),
+        ("<![CDATA[a > b]]>go<?php $a->b ?>", "<![CDATA[a > b]]>GO<?php $a->b ?>"),
+        ("<textarea><!-- go</textarea>go", "<textarea><!-- go</textarea>GO"),
+        ("<html xml:lang='en' data-lang=en>", '<html xml:lang="de" data-lang=en>'),
+        (f"go &#{'0' * 5000}65;&#{'9' * 5000};", "GO A&#65533;"),
+    ],
+    ids=range(9),
+)
+def test_markup_ends_where_it_does_for_a_browser(path, page, expected):
+    path.write_text(page)
+    assert rendered(path, lambda text: text.replace("go", "GO")).decode() == expected
+
+
+def test_what_an_unclosed_tag_hides_is_reported(path):
+    path.write_text('<p>Go\n<a href="x>Stop</a>')
+    result = FileJob(path).run(pseudo_translator())
+    assert result.content.endswith(b'\n<a href="x>Stop</a>')
+    assert [place for place, _ in result.warnings] == ["line 2"]
+
+
+@pytest.mark.parametrize(
+    ("tag", "expected"),
+    [("sup", "2."), ("SUP class=o", "2."), ("sup id=n", "2.<sup id=n></sup>"), ("i", "2.<i></i>")],
+)
+def test_a_superscript_that_is_left_empty_goes(path, tag, expected):
+    path.write_text(f"2<{tag}>nd</{tag.split()[0]}>")
+    assert rendered(path, lambda _: "2.<g1></g1>").decode() == expected
+
+
+@given(soups)
+def test_a_page_translated_into_itself_is_unchanged(path, page):
+    path.write_bytes(page.encode())
+    assert into_itself(path, "utf-8") == page.encode()
+
+
+@given(soups)
+def test_any_page_gives_a_result_with_its_tags_or_a_clear_error(path, page):
+    def tags(text):
+        return sorted(t.name for t in tokens_of(text) if t.name and t.name != "sup")
+
+    path.write_bytes(page.encode())
+    with suppress(SartorError):
+        content = FileJob(path, encoding="utf-8").run(pseudo_translator(backwards=True)).content
+        assert tags(content.decode()) == tags(page)
+
+
+@pytest.mark.parametrize(
+    "scrap",
+    [
+        *["<a ", '<a b="', "<a b='c' ", "</a ", "<!--", "<!-- >", "<![CDATA[>", "<?php >", "<!"],
+        *["< ", "&#1", "{%", "<b>a", "</b>a", "<code>", "<script>", " alt=a", " ", "=", "/"],
+    ],
+)
+def test_time_and_memory_grow_no_faster_than_the_page(path, scrap):
+    path.write_text(f"<p>Go <img {scrap * 20_000}>{scrap * 20_000}")
+    start = time.process_time()
+    rendered(path, "-{}".format)
+    assert time.process_time() - start < 10
+    path.write_text(scrap * 500)
+    tracemalloc.start()
+    try:
+        rendered(path, "-{}".format)
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("name", ["mdn-semantics.html", "mdn-wildlife.html"])
+def test_a_real_page_keeps_every_tag_for_another_parser(shared_data, name):
+    def tags(content):
+        found, parser = [], HTMLParser()
+        parser.handle_starttag = lambda tag, pairs: found.append((tag, dict(pairs).get("href", "")))
+        parser.handle_endtag = lambda tag: found.append((f"/{tag}", ""))
+        parser.feed(content.decode())
+        return sorted(found)
+
+    page = shared_data / "files" / name
+    content = FileJob(page).run(pseudo_translator(backwards=True)).content
+    assert "ö".encode() in content
+    assert tags(content) == tags(page.read_bytes())
