@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from samples import trans_unit, xliff_1
 
+from sartor import SartorError
 from sartor.cli.main import main
+from sartor.memory.database import Database
 
 
 @pytest.fixture
@@ -108,3 +110,28 @@ def test_an_unset_variable_is_refused(sartor, capsys, arguments):
         main(arguments)
     assert "must not be blank" in capsys.readouterr().err
     assert Path("s.sartor").read_bytes() == before
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("name", ["out.tmx", "out.tsv"])
+def test_an_export_to_a_full_disk(sartor, name):
+    Path("big.tsv").write_text("en\tde\n" + "".join(f"No {n}\tNr {n}\n" for n in range(3000)))
+    sartor("memory", "add", "s.sartor", "big.tsv")
+    Path(name).symlink_to("/dev/full")
+    command = sys.executable, "-m", "sartor", "memory", "export", "s.sartor", name
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    line = f"sartor: {name}: cannot be written (No space left on device)\n"
+    assert (done.returncode, done.stderr) == (1, line)
+
+
+def test_a_removal_that_cannot_rewrite_the_store_says_so_and_can_be_finished(sartor, monkeypatch):
+    def fail(self):
+        raise SartorError("database or disk is full")
+
+    monkeypatch.setattr(Database, "vacuum", fail)
+    error = sartor("memory", "remove", "s.sartor", "Yes", status=1)
+    assert "1 pair removed, but the file could not be rewritten (database or disk is" in error
+    rewritten = []
+    monkeypatch.setattr(Database, "vacuum", lambda self: rewritten.append(self.path))
+    assert sartor("memory", "remove", "s.sartor", "Yes") == "s.sartor: 0 pairs removed\n"
+    assert rewritten == [Path("s.sartor")]

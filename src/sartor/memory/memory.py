@@ -192,7 +192,8 @@ class Memory:
         refuse_to_replace(Path(path), self.paths)
         names = dict.fromkeys(name for holding in self.info() for name in holding[:2])
         records = (record for store in self._stores for record in store.select(self._criteria))
-        return export(records, [Language.parse(name) for name in names], Path(path))
+        with closing(records):  # or a failed write would leave the store in mid-transaction
+            return export(records, [Language.parse(name) for name in names], Path(path))
 
     def info(self) -> list[Holding]:
         """How many pairs there are, by languages and origin."""
@@ -280,7 +281,10 @@ class Memory:
 
     def _erase(self, criteria: Criteria) -> int:
         try:
-            return sum(store.remove(criteria) for store in self._stores)
+            # A removal that could not rewrite the store is finished by repeating it.
+            first, *others = self._stores
+            removed = first.remove(criteria, always_rewrites=criteria.is_thorough)
+            return removed + sum(store.remove(criteria) for store in others)
         finally:
             erase_derived(self._sources)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sartor.errors import SartorError
 from sartor.memory.criteria import Criteria
 from sartor.memory.database import Database
 from sartor.memory.index import Index
@@ -75,12 +76,12 @@ class Store:
         with self.adding() as add:
             return add(records)
 
-    def remove(self, criteria: Criteria) -> int:
+    def remove(self, criteria: Criteria, *, always_rewrites: bool = False) -> int:
         with self._writing():
             ids = [row[0] for row in self._select("pairs.id", criteria)]
             self.delete(ids)
-        if ids:  # deleting overwrites the rows, but not copies that page splits have left behind
-            self.database.vacuum()
+        if ids or always_rewrites:
+            self._rewrite(len(ids))
         return len(ids)
 
     def delete(self, ids: Sequence[int]) -> None:
@@ -115,6 +116,17 @@ class Store:
 
     def origin_ids(self) -> dict[str, int]:
         return dict(self.database.query("SELECT name, id FROM origins"))
+
+    def _rewrite(self, removed: int) -> None:
+        """Deleting overwrites the rows, but not copies that page splits have left behind."""
+        try:
+            self.database.vacuum()
+        except SartorError as error:
+            raise SartorError(
+                f"{self.database.path}: {removed:,} pair{'s' * (removed != 1)} removed, but the file"
+                f" could not be rewritten ({error.__cause__ or error}) and may keep traces;"
+                " repeat `sartor memory remove` when it can"
+            ) from error
 
     def _writing(self) -> AbstractContextManager[None]:
         self.index.verify()
