@@ -128,3 +128,11 @@ def test_the_command_keeps_a_correction_through_kill_9_and_logs_no_text(tmp_path
         assert "Secret" not in server.stderr.read()
     with Memory(store) as memory:
         assert memory.search("Secret plan")[0].target == "Geheimplan"
+
+
+def test_an_upload_belongs_to_the_origin_that_is_served(store):
+    with serving(store, origins=["manual"]) as client:
+        client.post("/api/files/import", json=upload("terms.csv", "en;de\nPump;Pumpe\n"))
+        assert translated(client, "Pump") == "Pumpe"
+    Memory(store, origins=["manual"]).remove()
+    assert Memory(store).info() == []

@@ -157,8 +157,13 @@ class Memory:
     def add_files(
         self, *paths: PathName, origin: str | None = None, aligned: bool = False
     ) -> list[ImportReport]:
-        """Put the pairs of files and folders into the first store: all of them, or none."""
+        """Put the pairs of files and folders into the first store: all of them, or none.
+
+        A memory that is limited to some origins files them under one of these, so as to see them.
+        """
         refuse_blank("an origin", origin)
+        if self._origins and origin not in self._origins:
+            origin = self._origins[0]
         found = find_files(_as_paths(paths), are_aligned=aligned)
         files = [file for files in found.values() for file in files]
         return import_files(self._stores[0], files, self._options, origin, self._watch)
