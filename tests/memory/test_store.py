@@ -224,3 +224,23 @@ def test_a_blank_is_refused(store, call, blank):
     with pytest.raises(SartorError, match="must not be blank"):
         call(blank)
     assert len(store) == 1
+
+
+@pytest.mark.parametrize("name", ["out.tmx", "out.tsv"])
+def test_an_export_keeps_origins_apart_and_names_no_folder(store, tmp_path, name):
+    for path in ("northwind/m.tsv", "southwind/m.tsv", "southwind/pump.tsv"):
+        add(store, path, "Yes\tJa\n")
+    for origin in ("acme", "team/blue", "C:/Users/eastwind/m.tsv"):
+        store.add("No", "Nein", origin=origin)
+    store.export(name)
+    assert not any(word in Path(name).read_text("utf-8") for word in ("wind", tmp_path.name))
+    assert store.add_files(name)[0].added == 0
+    with Memory.create("copy.sartor") as copy:
+        copy.add_files(name)
+        origins = {holding.origin for holding in copy.info()}
+        assert (len(origins), origins > {"acme", "team/blue"}) == (6, True)
+        assert len(Memory("copy.sartor", origins=["pump.tsv"])) == 1
+        copy.export(f"again-{name}")
+        assert store.add_files(f"again-{name}")[0].added == 0
+    store.export(name, full_paths=True)
+    assert len(Memory(name, origins=["southwind"])) == 2

@@ -67,7 +67,7 @@ def _search(memory: Memory, arguments: Namespace) -> None:
 
 
 def _export(memory: Memory, arguments: Namespace) -> None:
-    written, left_out = memory.export(arguments.output)
+    written, left_out = memory.export(arguments.output, full_paths=arguments.full_paths)
     rest = (
         f", {left_out:,} left out (a control character, which only TSV can hold)"
         if left_out

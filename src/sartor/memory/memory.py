@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
@@ -25,7 +26,7 @@ from sartor.memory.derived import Source, derived_folder, erase_derived, erase_o
 from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
 from sartor.memory.matches import Match, Neighbours, as_match, similarity_of
-from sartor.memory.origins import resolve_origins
+from sartor.memory.origins import exported_origin, resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
 from sartor.memory.snapshot import Snapshot
@@ -192,11 +193,16 @@ class Memory:
         criteria = replace(self._criteria, pair=(source, target))
         return [path for path, copy in self.copies.items() if list(copy.select(criteria))]
 
-    def export(self, path: PathName) -> Exported:
-        """Write the pairs to a .tmx or .tsv file."""
+    def export(self, path: PathName, *, full_paths: bool = False) -> Exported:
+        """Write the pairs to a .tmx or .tsv file. Of an origin's path, it has only the end."""
         refuse_to_replace(Path(path), self.paths)
         names = dict.fromkeys(name for holding in self.info() for name in holding[:2])
-        records = (record for store in self._stores for record in store.select(self._criteria))
+        shown = cache(str if full_paths else exported_origin)
+        records = (
+            record._replace(origin=shown(record.origin))
+            for store in self._stores
+            for record in store.select(self._criteria)
+        )
         with closing(records):  # or a failed write would leave the store in mid-transaction
             return export(records, [Language.parse(name) for name in names], Path(path))
 

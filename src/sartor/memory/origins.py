@@ -1,8 +1,9 @@
 """An origin is a label, or else the full path of the file that a pair came from."""
 
 from collections.abc import Collection, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+from sartor.cache import digest
 from sartor.errors import SartorError
 from sartor.memory.criteria import refuse_blank
 
@@ -10,6 +11,13 @@ from sartor.memory.criteria import refuse_blank
 def origin_of(path: Path) -> str:
     """The whole path, since two clients may both send a `memory.tmx`."""
     return path.resolve().as_posix()
+
+
+def exported_origin(origin: str) -> str:
+    """A digest stands for a file's folder, which may name the user and other clients."""
+    if not PureWindowsPath(origin).root:  # which reads the paths of any system
+        return origin
+    return f"{digest(origin)[:8]}/{PureWindowsPath(origin).name}"
 
 
 def resolve_origins(names: Sequence[str], known: Collection[str]) -> list[str]:

@@ -14,6 +14,7 @@ from sartor.errors import SartorError
 from sartor.memory.criteria import Criteria
 from sartor.memory.database import Database
 from sartor.memory.index import Index
+from sartor.memory.origins import exported_origin
 from sartor.memory.phrases import is_in_markup, is_in_text
 from sartor.text.languages import Language
 
@@ -69,7 +70,11 @@ class Store:
         """Gives a function that adds records and counts the new ones. All are kept, or none."""
         with self._writing():
             last_id = self._last_id()
-            yield self._insert
+            own = {exported_origin(name): name for name in self.origin_ids()}
+            # The store's own export comes back to the origins that it left from.
+            yield lambda records: self._insert(
+                r._replace(origin=own[r.origin]) if r.origin in own else r for r in records
+            )
             self.index.add_after(last_id)
 
     def add(self, records: Iterable[Record]) -> int:

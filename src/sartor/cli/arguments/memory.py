@@ -47,6 +47,9 @@ def add_memory_actions(parser: Parser) -> None:
 
     export = action("export", "write the pairs to a file")
     export.add_argument("output", type=Path, metavar="OUT", help="ending in .tmx or .tsv")
+    export.add_argument(
+        "--full-paths", action="store_true", help="keep the folders of origins, as for a backup"
+    )
 
     remove = action("remove", "erase the pairs that meet all that is given")
     remove.add_argument(
