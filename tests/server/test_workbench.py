@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from serving import serving
+from serving import eventually, serving
 
+from sartor import Memory
 from sartor.server.guard import Access
 
 MARKUP = '<img src="x" onerror="window.ran = true">'
@@ -93,3 +94,27 @@ def test_the_api_has_a_page(page, client):
     page.goto(f"{client.base_url}/docs")
     page.get_by_text("POST /api/translate").click()
     expect(page.locator("details[open]")).to_contain_text("warnings: [string]")
+
+
+@pytest.mark.parametrize("is_by_similarity", [False, True])
+def test_a_row_of_the_memory_is_one_pair(page, client, store, is_by_similarity):
+    for target, origin in (("de", "acme"), ("de", "globex"), ("de-CH", "acme")):
+        with Memory(store, source="en", target=target) as memory:
+            memory.add("Open", "Öffnen", origin=origin)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"{client.base_url}/#memory")
+    page.locator("#fuzzy").set_checked(is_by_similarity)
+    page.get_by_label("Search the memory").fill("Open")
+    expect(page.locator("#pairs li", has_text="Check the seal")).to_have_count(0)
+    row = page.locator("#pairs li").first
+    origin = row.locator(".faint").get_attribute("title")
+    language = "de-CH" if "de-CH" in row.inner_text() else "de"
+    row.get_by_label("Stored translation").fill("Aufmachen")
+    row.get_by_role("button", name="Save").click()
+    expect(page.locator("#notice")).to_have_text("The pair is corrected")
+    with Memory(store, source="en", target="de") as memory:
+        (corrected,) = memory.concordance("Aufmachen")
+        assert (corrected.origin, corrected.languages[1]) == (origin, language)
+        row.get_by_role("button", name="Erase").click()
+        eventually(lambda: not memory.concordance("Aufmachen"))
+        assert len(memory.concordance("Öffnen")) == 3  # one of them with %s

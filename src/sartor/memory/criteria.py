@@ -28,6 +28,7 @@ class Criteria:
     languages: Sequence[Language] = ()  # one without a region stands for all of its regions
     texts: Sequence[str] = ()  # whole segments
     pair: Sequence[str] = ()  # both segments
+    fingerprints: Sequence[int] | None = None
     containing: str = ""
     is_thorough: bool = False  # then every pair is read whole, its context and markup too
 
@@ -41,6 +42,8 @@ class Criteria:
         yield from (("? IN (source, target)", [text]) for text in self.texts)
         if self.pair:
             yield "(source, target) IN (VALUES (?, ?), (?, ?))", [*self.pair, *self.pair[::-1]]
+        if self.fingerprints is not None:
+            yield f"fingerprint {_LISTED}", [json.dumps(list(self.fingerprints))]
         if self.containing and self.is_thorough:
             yield " OR ".join(_ANYWHERE), [self.containing] * len(_ANYWHERE)
         elif self.containing:

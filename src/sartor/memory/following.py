@@ -40,14 +40,22 @@ class FileFollower:
             self._seen[path] = {name: stamp for name, (_, stamp) in listing.items()}
             for name in taken.keys() - listing.keys() - seen.keys():
                 del taken[name]
-                yield partial(_replace, store, name, name == path, [])
+                yield partial(self._take, store, name, name == path, [])
             for name, (file, stamp) in listing.items():
                 if name not in taken and stamp[0] < self._memory.opened_at and not seen:
                     taken[name] = stamp
                 if taken.get(name) != stamp == seen.get(name):
                     taken[name] = stamp
                     if (records := self._read(file)) is not None:
-                        yield partial(_replace, store, name, name == path, records)
+                        yield partial(self._take, store, name, name == path, records)
+
+    def _take(self, store: Store, path: Path, is_whole_store: bool, records: list[Record]) -> None:
+        """Pairs that stay are left alone, so that what was derived from them still holds."""
+        wanted = {record[:6] for record in records}
+        old = store.select(Criteria(None if is_whole_store else [origin_of(path)]))
+        store.delete([record.id for record in old if record[:6] not in wanted])
+        store.add(records)
+        self._memory.drop_replaced()
 
     def _read(self, file: PairFile) -> list[Record] | None:
         options, report = self._memory.read_options, ImportReport(str(file.path))
@@ -68,11 +76,3 @@ def _listing(path: Path) -> dict[Path, tuple[PairFile, Stamp]]:
                 status = file.path.stat()
                 listing[file.path] = file, (status.st_ctime_ns, status.st_size)
     return listing
-
-
-def _replace(store: Store, path: Path, is_whole_store: bool, records: list[Record]) -> None:
-    """Pairs that stay are left alone, so that what was derived from them still holds."""
-    wanted = {record[:6] for record in records}
-    old = store.select(Criteria(None if is_whole_store else [origin_of(path)]))
-    store.delete([record.id for record in old if record[:6] not in wanted])
-    store.add(records)

@@ -26,11 +26,20 @@ class Match:
     origin: str = ""
     context: str = ""
     date: datetime | None = None
+    languages: tuple[str, str] = ("", "")  # its own, with their regions
 
 
 def as_match(record: Record, similarity: float) -> Match:
     date = None if record.date is None else as_datetime(record.date)
-    return Match(record.source, record.target, similarity, record.origin, record.context, date)
+    languages = record.source_language, record.target_language
+    return Match(
+        record.source, record.target, similarity, record.origin, record.context, date, languages
+    )
+
+
+def as_record(match: Match) -> Record:
+    """With all that tells it from other pairs."""
+    return Record(*match.languages, match.source, match.target, match.origin, match.context)
 
 
 def similarity_of(text: str, source: str) -> float:

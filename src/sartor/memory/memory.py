@@ -25,7 +25,7 @@ from sartor.memory.database import is_store
 from sartor.memory.derived import Source, derived_folder, erase_derived, erase_outdated, states_of
 from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
-from sartor.memory.matches import Match, Neighbours, as_match, similarity_of
+from sartor.memory.matches import Match, Neighbours, as_match, as_record, similarity_of
 from sartor.memory.origins import exported_origin, resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
@@ -67,6 +67,7 @@ class Memory:
         self.paths = _as_paths(paths)
         self._sources = self._open(self.paths)
         self._stores = [source.store for source in self._sources] or [Store()]
+        self.drop_replaced()
         self.tidy_cache()
         known = [name for store in self._stores for name in store.origin_ids()]
         self._origins = resolve_origins(origins, known) if origins else None
@@ -142,18 +143,19 @@ class Memory:
         self, source: str, target: str, *, context: str = "", origin: str | None = None
     ) -> None:
         """Put a correction into the first store. It counts from the next sentence on."""
-        if not source.strip() or not target.strip():
-            raise SartorError("a pair needs text on both sides")
-        refuse_unfit(source + target + context)
         refuse_blank("an origin", origin)
         first, second = map(str, self.languages)
         origin = origin or (self._origins[0] if self._origins else "corrections")
-        # It must be the newest, even of rivals from a computer whose clock was wrong.
-        rivals = [m.date for m in self.search(source) if m.similarity == 1 and m.date]
-        date = max(
-            [time.time_ns() // 1000, *(int(rival.timestamp() * 1e6) + 2 for rival in rivals)]
-        )
-        self._stores[0].add([Record(first, second, source, target, origin, context, date)])
+        self._add(Record(first, second, source, target, origin, context))
+
+    def correct(self, match: Match, target: str) -> None:
+        """Replace the translation of that one pair. It keeps its languages, origin and context."""
+        old = as_record(match)
+        self._add(old._replace(target=target))
+        if target != old.target:
+            if self.files_with(match):
+                self._stores[0].note_replaced(old)
+            self.remove_match(match)
 
     def add_files(
         self, *paths: PathName, origin: str | None = None, aligned: bool = False
@@ -184,14 +186,32 @@ class Memory:
         return self._erase(criteria)
 
     def remove_pair(self, source: str, target: str) -> int:
-        """Erase just that pair, from whatever origins it has, and say from how many."""
+        """Erase that pair in every context and origin that it has, and say in how many."""
         refuse_unfit(source + target)
         return self._erase(replace(self._criteria, pair=(source, target)))
 
-    def files_with(self, source: str, target: str) -> list[Path]:
-        """Those that have the pair and are no stores, so that nothing can be erased from them."""
+    def remove_match(self, match: Match) -> int:
+        """Erase that one pair, and say from how many stores."""
+        return self._erase(Criteria(self._origins, fingerprints=[as_record(match).fingerprint]))
+
+    def occurrences(self, source: str, target: str) -> list[Match]:
+        """That pair in each context, origin and region that it has."""
+        refuse_unfit(source + target)
         criteria = replace(self._criteria, pair=(source, target))
+        found = (r.towards(*self.languages) for s in self._stores for r in s.select(criteria))
+        distinct = {record.fingerprint: record for record in found if record.source == source}
+        return [as_match(record, 1) for record in distinct.values()]
+
+    def files_with(self, match: Match) -> list[Path]:
+        """Those that have the pair and are no stores, so that nothing can be erased from them."""
+        criteria = Criteria(fingerprints=[as_record(match).fingerprint])
         return [path for path, copy in self.copies.items() if list(copy.select(criteria))]
+
+    def drop_replaced(self) -> None:
+        """From the copies of files, the pairs that a correction stands for."""
+        criteria = Criteria(fingerprints=self._stores[0].replaced())
+        for each in self.copies.values():
+            each.delete([record.id for record in each.select(criteria)])
 
     def export(self, path: PathName, *, full_paths: bool = False) -> Exported:
         """Write the pairs to a .tmx or .tsv file. Of an origin's path, it has only the end."""
@@ -289,6 +309,18 @@ class Memory:
     @property
     def _criteria(self) -> Criteria:
         return Criteria(self._origins, self._options.languages)
+
+    def _add(self, record: Record) -> None:
+        if not record.source.strip() or not record.target.strip():
+            raise SartorError("a pair needs text on both sides")
+        refuse_unfit(record.source + record.target + record.context)
+        # It must be the newest, even of rivals from a computer whose clock was wrong.
+        view = self.between(record.source_language, record.target_language, may_be_empty=True)
+        rivals = [m.date for m in view.search(record.source) if m.similarity == 1 and m.date]
+        date = max(
+            [time.time_ns() // 1000, *(int(rival.timestamp() * 1e6) + 2 for rival in rivals)]
+        )
+        self._stores[0].add([record._replace(date=date)])
 
     def _erase(self, criteria: Criteria) -> int:
         try:

@@ -21,6 +21,8 @@ from sartor.text.languages import Language
 _PAIRS = "pairs CROSS JOIN origins ON origins.id = origin"
 _RECORD = """source_language, target_language, source, target, name, context, date,
              source_markup, target_markup, pairs.id"""
+_REPLACED = """CREATE TABLE IF NOT EXISTS replaced (
+                   fingerprint INTEGER PRIMARY KEY, origin INTEGER NOT NULL)"""
 
 
 class Record(NamedTuple):
@@ -34,6 +36,14 @@ class Record(NamedTuple):
     source_markup: str = ""
     target_markup: str = ""
     id: int = 0
+
+    @property
+    def fingerprint(self) -> int:
+        """The same for a pair in either direction."""
+        first = f"{self.source_language}\0{self.source}"
+        second = f"{self.target_language}\0{self.target}"
+        identity = f"{min(first, second)}\0{max(first, second)}\0{self.origin}\0{self.context}"
+        return int.from_bytes(blake2b(identity.encode(), digest_size=8).digest(), signed=True)
 
     def towards(self, source: Language, target: Language | None) -> "Record":
         """The record, turned round if that fits these languages better."""
@@ -98,6 +108,23 @@ class Store:
             self.index.remove(ids)
         self.deletions += 1
 
+    def note_replaced(self, record: Record) -> None:
+        """That a correction here stands for that pair of a file, which cannot be erased there."""
+        with self._writing():
+            self.database.query(_REPLACED)
+            self.database.query(
+                "INSERT OR REPLACE INTO replaced VALUES (?, ?)",
+                record.fingerprint,
+                self._origin_id(record.origin),
+            )
+
+    def replaced(self) -> list[int]:
+        """Their fingerprints. One counts until the store has no pair of its origin left."""
+        if not self.database.query("SELECT 1 FROM sqlite_master WHERE name = 'replaced'"):
+            return []
+        listing = "SELECT fingerprint FROM replaced JOIN origins ON origins.id = origin"
+        return [each for (each,) in self.database.query(listing)]
+
     def records(self, ids: Sequence[int]) -> list[Record]:
         listed = ", ".join(str(int(each)) for each in ids)
         rows = self.database.query(f"SELECT {_RECORD} FROM {_PAIRS} WHERE pairs.id IN ({listed})")
@@ -128,8 +155,8 @@ class Store:
             self.database.vacuum()
         except SartorError as error:
             raise SartorError(
-                f"{self.database.path}: {removed:,} pair{'s' * (removed != 1)} removed, but the file"
-                f" could not be rewritten ({error.__cause__ or error}) and may keep traces;"
+                f"{self.database.path}: {removed:,} pair{'s' * (removed != 1)} removed, but the"
+                f" file could not be rewritten ({error.__cause__ or error}) and may keep traces;"
                 " repeat `sartor memory remove` when it can"
             ) from error
 
@@ -153,7 +180,7 @@ class Store:
                 """INSERT INTO pairs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                    ON CONFLICT (fingerprint) DO UPDATE SET date = excluded.date
                    WHERE excluded.date > coalesce(date, excluded.date - 1)""",
-                ((_fingerprint(r), *r[:4], origins[r.origin], *r[5:9]) for r in chunk),
+                ((r.fingerprint, *r[:4], origins[r.origin], *r[5:9]) for r in chunk),
             )
         return int(self.database.query("SELECT count(*) FROM pairs WHERE id > ?", last_id)[0][0])
 
@@ -163,13 +190,3 @@ class Store:
     def _origin_id(self, name: str) -> int:
         self.database.query("INSERT OR IGNORE INTO origins (name) VALUES (?)", name)
         return int(self.database.query("SELECT id FROM origins WHERE name = ?", name)[0][0])
-
-
-def _fingerprint(record: Record) -> int:
-    """The same for a pair in either direction."""
-    first, second = (
-        f"{record.source_language}\0{record.source}",
-        f"{record.target_language}\0{record.target}",
-    )
-    identity = f"{min(first, second)}\0{max(first, second)}\0{record.origin}\0{record.context}"
-    return int.from_bytes(blake2b(identity.encode(), digest_size=8).digest(), signed=True)

@@ -18,6 +18,7 @@ router = APIRouter(prefix="/api")
 
 Limit = Annotated[int, Query(ge=1, le=200)]
 Search = Annotated[str, Query(max_length=10_000)]
+_UNCLEAR = "say which pair is meant, by its context and origin"
 
 
 class ServedPair(LanguagePair):
@@ -45,13 +46,23 @@ class Unadapted(BaseModel):
 
 
 class StoredPair(LanguagePair):
+    """Where several pairs have these texts, the rest says which is meant, as it was listed."""
+
     text: str
     translation: str
+    context: str | None = None
+    origin: str | None = None
+    languages: tuple[str, str] | None = Field(None, description="the pair's own, such as de-CH")
 
 
 class Correction(StoredPair):
-    context: str = ""
-    replaces: str | None = Field(None, description="a stored translation of the text, to erase")
+    replaces: str | None = Field(
+        None, description="a stored translation of the text, whose place and origin it takes"
+    )
+
+
+class FoundMatch(ComparedMatch):
+    languages: tuple[str, str]
 
 
 class Stored(BaseModel):
@@ -98,10 +109,10 @@ async def compare_with_unadapted(desk: TheDesk, given: Comparison) -> Unadapted:
 @router.get("/memory/matches")
 async def matches(
     desk: TheDesk, source: str, target: str, text: Search, limit: Limit = 5
-) -> list[ComparedMatch]:
+) -> list[FoundMatch]:
     """The pairs whose source is most like the text."""
     found = await desk.read(desk.languages(source, target), lambda m: m.search(text, limit))
-    return [ComparedMatch.of(match, text) for match in found]
+    return [FoundMatch(**vars(match), differences=compare(match.source, text)) for match in found]
 
 
 @router.get("/memory/pairs")
@@ -116,25 +127,45 @@ async def concordance(
 @router.post("/memory/pairs")
 async def add(desk: TheDesk, given: Correction) -> Stored:
     """Stores a correction. It is on disk when the answer comes, and counts from then on."""
-    refuse_unfit(given.replaces or "")
 
-    def correct(memory: Memory) -> None:
-        memory.add(given.text, given.translation, context=given.context)
-        if given.replaces not in (None, given.translation):
-            memory.remove_pair(given.text, given.replaces or "")
+    def correct(memory: Memory) -> list[str]:
+        meant = [] if given.replaces is None else _meant(memory, given, given.replaces)
+        if len(meant) == 1:
+            memory.correct(meant[0], given.translation)
+            return []
+        memory.add(given.text, given.translation, context=given.context or "")
+        old = given.replaces or given.translation
+        is_kept = old != given.translation and memory.occurrences(given.text, old)
+        return [f"the old translation is kept; {_UNCLEAR}"] if is_kept else []
 
-    await desk.change(desk.languages(given.source, given.target), correct)
-    return Stored(warnings=placeholder_faults(given.text, given.translation))
+    warnings = await desk.change(desk.languages(given.source, given.target), correct)
+    return Stored(warnings=placeholder_faults(given.text, given.translation) + warnings)
 
 
 @router.post("/memory/remove")
 async def remove(desk: TheDesk, given: StoredPair) -> Removed:
-    """Erases a pair, unless it is in a file that the server only reads."""
-    refuse_unfit(given.text + given.translation)
+    """Erases one pair, unless it is in a file that the server only reads."""
 
     def erase(memory: Memory) -> int:
-        for path in memory.files_with(given.text, given.translation):
+        meant = _meant(memory, given, given.translation)
+        for path in (path for match in meant for path in memory.files_with(match)):
             raise SartorError(f"that pair is in {path.name}, which is only read; erase it there")
-        return memory.remove_pair(given.text, given.translation)
+        if len(meant) > 1:
+            raise SartorError(f"{len(meant)} pairs have these texts; {_UNCLEAR}")
+        return sum(map(memory.remove_match, meant))
 
     return Removed(pairs=await desk.change(desk.languages(given.source, given.target), erase))
+
+
+def _meant(memory: Memory, given: StoredPair, translation: str) -> list[Match]:
+    """Of what is not given, no context and the served languages are taken, if a pair has them."""
+    if given.languages:
+        memory = memory.between(*given.languages, may_be_empty=True)
+    found = memory.occurrences(given.text, translation)
+    usual = {"origin": None, "context": "", "languages": tuple(map(str, memory.languages))}
+    for name in usual:
+        if (wanted := getattr(given, name)) is not None:
+            found = [match for match in found if getattr(match, name) == wanted]
+    for name, value in usual.items():
+        found = [match for match in found if getattr(match, name) == value] or found
+    return found

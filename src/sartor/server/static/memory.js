@@ -46,17 +46,17 @@ async function search() {
 function row(pair, query) {
   const target = field("Stored translation", languages.target);
   const button = element("button.quiet", {}, "Erase");
-  const about = element("div.faint", { title: pair.origin }, provenance(pair));
+  const region = pair.languages[1] === languages.target ? "" : ` · ${pair.languages[1]}`;
+  const about = element("div.faint", { title: pair.origin }, provenance(pair) + region);
   const source = pair.differences ? differences(pair.differences) : highlighted(pair.source, query);
   const item = element("li.row", {}, source, target.box, about, element("div.state", {}, button));
-  const stored = { ...languages, text: pair.source };
+  const stored = { ...languages, text: pair.source, context: pair.context, origin: pair.origin, languages: pair.languages };
   target.set(pair.target);
   let saved = target.area.value; // a text area spells line breaks its own way
 
   async function save() {
     const translation = target.area.value;
-    const correction = { ...stored, translation, context: pair.context, replaces: pair.target };
-    const { warnings } = await api.post("memory/pairs", correction);
+    const { warnings } = await api.post("memory/pairs", { ...stored, translation, replaces: pair.target });
     pair.target = saved = translation;
     target.area.oninput();
     notify(["The pair is corrected", ...warnings].join("\n"), warnings.length > 0);
