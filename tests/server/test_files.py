@@ -1,6 +1,10 @@
 import base64
+import io
 
+import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from serving import EN_DE, PAIRS, eventually, serving
 
 SOURCE = f"Bleed the brakes.\nTop up the oil.\n{PAIRS[0][0]}\nTest the horn.\n"
@@ -48,3 +52,21 @@ def test_a_followed_folder_gives_only_what_was_confirmed_or_edited(store, tmp_pa
 def test_an_upload_of_another_format_is_refused(client, name):
     error = client.post("/api/files/segments", json=upload(name)).json()["error"]
     assert error.startswith(f"{name}: Sartor translates plain text")
+
+
+def test_jobs_that_an_older_workbench_began_can_be_finished(client):
+    def fill(name, content):
+        file = {"name": name, "content": base64.b64encode(content).decode(), **EN_DE}
+        segments = [{"unit": 0, "translation": "Los"}]
+        answer = client.post("/api/files/fill", json=file | {"segments": segments}).json()
+        return base64.b64decode(answer["content"]), answer["warnings"]
+
+    assert fill("notes.md", b"Go\n") == (b"Los\n", [])
+    document, saved = docx.Document(), io.BytesIO()
+    picture = parse_xml(f'<wp:docPr {nsdecls("wp")} descr="A dog"/>')
+    document.add_paragraph("Go")
+    document.add_paragraph().add_run().element.append(picture)
+    document.save(saved)
+    content, (warning,) = fill("a.docx", saved.getvalue())
+    assert docx.Document(io.BytesIO(content)).paragraphs[0].text == "Los"
+    assert "left untranslated" in warning

@@ -1,11 +1,10 @@
 """Translates the text of an HTML page in place, leaving its markup byte for byte."""
 
 import html
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-
-import regex
 
 from sartor.formats.document import Filling, OpenOptions, Slot
 from sartor.formats.html_tokens import SPACE, VOID, Token, tokens_of, unescape, unquoted
@@ -23,10 +22,10 @@ _FOR_READERS = frozenset(["alt", "title", "placeholder", "aria-label", "label"])
 _SUMMARIES = frozenset(
     ["description", "og:title", "og:description", "twitter:title", "twitter:description"]
 )
-_TEMPLATE = regex.compile(r"(\{\{[^{}]*\}\}|\{%[^{}]*%\})")  # code, which must not be escaped
-_SPACES = regex.compile(f"[{SPACE}]+")
-_SUPERSCRIPT = regex.compile(r"(?is)<sup\b(?!.*\sid\b)")  # that no link leads to
-_DECLARES_UTF_8 = regex.compile(r"""(?i)charset\s*=\s*["']?utf-8""")
+_TEMPLATE = re.compile(r"(\{\{[^{}]*\}\}|\{%[^{}]*%\})")  # code, which must not be escaped
+_SPACES = re.compile(f"[{SPACE}]+")
+_SUPERSCRIPT = re.compile(r"(?is)<sup\b(?!.*\sid\b)")  # that no link leads to
+_DECLARES_UTF_8 = re.compile(r"""(?i)charset\s*=\s*["']?utf-8""")
 
 
 class HtmlDocument:
@@ -64,9 +63,7 @@ class HtmlDocument:
             if filling.text != (markup := _markup(run)).text:
                 _write(run, _without_empty_superscripts(markup.read(filling)))
         text = "".join(token.raw for token in self._tokens)
-        if self._file.encoding == "ascii" and regex.search(
-            r"""(?i)charset\s*=\s*["']?utf-8""", text
-        ):
+        if self._file.encoding == "ascii" and _DECLARES_UTF_8.search(text):
             return text.encode()
         return self._file.encode(text)  # with character references for what the encoding lacks
 
@@ -86,7 +83,7 @@ def _is_verbatim(token: Token) -> bool:
     return token.name in _VERBATIM or (is_refused and token.name != "html")
 
 
-def _readable_values(token: Token) -> list[regex.Match[str]]:
+def _readable_values(token: Token) -> list[re.Match[str]]:
     keys = _FOR_READERS
     if token.name == "input" and token.get("type").lower() in ("button", "submit", "reset"):
         keys |= {"value"}
@@ -163,7 +160,7 @@ def _without_empty_superscripts(parts: Iterable[str | Inline]) -> list[str | Inl
     return kept
 
 
-def _write_values(token: Token, values: list[tuple[regex.Match[str], str]]) -> None:
+def _write_values(token: Token, values: list[tuple[re.Match[str], str]]) -> None:
     pieces: list[str] = []
     done = 0
     for found, text in sorted(values, key=lambda each: each[0].start()):

@@ -15,7 +15,7 @@ from pydantic import Base64Bytes, BaseModel, Field
 from sartor.errors import SartorError
 from sartor.file_job import FileJob, lock_entry, warnings_of
 from sartor.formats.document import Document, Filling, Slot
-from sartor.formats.documents import Format
+from sartor.formats.documents import Format, format_of
 from sartor.formats.lock import Entry, recording
 from sartor.memory.memory import Memory
 from sartor.server.context import TheDesk
@@ -93,10 +93,14 @@ async def segments(desk: TheDesk, job: Job) -> list[Part]:
 async def fill(desk: TheDesk, job: FilledJob) -> Finished:
     """The file with a translation for each of its segments, and all else as it was."""
     languages = desk.languages(job.source, job.target)
+    try:
+        format_of(Path(job.name), languages[0])
+    except SartorError:  # Sartor 0.1 began jobs on such files, as plain text
+        job.name = re.sub(r"(?i)(\.[gx]z)?$", r".txt\1", job.name, count=1)
 
     def render() -> tuple[Finished, list[Entry]]:
         kind, document, slots = _open(job, languages)
-        fillings = _fillings(job, slots, languages)
+        fillings = _fillings(job, kind, slots, languages)
         content = base64.b64encode(document.render(languages[1], fillings)).decode()
         warnings = [f"{place}: {each}" for place, each in warnings_of(document, slots, fillings)]
         entries = [] if kind.has_review_marks else list(map(lock_entry, slots, fillings))
@@ -147,12 +151,21 @@ def _credited(entries: list[Entry], memory: Memory) -> list[Entry]:
     ]
 
 
-def _fillings(job: FilledJob, slots: list[Slot], languages: Languages) -> list[Filling]:
+def _fillings(
+    job: FilledJob, kind: Format, slots: list[Slot], languages: Languages
+) -> list[Filling]:
     given: dict[int, list[Filled]] = {}
     for segment in job.segments:
         refuse_unfit(segment.translation)
         given.setdefault(segment.unit, []).append(segment)
-    fillings = [_filling(slot, given.pop(unit, []), languages) for unit, slot in enumerate(slots)]
+    # A job that Sartor 0.1 began lacks the last units of a Word file: its charts and the like.
+    known = max(given) + 1 if given and kind.name == "DOCX" else len(slots)
+    fillings = [
+        _filling(slot, given.pop(unit, []), languages)
+        if unit < known
+        else Filling(slot.text, False, ["left untranslated; open the file anew to translate it"])
+        for unit, slot in enumerate(slots)
+    ]
     if given:
         raise SartorError(f"{job.name}: it has no unit {min(given)}")
     return fillings
