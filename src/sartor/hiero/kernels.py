@@ -9,6 +9,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -18,12 +19,16 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from sartor.cache import cache_root
+
 Array = NDArray[Any]
 Record = Any  # a row of a structured array, whose fields a kernel reads as attributes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+config: Any = numba.config
 
 # numba will not let a variable hold both 32-bit and 64-bit numbers in a tuple.
 wide = cast(Callable[[int], int], np.int64)
@@ -37,7 +42,15 @@ def kernel(function: Function) -> Function:
     """For a function that Python calls."""
     # numba notices a change to the function's own file, but not to the kernels that it calls.
     function.__qualname__ += f"-{_stamp(function.__module__)}"
-    return _compile(function, cache=True)
+    own = config.CACHE_DIR  # if that is not set, numba tries beside the source and then the home
+    for folder in (own, str(cache_root() / "kernels")):
+        config.CACHE_DIR = folder
+        try:
+            with suppress(RuntimeError):  # it can write nowhere
+                return _compile(function, cache=True)
+        finally:
+            config.CACHE_DIR = own
+    return _compile(function)
 
 
 def inner(function: Function) -> Function:
@@ -73,7 +86,7 @@ def in_threads(
 
 
 def _cores() -> int:
-    return int(numba.config.NUMBA_DEFAULT_NUM_THREADS)  # type: ignore[attr-defined]
+    return int(config.NUMBA_DEFAULT_NUM_THREADS)
 
 
 def _compile(function: Function, **options: Any) -> Function:
