@@ -3,6 +3,7 @@
 import json
 import secrets
 import shutil
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -13,6 +14,7 @@ import numpy as np
 
 from sartor.errors import SartorError
 from sartor.formats.output import explain_write_errors
+from sartor.memory.memory import Memory
 from sartor.memory.splitting import NONE_SEEN, Fingerprints
 from sartor.text.languages import Language
 
@@ -27,10 +29,21 @@ class Manifest(NamedTuple):
     settings: dict[str, Any]  # the kind's own
     files: tuple[str, ...] = ()
 
-    def refuse_other_languages(self, name: str, languages: tuple[Language, Language]) -> None:
-        if not all(map(Language.serves, self.languages, languages)):
-            own, wanted = (" to ".join(map(str, pair)) for pair in (self.languages, languages))
-            raise SartorError(f"{name}: the model translates {own}, not {wanted}")
+    def refuse_other_uses(self, folder: str, memory: Memory) -> None:
+        """A grammar can be held to a memory's origins. A network cannot unlearn the others."""
+        if not all(map(Language.serves, self.languages, memory.languages)):
+            own, wanted = (" to ".join(map(str, p)) for p in (self.languages, memory.languages))
+            raise SartorError(f"{folder}: the model translates {own}, not {wanted}")
+        if memory.is_limited and PAIRS in self.files:
+            others = np.setdiff1d(read_seen(Path(folder)), memory.snapshot().fingerprints())
+            if (
+                len(others)
+                and np.isin(others, memory.with_all_origins().snapshot().fingerprints()).any()
+            ):
+                raise SartorError(
+                    f"{folder}: the model was trained on pairs of other origins too;"
+                    " train one with this --origin"
+                )
 
 
 def read_manifest(model: object) -> Manifest | None:
@@ -51,8 +64,11 @@ def read_seen(folder: Path) -> Fingerprints:
     """The pairs that a neural model was trained on. A stock model has none."""
     if not read_manifest(folder):
         return NONE_SEEN
-    with np.load(folder / PAIRS) as stored:
-        return np.asarray(stored["seen"])
+    try:
+        with np.load(folder / PAIRS) as stored:
+            return np.asarray(stored["seen"])
+    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile) as error:
+        raise SartorError(f"{folder / PAIRS}: damaged ({type(error).__name__}: {error})") from error
 
 
 def write_seen(folder: Path, seen: Fingerprints, held_out: Fingerprints) -> None:

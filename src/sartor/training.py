@@ -97,7 +97,7 @@ def train_tuned(
 
     refuse_to_fill(Path(folder))
     if manifest := read_manifest(model):
-        manifest.refuse_other_languages(fspath(model or ""), memory.languages)
+        manifest.refuse_other_uses(fspath(model or ""), memory)
         if manifest.kind != "tuned":
             raise SartorError(f"{model}: a model of the kind {manifest.kind} cannot be tuned")
     data = _split(memory, dev, training.seed, read_seen(Path(model)) if model else NONE_SEEN)

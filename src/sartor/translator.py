@@ -81,7 +81,7 @@ class Translator:
         self.memory = memory.between(source, target)
         self.languages = self.memory.languages
         if self._manifest:
-            self._manifest.refuse_other_languages(str(model), self.languages)
+            self._manifest.refuse_other_uses(str(model), self.memory)
         if not isinstance(glossary, Glossary):
             glossary = Glossary.read(
                 [Path(glossary)] if glossary else [], ReadOptions(*self.languages)
@@ -106,7 +106,7 @@ class Translator:
         if self._model and self._manifest and self._manifest.kind == "hiero":
             from sartor.hiero import engine as hiero
 
-            return hiero.load_engine(Path(self._model), self._manifest)
+            return hiero.load_engine(Path(self._model), self._manifest, self.memory)
         from sartor.neural.helpers import hire_helpers
         from sartor.neural.loading import load_engine
 

@@ -2,7 +2,7 @@
 
 import pytest
 from samples import tmx, tu
-from serving import EN_DE, eventually, serving, translated
+from serving import EN_DE, eventually, pseudo_engine, serving, translated
 
 from sartor import Memory
 
@@ -89,3 +89,13 @@ def test_a_corrected_pair_of_a_followed_file_does_not_come_back(store, tmp_path)
     assert "Öffnen".encode() not in store.read_bytes()
     Memory(store, origins=[str(file)]).remove()
     assert "Öffnen" in [match.target for match in Memory(store, file).search("Open")]
+
+
+def test_no_cached_result_outlasts_an_erasure(store):
+    fill(store, TWINS[:1])
+    with serving(store, engine=(engine := pseudo_engine())) as client:
+        for _ in "ab":
+            translated(client, "Wait a moment.")
+        client.post("/api/memory/remove", json=OPEN)
+        translated(client, "Wait a moment.")
+    assert [request.text for request in engine.requests] == ["Wait a moment."] * 2

@@ -1,17 +1,23 @@
 """The model behind the pipeline's `Engine` interface."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
 
+import numpy as np
+
+from sartor.cache import digest
 from sartor.engine import Answers, Output, Request, Sample
+from sartor.errors import SartorError
+from sartor.hiero import storage
 from sartor.hiero.alignment.aligner import links_by_pair
-from sartor.hiero.following import Follower
+from sartor.hiero.following import Follower, is_made_from
 from sartor.hiero.kernels import in_threads
 from sartor.hiero.learning import Tokenised
 from sartor.hiero.model import Model
-from sartor.hiero.storage import load
 from sartor.hiero.tokens import find_reserved, spans_of, tokenise
 from sartor.hiero.vocabulary import Vocabulary
 from sartor.memory.memory import Memory
@@ -23,28 +29,45 @@ from sartor.text.numbers import reconcile
 from sartor.text.projection import Link, Links
 from sartor.text.words import Span
 
+log = logging.getLogger(__name__)
+
 ALTERNATIVES = 5  # for each unit of a beam over 1; translations here differ by single words
 
 
-def load_engine(folder: Path, manifest: Manifest) -> "HieroEngine":
-    return HieroEngine(str(folder), load(folder, manifest), manifest.languages)
+def load_engine(folder: Path, manifest: Manifest, memory: Memory) -> "HieroEngine":
+    model = storage.load(folder, manifest)
+    return HieroEngine(
+        str(folder), model, storage.stamp(folder, manifest), manifest.languages, memory
+    )
 
 
 @dataclass
 class HieroEngine:
-    """It has no use for a request's examples: it draws on all the pairs for every sentence."""
+    """It has no use for a request's examples: it draws on all the pairs for every sentence.
+
+    If it was made from `memory`, it never draws on a pair that this has lost or may not see.
+    """
 
     name: str
     trained: Model
+    trained_stamp: str
     languages: tuple[Language, Language]
-    memory: Memory | None = None
+    memory: Memory
+    learns: bool = False  # also the pairs of `memory` that it was not trained on
+    _stamped: tuple[object, str] = field(default=(None, ""), init=False)  # for that revision
 
     def following(self, memory: Memory) -> "HieroEngine":
-        return replace(self, memory=memory)
+        # A memory with no files says nothing of what is withheld, so that stays as it is.
+        trained = self.trained if memory.paths else self.current()
+        return replace(self, trained=trained, memory=memory, learns=True)
 
     @property
     def stamp(self) -> str:
-        return self.name
+        """The same in a later run, if the folder and the pairs are."""
+        if (revision := self.memory.revision) != self._stamped[0]:
+            pairs = blake2b(self.current().fingerprints.tobytes()).digest()
+            self._stamped = revision, digest([self.trained_stamp, pairs])
+        return self._stamped[1]
 
     @property
     def seen(self) -> Fingerprints:
@@ -94,15 +117,23 @@ class HieroEngine:
         """The weights were tuned in training."""
 
     def current(self) -> Model:
-        """The trained model, with whatever else the memory has now."""
-        return (
-            self.trained if self.memory is None else self._follower.model_at(self.memory.snapshot())
-        )
+        """The trained model, as the memory is now."""
+        if not (self.learns or self._follower.forgets):
+            return self.trained
+        return self._follower.model_at(self.memory.snapshot())
 
     @cached_property
     def _follower(self) -> Follower:
-        own, given = (
-            self.trained.made_from,
-            self.memory.path_digests if self.memory is not None else (),
-        )
-        return Follower(self.trained, forgets=bool(own) and set(own) <= set(given))
+        forgets = is_made_from(self.trained, self.memory)
+        if forgets and self.memory.is_limited:
+            is_own = np.isin(self.trained.fingerprints, self.memory.snapshot().fingerprints())
+            if not is_own.any():
+                raise SartorError(
+                    f"{self.name}: the model was trained on pairs of other origins only;"
+                    " train one with this --origin"
+                )
+            if others := int((~is_own).sum()):
+                log.info(
+                    "%s: leaving out %s pairs that this origin lacks", self.name, f"{others:,}"
+                )
+        return Follower(self.trained, forgets, learns=self.learns)

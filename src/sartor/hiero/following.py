@@ -3,7 +3,10 @@
 import logging
 from dataclasses import dataclass
 
+import numpy as np
+
 from sartor.hiero.model import Model
+from sartor.memory.memory import Memory
 from sartor.memory.snapshot import Snapshot
 from sartor.memory.splitting import fingerprints_of, unseen
 
@@ -19,6 +22,7 @@ class Follower:
     trained: Model
     forgets: bool
     latest: tuple[Snapshot, Model] | None = None
+    learns: bool = True
 
     def model_at(self, now: Snapshot) -> Model:
         if self.latest and (added := now.since(self.latest[0])):
@@ -27,10 +31,22 @@ class Follower:
             model, pairs = self.trained, list(now.pairs())
             if self.forgets:
                 model = (self.latest[1] if self.latest else model).only(fingerprints_of(pairs))
-        new = unseen(pairs, model.seen) if pairs else []
+        new = unseen(pairs, model.seen) if pairs and self.learns else []
         if len(new) >= WORTH_A_MESSAGE:
             log.info("Aligning %s pairs that the grammar lacks", f"{len(new):,}")
         self.latest = now, model.with_more(new) if new else model
         if self.forgets:
             self.trained = self.latest[1]  # which frees the older model
         return self.latest[1]
+
+
+def is_made_from(model: Model, memory: Memory) -> bool:
+    """Its files may have been renamed since, so their pairs count as well as their names."""
+    if model.made_from and set(model.made_from) <= set(memory.path_digests):
+        return True
+    if not memory.paths or (memory.copies and not memory.is_limited):
+        return False
+    is_shared = np.isin(model.fingerprints, memory.with_all_origins().snapshot().fingerprints())
+    if memory.is_limited:  # where the rest may be another client's, even a doubt decides
+        return bool(is_shared.any())
+    return len(memory.paths) >= len(model.made_from) and bool(is_shared.mean() > 0.5)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sartor.cache import digest
 from sartor.errors import SartorError
 from sartor.hiero.alignment.aligner import Aligner
 from sartor.hiero.extraction.corpus import Bitext, Corpus, Limits
@@ -85,6 +86,12 @@ def load(folder: Path, manifest: Manifest) -> Model:
     except _DAMAGE as error:
         cause = f"{type(error).__name__}: {error}"
         raise SartorError(f"{folder}: the model is damaged ({cause}); train it again") from error
+
+
+def stamp(folder: Path, manifest: Manifest) -> str:
+    """Of a model that loads. The archive has a checksum of each array."""
+    with zipfile.ZipFile(folder / ARRAYS) as archive:
+        return digest([manifest, [entry.CRC for entry in archive.infolist()]])
 
 
 def _packed(vocabulary: Vocabulary) -> Array:

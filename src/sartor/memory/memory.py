@@ -131,6 +131,16 @@ class Memory:
         view._stores = [Store(), *self._stores]
         return view
 
+    def with_all_origins(self) -> "Memory":
+        view = copy.copy(self)
+        view._origins, view._scope_cache = None, {}
+        return view
+
+    @property
+    def is_limited(self) -> bool:
+        """To some origins."""
+        return self._origins is not None
+
     def language_pairs(self) -> list[tuple[Language, Language]]:
         """That it holds, in the direction in which they were added."""
         return list(dict.fromkeys(pair for s in self._stores for pair in s.index.language_pairs()))
@@ -300,6 +310,11 @@ class Memory:
     def tidy_cache(self) -> None:
         """Erases what was derived from pairs that their files no longer have."""
         erase_outdated(self._sources)
+
+    @property
+    def revision(self) -> list[tuple[int, int]]:
+        """Changes whenever its pairs may have."""
+        return [store.database.revision for store in self._stores]
 
     @property
     def erasures(self) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sartor.memory.splitting import Fingerprints, unseen
+from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
 from sartor.memory.store import Record, Store
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
@@ -44,6 +44,9 @@ class Snapshot(NamedTuple):
 
     def pairs(self) -> Iterator[Pair]:
         return (Pair(record.source, record.target) for record in self.records())
+
+    def fingerprints(self) -> Fingerprints:
+        return fingerprints_of(self.pairs())
 
     def shuffled(self, seed: int, seen: Fingerprints) -> Iterator[Pair]:
         """In random order, and without those that are `seen`."""

@@ -97,6 +97,8 @@ class Desk:
         for segment in segments:
             refuse_unfit(segment.text + segment.context)
         pairing = self._pairing(languages)
+        if not adapt:  # that translator has no memory in which to see an erasure
+            await self.read(languages, lambda _: self._forget_erased())
         lane = pairing.begin if adapt else pairing.begin_unadapted
         results = self._worker.translate(lane, segments)
         try:
