@@ -118,6 +118,8 @@ def test_a_pruned_model_without_unk(saved, tmp_path):
         (ARPA.replace("\\end\\", ""), "cut short"),
         (ARPA.replace("-3\t", "three\t"), "line 11: not a log probability, 1 words"),
         (ARPA.replace("<s> a b", "<s> a"), "line 17: not a log probability, 3 words"),
+        (ARPA.replace("2-grams", "2-gram"), "line 13: a heading that is unknown"),
+        (ARPA.replace("3-grams", "1-grams"), "line 16: a heading that is unknown, out of order"),
         ("mmap lm\0\0", "line 1: not UTF-8"),
     ],
 )

@@ -64,6 +64,7 @@ def test_packed_files_unnamed_features_and_late_ones(tmp_path, monkeypatch):
         ("[X] ||| a ||| b ||| A=1e999", "not a number"),
         ("[X] ||| a ||| b ||| A= ", "not a number"),
         ("[X] ||| a ||| b ||| A=1 ||| 0-1", "a link is not"),
+        ("[X] ||| a ||| b ||| A=1 ||| 0.5-0", "a link is not"),
         ("[X] ||| a ||| b ||| A=1 ||| 0", "a link is not"),
         ("[X] ||| a ||| b ||| " + " ".join(f"F{n}=1" for n in range(101)), "over 100 different"),
         ("[X] ||| \udcff ||| b", "not UTF-8"),

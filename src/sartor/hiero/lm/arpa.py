@@ -1,6 +1,6 @@
 """Language models as ARPA text."""
 
-import re
+from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +15,12 @@ from sartor.hiero.vocabulary import BOUNDARY, UNKNOWN, Vocabulary, ranges
 
 MAX_ORDER = 20
 MISSING_UNKNOWN = -100.0  # the log probability of `<unk>` in a file without it, as in KenLM
+MAX_GROWTH = 5  # n-grams for each that is listed, once those that pruning took out are put back
+_LIMIT = 1e30  # so that sums stay finite in float32
 _BACKSLASH = ord("\\")
+_PREAMBLE, _DATA, _END = -1, 0, MAX_ORDER + 1  # the sections between them are numbered by order
+_SECTIONS = {b"\\data\\": _DATA, b"\\end\\": _END}
+_SECTIONS |= {b"\\%d-grams:" % order: order for order in range(1, MAX_ORDER + 1)}
 
 
 def read_arpa(path: Path, vocabulary: Vocabulary) -> LanguageModel:
@@ -23,24 +28,20 @@ def read_arpa(path: Path, vocabulary: Vocabulary) -> LanguageModel:
     vocabulary.setdefault("<UNK>", UNKNOWN)
     words = [np.array([UNKNOWN, BOUNDARY], np.int32)]
     values = [np.array([[MISSING_UNKNOWN, 0]], np.float32)]
-    order, heading = 0, b""
+    section = _PREAMBLE
     for block, place in read_blocks(path):
         lines = np.flatnonzero(np.diff(block.lines))
-        leads = block.tokens[block.lines[lines]]
-        for part in np.split(
-            np.arange(len(lines)), np.flatnonzero(block.data[leads["start"]] == _BACKSLASH)
-        ):
-            if len(part) and block.data[leads["start"][part[0]]] == _BACKSLASH:
-                heading = block.data[leads["start"][part[0]] : leads["stop"][part[0]]].tobytes()
-                named = re.fullmatch(rb"\\(\d{1,9})-grams:", heading)
-                order, part = int(named[1]) if named else 0, part[1:]
-            if order and len(part):
-                rows, numbers = _read_rows(block, place, lines[part], order, vocabulary)
+        is_heading = block.data[block.tokens["start"][block.lines[lines]]] == _BACKSLASH
+        for start, stop in pairwise([-1, *np.flatnonzero(is_heading).tolist(), len(lines)]):
+            if start >= 0:
+                section = _next_section(block, place, lines[start], section)
+            if _DATA < section < _END and len(part := lines[start + 1 : stop]):
+                rows, numbers = _read_rows(block, place, part, section, vocabulary)
                 words.append(rows.ravel())
                 values.append(numbers)
-    if heading != b"\\end\\" or len(words) == 1:
+    if section != _END or len(words) == 1:
         raise SartorError(f"{path}: not an ARPA language model, or one that is cut short")
-    return _assemble(np.concatenate(words), np.concatenate(values))
+    return _assemble(path, np.concatenate(words), np.concatenate(values))
 
 
 def write_arpa(ngrams: Array, vocabulary: Vocabulary, stream: BinaryIO) -> None:
@@ -62,31 +63,42 @@ def write_arpa(ngrams: Array, vocabulary: Vocabulary, stream: BinaryIO) -> None:
     stream.write(b"\n\\end\\\n")
 
 
+def _next_section(block: Block, place: Place, line: int, previous: int) -> int:
+    section = _SECTIONS.get(_first_token(block, line), _PREAMBLE)
+    if section <= previous:
+        place.refuse(line, f"a heading that is unknown, out of order or over {MAX_ORDER}-grams")
+    return section
+
+
+def _first_token(block: Block, line: int) -> bytes:
+    start, stop, _ = block.tokens[block.lines[line]].item()
+    return block.data[start:stop].tobytes()
+
+
 def _read_rows(
     block: Block, place: Place, lines: Array, order: int, vocabulary: Vocabulary
 ) -> tuple[Array, Array]:
     """The words of each line with a boundary, and its probability and back-off weight."""
-    if order > MAX_ORDER:
-        place.refuse(lines[0], f"n-grams of over {MAX_ORDER} words")
     values = np.zeros((len(lines), 2), np.float32)
     _parse_values(block, lines, order, values)
     for row in np.flatnonzero(np.isnan(values[:, 0])):
-        start, stop, _ = block.tokens[block.lines[lines[row]]].item()
-        if block.data[start:stop].tobytes() == b"-inf":
+        if _first_token(block, lines[row]) == b"-inf":
             values[row, 0] = NEVER
     for bad in lines[~np.isfinite(values).all(axis=1)][:1]:
         place.refuse(bad, f"not a log probability, {order} words and an optional back-off weight")
     firsts = block.lines[lines] + 1
     words = as_words(block, block.tokens[ranges(firsts, firsts + order)], vocabulary)
-    return np.pad(words.reshape(-1, order), [(0, 0), (0, 1)]), values
+    return np.pad(words.reshape(-1, order), [(0, 0), (0, 1)]), values.clip(-_LIMIT, _LIMIT)
 
 
-def _assemble(words: Array, values: Array) -> LanguageModel:
+def _assemble(path: Path, words: Array, values: Array) -> LanguageModel:
     ends = np.flatnonzero(words == BOUNDARY)
     lengths = np.diff(ends, prepend=-1) - 1
     levels, listed = [np.zeros(1, NGRAM)], np.empty(len(ends), np.int32)
     for order, (level, nodes) in enumerate(number_ngrams(words, lengths.max()), 1):
         levels.append(level)
+        if sum(map(len, levels)) > MAX_GROWTH * len(ends) + MAX_ORDER**2:
+            raise SartorError(f"{path}: the words and parts of most of its n-grams are not listed")
         listed[lengths == order] = nodes[ends[lengths == order] - order]
     ngrams = np.concatenate(levels)
     ngrams["probability"][1:] = np.nan

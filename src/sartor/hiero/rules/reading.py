@@ -127,7 +127,8 @@ def _parse(block: Block, lines: Array, grammar: Grammar, values: _Values) -> int
             entries += 1
         for at in range(linked, _next_field(block, linked, stop) - 1):
             i, j = _parse_link(block.data, block.tokens[at])
-            if not (0 <= i < rule.target - rule.source and 0 <= j < rule.stop - rule.target):
+            is_inside = 0 <= i < rule.target - rule.source and 0 <= j < rule.stop - rule.target
+            if not is_inside or i % 1 or j % 1:
                 raise ValueError(_LINK)
             grammar.links[links, 0], grammar.links[links, 1] = i, j
             links += 1
