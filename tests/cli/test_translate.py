@@ -71,3 +71,12 @@ def test_bad_input_gets_one_line_and_leaves_no_file(options, tmp_path, capsys, m
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.txt", "m.tsv"]
+
+
+def test_a_documents_own_warning_is_on_its_segments_object(options, tmp_path, capsys):
+    (tmp_path / "m.tsv").write_text("Yes <g1>now</g1>\tJa <g1>jetzt</g1>\nNo\tNein <g7>\n")
+    (tmp_path / "in.html").write_text("<p>Yes <b>now</b><p>No")
+    assert main(["translate", "in.html", "--json", *options]) == 0
+    first, second = map(json.loads, capsys.readouterr().out.splitlines())
+    assert not first["warnings"]
+    assert any("place them anew" in warning for warning in second["warnings"])
