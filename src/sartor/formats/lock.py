@@ -15,7 +15,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -178,6 +178,7 @@ def _start(author: Author, translation: str, source: str | None) -> bytes:
     return " ".join([author, *map(_digest, texts)]).encode()
 
 
+@lru_cache(8)  # each text is looked up in several ways
 def _digest(text: str) -> str:
     """Blind to what an editor may change by saving: spacing, and how letters are composed."""
     words = _SPACES.sub(" ", unicodedata.normalize("NFC", _TAG.sub("", text))).strip()
