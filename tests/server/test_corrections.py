@@ -99,3 +99,8 @@ def test_no_cached_result_outlasts_an_erasure(store):
         client.post("/api/memory/remove", json=OPEN)
         translated(client, "Wait a moment.")
     assert [request.text for request in engine.requests] == ["Wait a moment."] * 2
+
+
+@pytest.mark.parametrize("name", ["text", "translation", "origin"])
+def test_a_blank_is_refused(client, name):
+    assert "blank" in client.post("/api/memory/remove", json=OPEN | {name: " "}).json()["error"]

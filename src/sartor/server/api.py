@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from sartor.errors import SartorError
+from sartor.memory.criteria import refuse_blank
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
 from sartor.server.context import TheDesk
@@ -129,7 +130,7 @@ async def add(desk: TheDesk, given: Correction) -> Stored:
     """Stores a correction. It is on disk when the answer comes, and counts from then on."""
 
     def correct(memory: Memory) -> list[str]:
-        meant = [] if given.replaces is None else _meant(memory, given, given.replaces)
+        meant = _meant(memory, given, given.replaces) if given.replaces else []
         if len(meant) == 1:
             memory.correct(meant[0], given.translation)
             return []
@@ -159,6 +160,7 @@ async def remove(desk: TheDesk, given: StoredPair) -> Removed:
 
 def _meant(memory: Memory, given: StoredPair, translation: str) -> list[Match]:
     """Of what is not given, no context and the served languages are taken, if a pair has them."""
+    refuse_blank("a pair's text or origin", given.text, translation, given.origin)
     if given.languages:
         memory = memory.between(*given.languages, may_be_empty=True)
     found = memory.occurrences(given.text, translation)

@@ -8,6 +8,7 @@ function outline(schema, indent = "") {
   if (schema.$ref) return outline(spec.components.schemas[schema.$ref.split("/").pop()], indent);
   if (schema.anyOf) return schema.anyOf.map((each) => outline(each, indent)).join(" | ");
   if (schema.enum) return schema.enum.map((each) => JSON.stringify(each)).join(" | ");
+  if (schema.prefixItems) return `[${schema.prefixItems.map((each) => outline(each, indent)).join(", ")}]`;
   if (schema.items) return `[${outline(schema.items, indent)}]`;
   if (!schema.properties) return schema.format ?? schema.type;
   const lines = Object.entries(schema.properties).map(([name, each]) => {
