@@ -68,6 +68,12 @@ def test_a_broken_catalogue_names_its_line(tmp_path):
         Memory(tmp_path / "de.po", source="en", target="de")
 
 
+def test_an_endless_entry_is_refused(tmp_path):
+    (tmp_path / "de.po").write_text('msgid "a"\nmsgstr ""\n' + '"and so on"\n' * 500_000)
+    with pytest.raises(SartorError, match="an entry of over"):
+        Memory(tmp_path / "de.po", source="en", target="de")
+
+
 def test_a_plural_form_that_the_header_lacks_is_counted(tmp_path):
     text = CATALOGUE.format(charset="UTF-8").replace("Plural-Forms", "X-Other")
     (tmp_path / "ru.po").write_text(text, encoding="utf-8")

@@ -13,6 +13,7 @@ from sartor.formats.text_files import TextFile, read_text
 from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, parse_date
 from sartor.text.codes import find_codes
 from sartor.text.languages import Language, find_language
+from sartor.text.limits import MAX_SEGMENT
 
 Catalogue = polib.POFile | polib.MOFile
 
@@ -83,7 +84,17 @@ def parse_po(file: TextFile, path: Path) -> polib.POFile:
         def splitlines(self, keepends: bool = False) -> list[str]:
             return re.split(r"\r\n|\r|\n", self)
 
+    _refuse_long_entry(file.lines, path)
     try:
         return polib.pofile(Lines("".join(file.lines) + "\n"), encoding="utf-8")
     except OSError as error:
         raise SartorError(f"{path}: {error}") from error
+
+
+def _refuse_long_entry(lines: list[str], path: Path) -> None:
+    """polib's time grows with the square of an entry's length."""
+    size = 0
+    for number, line in enumerate(lines, 1):
+        size = len(line) + (0 if line.lstrip("#~ \t").startswith("msgid") else size)
+        if size > MAX_SEGMENT:
+            raise SartorError(f"{path}, line {number}: an entry of over {MAX_SEGMENT:,} characters")
