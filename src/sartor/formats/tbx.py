@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.units import ReadOptions, Side, Unit, Units
+from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units
 from sartor.formats.xml import XML_LANG, Element, local_name, stream_elements
-from sartor.text.languages import find_language
+from sartor.text.languages import Language, find_language
 
 _NOT_TO_USE = ("deprecated", "superseded", "notrecommended", "obsolete", "forbidden")
 
@@ -24,11 +24,7 @@ def read(path: Path, options: ReadOptions) -> Units:
             for term in section.iter("{*}term")
         ]
         original = options.source or next((side.language for side, _ in terms), None)
-        sources = [
-            side
-            for side, _ in terms
-            if side.language and original and side.language.serves(original)
-        ]
+        sources = [side for side, _ in terms if _is_in(side, original)]
         usable = [
             side
             for side, status in sorted(terms, key=lambda t: t[1] != "preferred")
@@ -36,7 +32,14 @@ def read(path: Path, options: ReadOptions) -> Units:
         ]
         others = [side for side in usable if side not in sources]
         yield from [Unit([source, *others]) for source in sources] or [Unit(others)]
+        for side, status in terms:
+            if status == "deprecated" and side not in sources and _is_in(side, options.target):
+                yield from [Skipped("deprecated target", entry.sourceline)] * len(sources)
     raise SartorError(f"{path}: XML, but not TBX")
+
+
+def _is_in(side: Side, language: Language | None) -> bool:
+    return not side.language or not language or side.language.serves(language)
 
 
 def _status(term: Element) -> str:
