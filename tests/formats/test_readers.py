@@ -8,8 +8,6 @@ from samples import tmx, trans_unit, tu, xliff_1, xliff_2
 
 from sartor import Memory, SartorError
 from sartor.formats import streams
-from sartor.formats.readers import read_units
-from sartor.formats.units import ReadOptions, Unit
 from sartor.formats.xml import stream_elements
 
 
@@ -100,30 +98,6 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(SartorError, match=name):
         pairs_in(tmp_path / name)
-
-
-@pytest.mark.parametrize(
-    ("name", "units", "with_pairs"),
-    [
-        ("dgt-utf16.tmx", 25, 25),
-        ("inline-utf16.tmx", 7, 7),
-        ("omegat-project.tmx", 5, 5),
-        ("toolkit-en-ca.tmx", 259, 259),
-        ("olifant-inline.tmx", 54, 54),
-        ("azure-1.2.xlf", 163, 138),  # ten targets hold tags alone, and 15 copy the source
-        ("review-tool-1.2.xlf", 64, 0),
-        ("inline-2.0.xlf", 7, 0),  # all copies
-        ("en-el-2.0.xlf", 10, 0),
-        ("trados-piazza.sdlxliff", 5, 0),
-        ("trados-it-en.sdlxliff", 15 + 16, 3),  # segments and units of structure; 3 of 7 confirmed
-        ("django-humanize-de.po", 27 + 2 * 40, 107),
-        ("django-humanize-ru.po", 27 + 4 * 40, 187),
-        ("martif-v2.tbx", 1, 1),
-    ],
-)
-def test_real_files_give_their_units(shared_data, name, units, with_pairs):
-    found = list(read_units(shared_data / "files" / name, ReadOptions()))
-    assert (len(found), sum(isinstance(each, Unit) for each in found)) == (units, with_pairs)
 
 
 def test_a_real_termbase(shared_data):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 from sartor.errors import SartorError
@@ -11,12 +12,13 @@ from sartor.formats.readers import PairFile, read_units
 from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units
 from sartor.memory.origins import origin_of
 from sartor.memory.store import Record, Store
-from sartor.text.identification import look_swapped
+from sartor.text.identification import is_key, look_swapped, may_be_key, other_language
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
 
 MAX_TEXT = 100_000  # characters on one side of a pair
-SAMPLE = 200  # pairs that show whether a table's columns are swapped
+HEAD = 1_000  # units at a file's start, in which to look for the sample
+SAMPLE = 200  # pairs that show whether a file holds what it is said to
 
 
 Watch = Callable[[Iterator[Record], str], Iterable[Record]]  # passes on a named file's records
@@ -54,7 +56,8 @@ class ImportReport:
 
 
 def read_pairs(path: Path, options: ReadOptions) -> list[Pair]:
-    records = to_records(read_units(path, options), "", options, ImportReport(str(path)))
+    """Keys too, since they may well be a glossary's terms."""
+    records = _records(read_units(path, options), "", options, ImportReport(str(path)))
     return [Pair(record.source, record.target) for record in records]
 
 
@@ -86,9 +89,16 @@ def to_records(
     units: Units, origin: str, options: ReadOptions, report: ImportReport
 ) -> Iterator[Record]:
     """Oriented as `options` say; or else, the original is paired with each other side."""
+    return _records(_without_keys(units), origin, options, report)
+
+
+def _records(
+    units: Units, origin: str, options: ReadOptions, report: ImportReport
+) -> Iterator[Record]:
+    sample, units = _sampled(units)
+    _refuse_other_languages(sample, options, report)
     plan = cache(lambda languages: _plan(languages, options, report.name))
     found: set[Language | None] = set()
-    unlabelled: list[tuple[str, str]] = []
     matched = False
     for unit in units:
         if isinstance(unit, Skipped):
@@ -104,14 +114,8 @@ def to_records(
             if reason := _defect(source, target):
                 report.skip(reason)
                 continue
-            if len(unlabelled) < SAMPLE and not any(languages):
-                unlabelled.append((source.text, target.text))
-                if len(unlabelled) == SAMPLE:
-                    _refuse_swapped(unlabelled, options, report.name)
             report.read += 1
             yield _record(unit, source, target, names, origin)
-    if 0 < len(unlabelled) < SAMPLE:
-        _refuse_swapped(unlabelled, options, report.name)
     if found and options.languages and not matched:
         wanted = " to ".join(map(str, options.languages))
         listed = ", ".join(sorted(str(language) for language in found if language))
@@ -182,10 +186,52 @@ def _record(
     )
 
 
-def _refuse_swapped(pairs: list[tuple[str, str]], options: ReadOptions, name: str) -> None:
-    source, target = options.languages
-    if look_swapped(pairs, source, target):
+def _sampled(units: Units) -> tuple[list[Unit], Units]:
+    """The first pairs of different texts, and all the units still."""
+    head = list(islice(units, HEAD))
+    pairs = (
+        unit
+        for unit in head
+        if isinstance(unit, Unit)
+        and len(unit.sides) > 1
+        and not _defect(*unit.sides[:2])
+        and unit.sides[0].text != unit.sides[1].text
+    )
+    return list(islice(pairs, SAMPLE)), chain(head, units)
+
+
+def _without_keys(units: Units) -> Units:
+    """Some programs look a message up by a key, and put that where the source should be."""
+    sample, units = _sampled(units)
+    keys = sum(is_key(unit.sides[0].text) and not is_key(unit.sides[1].text) for unit in sample)
+    if keys < max(2, len(sample) / 4):
+        yield from units
+        return
+    for unit in units:
+        has_key = isinstance(unit, Unit) and unit.sides and may_be_key(unit.sides[0].text)
+        yield Skipped("the source is a key, not text") if has_key else unit
+
+
+def _refuse_other_languages(sample: list[Unit], options: ReadOptions, report: ImportReport) -> None:
+    """Only where a file does not name its target language: naming it overrules the guess."""
+    pairs = [unit.sides for unit in sample if len(unit.sides) == 2 and not unit.sides[1].language]
+    if not pairs:
+        return
+    name, named = report.name, pairs[0][0].language
+    source, target = _filled_in((named, None), options, name)
+    texts = [(first.text, second.text) for first, second in pairs]
+    if not named and look_swapped(texts, source, target):
         raise SartorError(
             f"{name}: the first column looks {target.english_name} and the second"
             f" {source.english_name}; if so, give --columns {target},{source}"
         )
+    sides = zip(
+        ("sources", "translations"), zip(*texts, strict=True), (source, target), strict=True
+    )
+    for side, its_texts, stated in list(sides)[bool(named) :]:
+        if found := other_language(its_texts, stated):
+            report.skip(f"a file whose {side} look {found.english_name}")
+            raise OtherLanguagesError(
+                f"{name}: the {side} look {found.english_name}, not {stated.english_name};"
+                " to overrule this, name the languages in the file, or a table's with --columns"
+            )

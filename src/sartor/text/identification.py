@@ -1,13 +1,22 @@
-"""Tells a text's language, and notices a table whose columns are the wrong way round."""
+"""Tells a text's language, and notices texts that are not what they are said to be."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 import py3langid
 
-from sartor.text.languages import Language
+from sartor.text.codes import blank_codes
+from sartor.text.languages import Language, find_language
 
-CLEAR_LEAD = 10.0  # in log-probability, of the swapped reading over the stated one
+# Leads of one reading over another, in log-probability.
+CLEAR_LEAD = 10.0  # in one text
+TOTAL_LEAD = 50.0  # in all texts together
+LEAD_PER_BYTE = 0.2  # close relatives stay below this, however long the text
+
+_CODES = {"nb": "no", "fil": "tl"}  # the identifier's, where they are not ours
+_KEY = re.compile(r"[\w-]+(?:[._/]|::?)[\w.:/-]*\w|[a-z]{2,}(?:[A-Z][a-z0-9]+)+", re.ASCII)
 
 
 def rank_languages(text: str, among: Sequence[Language]) -> list[tuple[Language, float]]:
@@ -24,16 +33,59 @@ def look_swapped(pairs: Sequence[tuple[str, str]], source: Language, target: Lan
     """True only on good evidence: single words and close relatives seldom give any."""
 
     def lead(text: str) -> float:
-        scores = dict(py3langid.rank(text[:300]))
-        return (
-            float(scores[target.code] - scores[source.code])
-            if {source.code, target.code} <= set(scores)
-            else 0.0
-        )
+        scores = _scores(text)
+        is_known = {_code(source), _code(target)} <= set(scores)
+        return scores[_code(target)] - scores[_code(source)] if is_known else 0.0
 
-    leads = [lead(first) - lead(second) for first, second in pairs]
-    swapped, straight = (
-        sum(each > CLEAR_LEAD for each in leads),
-        sum(each < -CLEAR_LEAD for each in leads),
-    )
-    return swapped > 3 * straight and 5 * swapped >= len(pairs)
+    return _is_clear([lead(first) - lead(second) for first, second in pairs], share=0.2)
+
+
+def other_language(texts: Sequence[str], stated: Language) -> Language | None:
+    """The language that most of the texts are clearly in, if it is not the stated one."""
+    scored = [scores for text in texts if _code(stated) in (scores := _scores(text))]
+    totals: Counter[str] = Counter()
+    for scores in scored:
+        totals.update(scores)
+    best = max(totals, key=totals.__getitem__, default="zxx")  # `zxx` is no language
+    found = None if best == "zxx" else find_language(best)
+    if found is None:
+        return None
+    # The identifier may know a language only in its usual script.
+    if found.script == stated.script and not stated.has_usual_script:
+        return None
+    leads = [scores[best] - scores[_code(stated)] for scores in scored]
+    size = sum(len(_prose(text).encode()) for text in texts)
+    is_far = sum(leads) > max(TOTAL_LEAD, LEAD_PER_BYTE * size)
+    return found if is_far and _is_clear(leads, share=0.5) else None
+
+
+def is_key(text: str) -> bool:
+    """Whether it is spelt like a message's key: `cart.is_empty`, `CART_EMPTY`, `cartIsEmpty`."""
+    return bool(_KEY.fullmatch(text)) and any(map(str.isalpha, text))
+
+
+def may_be_key(text: str) -> bool:
+    """Among keys, so is any name but a capitalised word, also with placeholders after it."""
+    name, _, rest = text.partition(" ")
+    is_name = name.isascii() and bool(name) and not (name.istitle() and name.isalpha())
+    return is_name and not any(word[0].isalpha() for word in rest.split())
+
+
+def _is_clear(leads: list[float], share: float) -> bool:
+    ahead = sum(each > CLEAR_LEAD for each in leads)
+    behind = sum(each < -CLEAR_LEAD for each in leads)
+    return ahead > 3 * behind and ahead >= share * len(leads)
+
+
+def _scores(text: str) -> dict[str, float]:
+    """Log-probabilities by language code. None at all for a text that gives no hint."""
+    scores = dict(py3langid.rank(_prose(text)))
+    return scores if len(set(scores.values())) > 1 else {}
+
+
+def _prose(text: str) -> str:
+    return " ".join(blank_codes(text[:300]).split())
+
+
+def _code(language: Language) -> str:
+    return _CODES.get(language.code, language.code)
