@@ -79,6 +79,12 @@ def test_faults(source, translation, fault):
     assert [fault in found.message for found in faults] == ([True] if fault else [])
 
 
+def test_what_the_source_left_unmasked_is_no_invented_code():
+    checker = Checker(mask(Sentence("The set {a} is small", [])), [], (EN, DE))
+    assert not checker.check("Die Menge {a} ist klein").faults
+    assert "invented" in str(checker.check("Die Menge {b} ist klein").faults)
+
+
 def test_typography_follows_the_memory():
     assert follow_style("l'eau : oui", ["d’abord\u00a0: non"], FR) == "l’eau\u00a0: oui"
     assert follow_style("你好, 1,500人!", [], ZH) == "你好，1,500人！"

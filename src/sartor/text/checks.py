@@ -82,10 +82,12 @@ class Checker:
         ordered = [
             index for index in written if 0 <= index < len(hidden) and hidden[index].keeps_order
         ]
+        # What was prose in the source, under its file's syntaxes, is prose in the translation.
+        prose = STAND_IN.sub("…", self.source.text)
         invented = [
             code
             for code in find_codes(STAND_IN.sub("…", translation))
-            if code.kind is not Kind.LITERAL
+            if code.kind is not Kind.LITERAL and code.text not in prose
         ]
         if sorted(written) != list(range(len(hidden))) or invented:
             yield Fault("a placeholder is lost, repeated or invented", BREAKS_PROGRAM)
