@@ -244,3 +244,13 @@ def test_an_export_keeps_origins_apart_and_names_no_folder(store, tmp_path, name
         assert store.add_files(f"again-{name}")[0].added == 0
     store.export(name, full_paths=True)
     assert len(Memory(name, origins=["southwind"])) == 2
+
+
+def test_a_limited_memory_adds_under_its_origin_unless_given_another(tmp_path):
+    (file := tmp_path / "m.tsv").write_text("en\tde\nYes\tJa\n")
+    store = Memory.create(tmp_path / "s.sartor", source="en", target="de")
+    store.add("No", "Nein", origin="acme")
+    limited = Memory(tmp_path / "s.sartor", origins=["acme"])
+    limited.add_files(file)
+    limited.add_files(file, origin="globex")
+    assert {each.origin: each.pairs for each in store.info()} == {"acme": 2, "globex": 1}

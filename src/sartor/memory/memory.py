@@ -153,9 +153,8 @@ class Memory:
         self, source: str, target: str, *, context: str = "", origin: str | None = None
     ) -> None:
         """Put a correction into the first store. It counts from the next sentence on."""
-        refuse_blank("an origin", origin)
+        origin = self._origin(origin) or "corrections"
         first, second = map(str, self.languages)
-        origin = origin or (self._origins[0] if self._origins else "corrections")
         self._add(Record(first, second, source, target, origin, context))
 
     def correct(self, match: Match, target: str) -> None:
@@ -172,11 +171,9 @@ class Memory:
     ) -> list[ImportReport]:
         """Put the pairs of files and folders into the first store: all of them, or none.
 
-        A memory that is limited to some origins files them under one of these, so as to see them.
+        With no `origin`, it is the first of the memory's `origins`, or else each file's path.
         """
-        refuse_blank("an origin", origin)
-        if self._origins and origin not in self._origins:
-            origin = self._origins[0]
+        origin = self._origin(origin)
         found = find_files(_as_paths(paths), are_aligned=aligned)
         files = [file for files in found.values() for file in files]
         return import_files(self._stores[0], files, self._options, origin, self._watch)
@@ -324,6 +321,11 @@ class Memory:
     @property
     def _criteria(self) -> Criteria:
         return Criteria(self._origins, self._options.languages)
+
+    def _origin(self, given: str | None) -> str | None:
+        """For new pairs. A memory that is limited to some origins would not see others."""
+        refuse_blank("an origin", given)
+        return given or (self._origins[0] if self._origins else None)
 
     def _add(self, record: Record) -> None:
         if not record.source.strip() or not record.target.strip():

@@ -120,11 +120,11 @@ async def fill(desk: TheDesk, job: FilledJob) -> Finished:
 
 @router.post("/import")
 async def import_pairs(desk: TheDesk, upload: Upload) -> Imported:
-    """Adds a file's pairs to the memory, all or none. Their origin is its name."""
+    """Adds a file's pairs to the memory, all or none, under the served origin or else its name."""
 
     def add(memory: Memory) -> Imported:
         with _on_disk(upload) as path:
-            (report,) = memory.add_files(path, origin=path.name)
+            (report,) = memory.add_files(path, origin=None if memory.is_limited else path.name)
         report.name = path.name
         return Imported(pairs=report.added, report=str(report))
 
