@@ -29,6 +29,10 @@ class PairFile(NamedTuple):
     is_in_folder: bool = False  # then it may be for other languages without that being a mistake
     partner: Path | None = None  # the other of two line-aligned files
 
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, self.partner] if self.partner else [self.path]
+
 
 def find_files(paths: Sequence[Path], *, are_aligned: bool = False) -> dict[Path, list[PairFile]]:
     """For each path, its files. Of two line-aligned files, the first stands for both."""
@@ -40,7 +44,7 @@ def find_files(paths: Sequence[Path], *, are_aligned: bool = False) -> dict[Path
         if len(paths) != 2:
             raise SartorError("--aligned takes two files, the source and then the target")
         return {paths[0]: [_file(paths[0], {paths[0]: paths[1]}, record)]}
-    partners = _partners(paths)
+    partners = find_partners(paths)
     return {
         path: list(_files_in(path, record)) if path.is_dir() else [_file(path, partners, record)]
         for path in paths
@@ -69,7 +73,7 @@ def _files_in(folder: Path, record: Record) -> Iterator[PairFile]:
         if path.is_file()
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     )
-    partners = _partners(paths)
+    partners = find_partners(paths)
     readable = [
         path
         for path in paths
@@ -90,7 +94,7 @@ def _unless_prose(file: PairFile, options: ReadOptions) -> Units:
         yield Skipped("not a table")
 
 
-def _partners(paths: Sequence[Path]) -> dict[Path, Path]:
+def find_partners(paths: Sequence[Path]) -> dict[Path, Path]:
     """Pairs up text files that differ only in language: `corpus.en` and `corpus.de`."""
     groups: dict[Path, list[Path]] = {}
     for path in paths:

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.readers import PairFile, find_files
+from sartor.formats.readers import PairFile, find_files, find_partners
 from sartor.memory.criteria import Criteria
+from sartor.memory.file_state import FileState
 from sartor.memory.importing import ImportReport, OtherLanguagesError, to_records
 from sartor.memory.memory import Memory
 from sartor.memory.origins import origin_of
@@ -18,14 +19,15 @@ from sartor.memory.store import Record, Store
 log = logging.getLogger(__name__)
 
 PAUSE = 0.5  # seconds between looks, at least
-Stamp = tuple[int, int]  # when a file was changed, and its size
+States = list[FileState]  # of a file, or of two line-aligned ones
 
 
 class FileFollower:
     def __init__(self, memory: Memory) -> None:
         self._memory, self.pause = memory, PAUSE
-        self._seen: dict[Path, dict[Path, Stamp]] = {path: {} for path in memory.copies}
-        self._taken: dict[Path, dict[Path, Stamp]] = {path: {} for path in memory.copies}
+        self._partners = find_partners(memory.paths)
+        self._seen: dict[Path, dict[Path, States]] = {path: {} for path in memory.copies}
+        self._taken: dict[Path, dict[Path, States]] = {path: {} for path in memory.copies}
 
     def changes(self) -> Iterator[Callable[[], None]]:
         """Reads the files that have changed, and then lain still since the last call.
@@ -33,19 +35,20 @@ class FileFollower:
         Each function that it gives takes one of them into the memory.
         """
         start = time.monotonic()
-        listings = {path: _listing(path) for path in self._memory.copies}
+        listings = {path: self._listing(path) for path in self._memory.copies}
         self.pause = max(PAUSE, 20 * (time.monotonic() - start))
         for path, listing in listings.items():
             store, taken, seen = self._memory.copies[path], self._taken[path], self._seen[path]
-            self._seen[path] = {name: stamp for name, (_, stamp) in listing.items()}
+            self._seen[path] = {name: states for name, (_, states) in listing.items()}
             for name in taken.keys() - listing.keys() - seen.keys():
                 del taken[name]
                 yield partial(self._take, store, name, name == path, [])
-            for name, (file, stamp) in listing.items():
-                if name not in taken and stamp[0] < self._memory.opened_at and not seen:
-                    taken[name] = stamp
-                if taken.get(name) != stamp == seen.get(name):
-                    taken[name] = stamp
+            for name, (file, states) in listing.items():
+                is_as_opened = all(each.changed < self._memory.opened_at for each in states)
+                if name not in taken and is_as_opened and not seen:
+                    taken[name] = states
+                if taken.get(name) != states == seen.get(name):
+                    taken[name] = states
                     if (records := self._read(file)) is not None:
                         yield partial(self._take, store, name, name == path, records)
 
@@ -67,12 +70,11 @@ class FileFollower:
             log.warning("%s: cannot be read just now; its earlier pairs stay", file.path)
             return None
 
-
-def _listing(path: Path) -> dict[Path, tuple[PairFile, Stamp]]:
-    listing = {}
-    with suppress(SartorError, OSError):
-        for file in find_files([path])[path]:
-            with suppress(OSError):
-                status = file.path.stat()
-                listing[file.path] = file, (status.st_ctime_ns, status.st_size)
-    return listing
+    def _listing(self, path: Path) -> dict[Path, tuple[PairFile, States]]:
+        listing = {}
+        with suppress(SartorError, OSError):
+            for file in find_files(list(filter(None, [path, self._partners.get(path)])))[path]:
+                states = list(filter(None, map(FileState.of, file.paths)))
+                if len(states) == len(file.paths):
+                    listing[file.path] = file, states
+        return listing

@@ -355,7 +355,8 @@ class Memory:
         for path in paths:
             if path in files:
                 copy = self.copies.setdefault(path, Store())
-                sources.append(Source(path.resolve(), copy, states_of(f.path for f in files[path])))
+                states = states_of(name for file in files[path] for name in file.paths)
+                sources.append(Source(path.resolve(), copy, states))
                 self.reports += import_files(copy, files[path], self._options, watch=self._watch)
             elif is_store(path):
                 sources.append(Source(path.resolve(), Store(path)))
