@@ -5,7 +5,7 @@ import pytest
 
 from sartor import SartorError
 from sartor.formats.readers import read_units
-from sartor.formats.units import ReadOptions, Skipped
+from sartor.formats.units import ReadOptions, Skipped, parse_date
 from sartor.text.languages import Language
 
 OPTIONS = ReadOptions(Language.parse("en"), Language.parse("de"))
@@ -96,12 +96,13 @@ def test_the_encoding_can_be_named(tmp_path):
         ("m.tsv", "just one column\nof text\n", "one column only"),
         ("m.tsv", "1\tYes\tJa\n2\tNo\tNein\n", "3 columns and no header"),
         ("m.tsv", "en\tYes\tde\tJa\nen\tNo\tde\tNein\n", "4 columns and no header"),
+        ("m.tsv", "Our\nown\nlist\n" + "en\tYes\tde\tJa\n" * 2, "4 columns and no header"),
         ("m.csv", 'a,b\n"c,d\n', "line 2: a quote mark"),
         ("m.tsv.xz", lzma.compress(PLAIN.encode())[:-20], "damaged or cut short"),
         ("m.tsv", "a\t" + "b" * 2_000_000, "line 1: longer than"),
         ("m.pdf", "", "not a known kind"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_table_names_its_fault(tmp_path, name, content, message):
     with pytest.raises(SartorError, match=message):
@@ -157,3 +158,24 @@ def test_only_an_own_export_is_read_as_one(tmp_path, content, expected):
     (tmp_path / "m.tsv").write_text(content.replace("|", "\t"))
     (((source, target), _, _, origin),) = read_units(tmp_path / "m.tsv", ReadOptions())
     assert (source.text, str(target.language), origin) == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "other", "expected"),
+    [
+        ("03/04/2021", "25/04/2021", "2021-04-03"),
+        ("3/4/21 5:06 PM", "4/25/21 1:00 AM", "2021-03-04T17:06"),
+        ("03.04.2021 05:06:07", "", "2021-04-03T05:06:07"),
+        ("2021/04/03", "2021-04-05", "2021-04-03"),
+        ("44289.5", "", None),
+        ("03/04/2021", "05/06/2021", None),
+        ("last spring", "soon", None),
+    ],
+)
+def test_dates_as_a_spreadsheet_writes_them(tmp_path, caplog, cell, other, expected):
+    (tmp_path / "m.tsv").write_text(f"en\tde\tdate\nYes\tJa\t{cell}\nNo\tNein\t{other}\n")
+    first, _ = read_units(tmp_path / "m.tsv", OPTIONS)
+    assert first.date == parse_date(expected)
+    assert ["line 2: pairs with unclear dates" in each for each in caplog.messages] == [True] * (
+        not expected
+    )

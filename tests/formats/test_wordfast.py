@@ -23,7 +23,7 @@ UNITS = (
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig", "cp1250"])
-@pytest.mark.parametrize("header", [HEADER, ""])
+@pytest.mark.parametrize("header", [HEADER, "", f"Our memory\r\n\r\n{HEADER}"])
 def test_a_memory_gives_its_valid_units(tmp_path, header, encoding):
     (tmp_path / "tm.txt").write_bytes((header + UNITS).encode(encoding))
     memory = Memory(tmp_path / "tm.txt")

@@ -71,7 +71,7 @@ def _find_header(head: list[list[str]], expected: list[Language]) -> Layout | No
     for index, cells in enumerate(head[:HEADER_WITHIN]):
         columns = [_heading(cell, expected) for cell in cells]
         if _names_both_sides(columns) and _may_be_titles(head[:index], cells):
-            return None if _labels_each_row(head, cells, columns) else Layout(columns, index + 1)
+            return None if _labels_each_row(head[index:], columns) else Layout(columns, index + 1)
     return None
 
 
@@ -98,14 +98,14 @@ def _may_be_titles(above: list[list[str]], header: list[str]) -> bool:
     return sum(sum(bool(cell.strip()) for cell in row) >= width for row in above) < 2
 
 
-def _labels_each_row(head: list[list[str]], header: list[str], columns: list[Column]) -> bool:
+def _labels_each_row(rows: list[list[str]], columns: list[Column]) -> bool:
     """In `en, Yes, de, Ja`, the codes stand beside the texts and not above them."""
     repeats = (
-        sum(row[index : index + 1] == [header[index]] for row in head)
+        sum(row[index : index + 1] == [rows[0][index]] for row in rows)
         for index, column in enumerate(columns)
         if isinstance(column, Language)
     )
-    return sum(2 * count > len(head) + 1 for count in repeats) > 1
+    return sum(count > max(1, 0.7 * len(rows)) for count in repeats) > 1
 
 
 def _heading(cell: str, expected: list[Language]) -> Column:

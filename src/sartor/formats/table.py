@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 from sartor.formats import wordfast
 from sartor.formats.columns import DETAILS, SIDES, find_layout
+from sartor.formats.dates import DateColumn
 from sartor.formats.delimited import Rows, read_rows
-from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, as_datetime, parse_date
+from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units, as_datetime
 from sartor.text.languages import Language
 
 _FORMULA = re.compile(r"'*[=+@\-\t\r]")  # how a cell starts that a spreadsheet would run
@@ -22,8 +23,8 @@ def read(path: Path, options: ReadOptions) -> Units:
     languages = options.languages
     if len(languages) < 2:  # the header names the languages, and they narrow down the encoding
         head = [cells for _, cells in islice(_filled(read_rows(path, options.encoding, [])), _HEAD)]
-        if head and wordfast.is_memory(head[0]):
-            languages = list(filter(None, wordfast.languages_of(head[0])))
+        if (start := wordfast.find_start(head)) is not None:
+            languages = list(filter(None, wordfast.languages_of(head[start])))
         else:
             languages = find_layout(head, str(path), options).languages if head else []
     return units_of(read_rows(path, options.encoding, languages), str(path), options)
@@ -50,8 +51,8 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
     head = list(islice(rows, _HEAD))
     if not head:
         return
-    if wordfast.is_memory(head[0][1]):
-        yield from wordfast.units_of(chain(head, rows))
+    if (start := wordfast.find_start([cells for _, cells in head])) is not None:
+        yield from wordfast.units_of(chain(head[start:], rows))
         return
     columns, first, is_own_export = find_layout([cells for _, cells in head], name, options)
     place = {column: index for index, column in enumerate(columns) if isinstance(column, str)}
@@ -59,6 +60,8 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
         (index, column) for index, column in enumerate(columns) if isinstance(column, Language)
     ]
     sides = languages if len(languages) > 1 else [(place[side], None) for side in SIDES]
+    at = place.get("date", -1)
+    dates = DateColumn([row[at].strip() for _, row in head[first:] if 0 <= at < len(row)], name)
 
     for line, cells in chain(head[first:], rows):
         if "".join(cells[len(columns) :]).strip():
@@ -73,9 +76,7 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
         if len(texts) > 2:
             texts = [side for side in texts if side.text]
         context, date, origin = [cells[place[n]] if n in place else "" for n in DETAILS]
-        yield Unit(
-            texts, context, parse_date(date) if date else None, origin if is_own_export else ""
-        )
+        yield Unit(texts, context, dates.read(date, line), origin if is_own_export else "")
 
 
 def _filled(rows: Rows) -> Rows:

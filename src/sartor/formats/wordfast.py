@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from sartor.formats.columns import HEADER_WITHIN
 from sartor.formats.delimited import Rows
 from sartor.formats.inline import Inline, spell
 from sartor.formats.tmx import markup_of
@@ -23,11 +24,9 @@ _SPACES = {"9": "\t", "#": "\n"}  # written like tags
 _MAC_BYTES = bytes.fromhex("a8 aa c7 c8 c9 ca d0 d1 d2 d3 d4 d5 e2 e3")
 
 
-def is_memory(first_row: list[str]) -> bool:
-    """By its header or, in an excerpt, by its first unit."""
-    return len(first_row) > _TARGET_LANGUAGE and bool(
-        _STAMP.fullmatch(first_row[_DATE].strip()) or first_row[2].startswith("%TU=")
-    )
+def find_start(head: list[list[str]]) -> int | None:
+    """Which of a table's first rows is Wordfast's header or, in an excerpt, its first unit."""
+    return next((at for at, row in enumerate(head[:HEADER_WITHIN]) if _is_wordfast(row)), None)
 
 
 def languages_of(row: list[str]) -> list[Language | None]:
@@ -40,7 +39,7 @@ def units_of(rows: Rows) -> Units:
     defaults: list[Language | None] = [None, None]
     for line, cells in rows:
         if cells[_DATE].startswith("%"):
-            defaults = languages_of(cells) if is_memory(cells) else defaults
+            defaults = languages_of(cells) if _is_wordfast(cells) else defaults
         elif cells[_DATE].startswith("x"):
             yield Skipped("deleted", line)
         elif len(cells) <= _TARGET:
@@ -51,8 +50,14 @@ def units_of(rows: Rows) -> Units:
             yield _unit(cells, defaults, line)
 
 
+def _is_wordfast(row: list[str]) -> bool:
+    return len(row) > _TARGET_LANGUAGE and bool(
+        _STAMP.fullmatch(row[_DATE].strip()) or row[2].startswith("%TU=")
+    )
+
+
 def _unit(cells: list[str], defaults: list[Language | None], line: int) -> Unit | Skipped:
-    runs = [list(_run(cells[side].strip())) for side in (_SOURCE, _TARGET)]
+    runs = [list(_run(cells[side].rstrip("\0").strip())) for side in (_SOURCE, _TARGET)]
     texts = spell(runs)
     if NOT_IN_XML.search("".join(texts)):
         return Skipped("control character", line)
