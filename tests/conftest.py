@@ -32,7 +32,6 @@ def t5_small():
     translator = Translator(
         source="en", target="de", model="google-t5/t5-small", device="cpu", precision="float32"
     )
-    translator.engine.step_scale = 1.0
     return translator.engine
 
 

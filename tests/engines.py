@@ -41,7 +41,7 @@ class ScriptedEngine:
         return []
 
     def calibrate(self, sample):
-        pass
+        return 1.0
 
 
 class ScriptedJudge(ScriptedEngine):

@@ -79,6 +79,7 @@ class Attempts:
     beam: int
     is_dense: bool
     effort: Effort
+    step_scale: float = 1.0
 
     @property
     def teams(self) -> Teams | None:
@@ -117,6 +118,7 @@ class Attempts:
             self.beam,
             self.is_dense,
             self.effort,
+            self.step_scale,
             task.sentence,
             pairs,
             task.terms,
@@ -145,7 +147,15 @@ class Attempts:
         best = [Pair(match.source, match.target) for match in matches[:1]]
         is_known = any(each in self.engine.seen for each in fingerprints_of(best))
         return masked, Request(
-            text, examples, way.strength, self.is_dense, drafts, depth, beam, is_known
+            text,
+            examples,
+            way.strength,
+            self.is_dense,
+            drafts,
+            depth,
+            beam,
+            is_known,
+            self.step_scale,
         )
 
     def _as_drafted(self, task: Task, masked: Masked, request: Request) -> Attempt | None:

@@ -49,6 +49,7 @@ class Request(NamedTuple):
     depth: Depth = Depth.UPPER_DECODER
     beam: int = 1
     is_known: bool = False  # the model was trained on the first example
+    step_scale: float = 1.0  # as `Engine.calibrate` found it
 
 
 class Output(NamedTuple):
@@ -85,8 +86,8 @@ class Engine(Protocol):
     def unreadable(self, text: str) -> list[Span]:
         """The parts of a source that would not survive the engine's vocabulary."""
 
-    def calibrate(self, sample: "Sample") -> None:
-        """Check on held-out pairs, drawn only if needed, that adaptation does no harm."""
+    def calibrate(self, sample: "Sample") -> float:
+        """The share of the usual step that does no harm on the sample."""
 
 
 @runtime_checkable
@@ -111,4 +112,4 @@ class Judge(Engine, Protocol):
     def log_likelihoods(self, pairs: Sequence[Pair]) -> list[float]: ...
 
 
-Sample = Callable[[], Sequence[tuple[Request, str]]]  # requests, each with its reference
+Sample = Sequence[tuple[Request, str]]  # requests, each with its reference

@@ -11,7 +11,8 @@ import regex
 
 from sartor import jobs
 from sartor.attempts import Attempts, Task
-from sartor.engine import Engine, Judge, Learner, Request
+from sartor.calibration import Calibration
+from sartor.engine import Engine, Judge, Learner
 from sartor.errors import SartorError
 from sartor.formats.units import ReadOptions
 from sartor.journal import Journal
@@ -21,7 +22,6 @@ from sartor.memory.memory import Memory, PathName
 from sartor.model_folder import read_manifest
 from sartor.plan import Part, Plan, Translation
 from sartor.selection.effort import NORMAL, Effort
-from sartor.selection.examples import select_matches
 from sartor.selection.grammar import Bar, MemoryGrammar
 from sartor.selection.recipe import Recipe
 from sartor.selection.selector import Selector
@@ -30,14 +30,13 @@ from sartor.text.checks import missing_terms
 from sartor.text.codes import blank_codes
 from sartor.text.exact import carry_over, placeholder_faults
 from sartor.text.languages import Language
-from sartor.text.masking import Pair, mask, mask_pair
+from sartor.text.masking import mask
 from sartor.text.numbers import localise
-from sartor.text.sentences import Sentence, split
+from sartor.text.sentences import split
 
 MAX_BEAM = 16
 CHUNK = 128  # segments in hand at a time
 REPORTED_MATCHES = 3
-CALIBRATION_PAIRS = 16
 DRAFTS = 16
 
 
@@ -87,6 +86,7 @@ class Translator:
                 [Path(glossary)] if glossary else [], ReadOptions(*self.languages)
             )
         self.glossary = glossary
+        self._calibration = Calibration(self.memory, glossary)
         self.adapt, self.effort, self.beam = adapt, effort, beam
         self.recipe = Recipe(recipe) if isinstance(recipe, str) else recipe
         if self._manifest and self._manifest.kind == "hiero" and self.recipe != Recipe():
@@ -162,11 +162,11 @@ class Translator:
         plans = {segment: self._plan(segment, waiting) for segment in dict.fromkeys(segments)}
         if waiting:
             tasks = self._with_drafts([task for _, task in waiting])
+            if any(task.matches or task.terms for task in tasks):
+                self._calibrate()
             begun = jobs.begin(tasks, self._attempts, journal)
-            for (part, task), job in zip(waiting, begun, strict=True):
+            for (part, _), job in zip(waiting, begun, strict=True):
                 part.job = job
-                if task.matches and job.result is None:
-                    self._calibrate()
         return [plans[segment] for segment in segments]
 
     def _with_drafts(self, tasks: list[Task]) -> list[Task]:
@@ -241,22 +241,5 @@ class Translator:
         return self.adapt and self.recipe.uses_grammar and isinstance(self.engine, Judge)
 
     def _calibrate(self) -> None:
-        engine = self.engine
-        if self.adapt and not self.recipe.is_dense:
-            engine.calibrate(self._calibration_sample)
-
-    def _calibration_sample(self) -> list[tuple[Request, str]]:
-        held_out, rest = self.memory.hold_out(
-            CALIBRATION_PAIRS, range(4, 25), seen=self.engine.seen
-        )
-        sample = []
-        for pair in held_out:
-            masked = mask_pair(Pair(pair.source, pair.target), [self.engine.unreadable])
-            task = Task(
-                Sentence.whole(pair.source).trimmed()[1],
-                select_matches(rest.neighbours(pair.source, broad=True)),
-            )
-            _, request = self._attempts.request(task)
-            if masked and request.examples:
-                sample.append((request, masked.target))
-        return sample
+        if self.adapt and not self.recipe.is_dense and isinstance(self.engine, Judge):
+            self._attempts.step_scale = self._calibration.step_scale(self._attempts)

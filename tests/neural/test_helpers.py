@@ -31,9 +31,10 @@ def engine_of(folder):
 def test_they_answer_as_the_engine_would(t5_small):
     engine, answers = engine_of(t5_small.folder), []
     assert len(multiprocessing.active_children()) == TEAMS
-    for engine.step_scale in (1.0, 0.0):
-        answers.append(engine.helpers(REQUESTS).result())
-        assert answers[-1] == engine.translate(REQUESTS)
+    for scale in (1.0, 0.0):
+        requests = [request._replace(step_scale=scale) for request in REQUESTS]
+        answers.append(engine.helpers(requests).result())
+        assert answers[-1] == engine.translate(requests)
     assert answers[0] != answers[1]
     with pytest.raises(SartorError, match="too long"):
         engine.helpers([Request("seal " * 2000)]).result()

@@ -113,8 +113,8 @@ class HieroEngine:
     def unreadable(self, text: str) -> list[Span]:
         return find_reserved(text)
 
-    def calibrate(self, sample: Sample) -> None:
-        """The weights were tuned in training."""
+    def calibrate(self, sample: Sample) -> float:
+        return 1.0  # it takes no steps
 
     def current(self) -> Model:
         """The trained model, as the memory is now."""

@@ -1,6 +1,6 @@
 """Terms that a translation must use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sartor.errors import SartorError
@@ -33,6 +33,9 @@ class Glossary:
                 entries[0][0], tuple(dict.fromkeys(target for _, target in entries)), is_english
             )
             self._by_start.setdefault(words(entry.source.lower())[0][:_KEY], []).append(entry)
+
+    def __iter__(self) -> Iterator[Term]:
+        return (term for terms in self._by_start.values() for term in terms)
 
     @staticmethod
     def read(paths: Iterable[Path], options: ReadOptions) -> "Glossary":

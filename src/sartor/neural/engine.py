@@ -1,12 +1,10 @@
 """The neural engine: takes text to tokens, tunes and searches in batches, and takes it back."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from sartor.cache import read_note, write_note
 from sartor.engine import Answers, Depth, Output, Request, Sample, Teams, Vectors
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints
@@ -29,10 +27,7 @@ from sartor.text.masking import Pair
 from sartor.text.projection import Links
 from sartor.text.words import Span
 
-log = logging.getLogger(__name__)
-
 TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its memory
-MIN_CALIBRATION_PAIRS = 8
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
 SPECIALIST_GUIDE = 0.5  # of the usual weight, as it knows most of what the drafts could tell it
 
@@ -61,7 +56,6 @@ class NeuralEngine:
     vocabulary: Vocabulary
     target: Language
     seen: Fingerprints
-    step_scale: float | None = None  # None until calibrated
     helpers: Teams | None = None  # in place of threads
 
     @cached_property
@@ -115,24 +109,11 @@ class NeuralEngine:
     def unreadable(self, text: str) -> list[Span]:
         return self.vocabulary.unreadable(text)
 
-    def calibrate(self, sample: Sample) -> None:
-        if self.step_scale is not None:
-            return
-        note = f"step-{self.stamp}"
-        scale = read_note(note)
-        if scale is None and len(pairs := sample()) >= MIN_CALIBRATION_PAIRS:
-            log.info("Checking the step size for %s, this once", self.name)
-            lessons = [self._lesson(request) for request, _ in pairs]
-            answers = [
-                self.vocabulary.encode_pair(request.text, answer) for request, answer in pairs
-            ]
-            prefix_length = len(self.vocabulary.target_prefix)
-            tuned = self.network.tuned_to(Depth.DECODER)
-            scale = find_scale(tuned, lessons, answers, prefix_length)
-            write_note(note, scale)
-            if scale < 1:
-                log.info("Full steps hurt this model; they are scaled by %g", scale)
-        self.step_scale = 1.0 if scale is None else scale
+    def calibrate(self, sample: Sample) -> float:
+        lessons = [self._lesson(request._replace(step_scale=1.0)) for request, _ in sample]
+        answers = [self.vocabulary.encode_pair(request.text, answer) for request, answer in sample]
+        tuned = self.network.tuned_to(Depth.DECODER)
+        return find_scale(tuned, lessons, answers, len(self.vocabulary.target_prefix))
 
     def _search(self, rows: list[_Row], beam: int) -> dict[_Row, list[Hypothesis]]:
         updates: dict[_Row, Update] = {}
@@ -165,9 +146,7 @@ class NeuralEngine:
             pair for pair in pairs if max(map(len, pair)) <= self.network.architecture.max_positions
         ]
         similarity = max((example.similarity for example in request.examples), default=0.0)
-        scale = 1.0 if self.step_scale is None else self.step_scale
-        if request.is_known:
-            scale *= KNOWN_STEP
+        scale = request.step_scale * (KNOWN_STEP if request.is_known else 1)
         return Lesson(fitting, scale * request.strength * similarity)
 
     def _query(self, row: _Row) -> Query:

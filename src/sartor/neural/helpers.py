@@ -43,7 +43,7 @@ def hire_helpers(engine: NeuralEngine, languages: tuple[Language, Language]) -> 
 
     def start(requests: list[Request]) -> Future[Answers]:
         try:
-            return _pool().submit(_translate, model, engine.step_scale, requests)
+            return _pool().submit(_translate, model, requests)
         except RuntimeError:  # one of them was killed, perhaps for its memory
             return threads(requests)
 
@@ -69,10 +69,8 @@ def _settle_in(cores: int) -> None:
     torch.set_num_threads(cores)
 
 
-def _translate(model: _Model, step_scale: float | None, requests: list[Request]) -> Answers:
-    engine = _load(model)
-    engine.step_scale = step_scale
-    return engine.translate(requests)
+def _translate(model: _Model, requests: list[Request]) -> Answers:
+    return _load(model).translate(requests)
 
 
 @cache
