@@ -7,6 +7,7 @@ import pytest
 from engines import ScriptedEngine
 
 from sartor import Memory, SartorError, Translator
+from sartor.errors import NoModelError
 
 
 @pytest.fixture
@@ -86,3 +87,22 @@ def test_torch_is_not_loaded_until_a_model_is_needed():
         assert "torch" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_with_no_model_to_be_had_a_large_memory_translates_alone(memory, monkeypatch, caplog):
+    def find_none(*_):
+        raise NoModelError("no model can be had")
+
+    monkeypatch.setattr("sartor.neural.defaults.find_default_model", find_none)
+    with pytest.raises(NoModelError):
+        Translator(memory).translate("Borealis pays the fee.")
+    for n in range(250):
+        memory.add(f"Open valve {n}.", f"Öffne Ventil {n}.")
+        memory.add(f"Close door {n}.", f"Schließe Tür {n}.")
+    for n in range(5):
+        memory.add(f"Open door {n}.", f"Öffne Tür {n}.")
+    translator = Translator(memory)
+    assert str(translator.translate("Close valve 7.")) == "Schließe Ventil 7."
+    assert "no model can be had. Translating with the memory's grammar" in caplog.text
+    memory.remove(containing="Ventil")
+    assert "Ventil" not in str(translator.translate("Close valve 7."))

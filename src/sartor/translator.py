@@ -1,5 +1,6 @@
 """The one way through: split, mask, retrieve, select, adapt, decode, check, unmask."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -13,7 +14,7 @@ from sartor import jobs
 from sartor.attempts import Attempts, Task
 from sartor.calibration import Calibration
 from sartor.engine import Engine, Judge, Learner
-from sartor.errors import SartorError
+from sartor.errors import NoModelError, SartorError
 from sartor.formats.units import ReadOptions
 from sartor.journal import Journal
 from sartor.memory.glossary import Glossary
@@ -22,7 +23,7 @@ from sartor.memory.memory import Memory, PathName
 from sartor.model_folder import read_manifest
 from sartor.plan import Part, Plan, Translation
 from sartor.selection.effort import NORMAL, Effort
-from sartor.selection.grammar import Bar, MemoryGrammar
+from sartor.selection.grammar import MIN_PAIRS, Bar, MemoryGrammar
 from sartor.selection.recipe import Recipe
 from sartor.selection.selector import Selector
 from sartor.text import accelerators, icu
@@ -33,6 +34,8 @@ from sartor.text.languages import Language
 from sartor.text.masking import mask
 from sartor.text.numbers import localise
 from sartor.text.sentences import split
+
+log = logging.getLogger(__name__)
 
 MAX_BEAM = 16
 CHUNK = 128  # segments in hand at a time
@@ -115,6 +118,22 @@ class Translator:
             hire_helpers(engine, self.languages)
         return engine
 
+    @cached_property
+    def _engine_or_grammar(self) -> Engine:
+        """Where no default model can be had, a large enough memory translates by itself."""
+        try:
+            return self.engine
+        except NoModelError as error:
+            if not (self.adapt and self.recipe == Recipe() and len(self.memory) >= MIN_PAIRS):
+                raise
+            log.warning("%s. Translating with the memory's grammar alone", error)
+        from sartor.hiero.engine import HieroEngine
+
+        grammar = self._grammar.current()
+        return HieroEngine(
+            "the memory's grammar", grammar, "", self.languages, self.memory, is_own=True
+        )
+
     def with_memory(self, memory: Memory | None, recipe: Recipe | None = None) -> "Translator":
         """Another that shares this one's model. With no memory, it has no glossary either."""
         source, target = self.languages
@@ -172,7 +191,7 @@ class Translator:
     def _with_drafts(self, tasks: list[Task]) -> list[Task]:
         if not self._uses_grammar:
             return tasks
-        texts = [mask(task.sentence, [self.engine.unreadable]).text for task in tasks]
+        texts = [mask(task.sentence, [self._engine_or_grammar.unreadable]).text for task in tasks]
         best = {
             text: task.matches[0] for text, task in zip(texts, tasks, strict=True) if task.matches
         }
@@ -227,7 +246,7 @@ class Translator:
 
     @cached_property
     def _attempts(self) -> Attempts:
-        engine = self.engine
+        engine = self._engine_or_grammar
         if self.adapt and isinstance(engine, Learner):
             engine = engine.following(self.memory)
         effort = NORMAL
@@ -237,9 +256,13 @@ class Translator:
         return Attempts(engine, self.languages, self.beam, self.recipe.is_dense, effort)
 
     @property
+    def _tunes(self) -> bool:
+        return isinstance(self._engine_or_grammar, Judge) and self.adapt
+
+    @property
     def _uses_grammar(self) -> bool:
-        return self.adapt and self.recipe.uses_grammar and isinstance(self.engine, Judge)
+        return self.recipe.uses_grammar and self._tunes
 
     def _calibrate(self) -> None:
-        if self.adapt and not self.recipe.is_dense and isinstance(self.engine, Judge):
+        if self._tunes and not self.recipe.is_dense:
             self._attempts.step_scale = self._calibration.step_scale(self._attempts)

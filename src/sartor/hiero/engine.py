@@ -54,6 +54,7 @@ class HieroEngine:
     languages: tuple[Language, Language]
     memory: Memory
     learns: bool = False  # also the pairs of `memory` that it was not trained on
+    is_own: bool = False  # known to be made from `memory`
     _stamped: tuple[object, str] = field(default=(None, ""), init=False)  # for that revision
 
     def following(self, memory: Memory) -> "HieroEngine":
@@ -124,7 +125,7 @@ class HieroEngine:
 
     @cached_property
     def _follower(self) -> Follower:
-        forgets = is_made_from(self.trained, self.memory)
+        forgets = self.is_own or is_made_from(self.trained, self.memory)
         if forgets and self.memory.is_limited:
             is_own = np.isin(self.trained.fingerprints, self.memory.snapshot().fingerprints())
             if not is_own.any():
