@@ -9,6 +9,8 @@ from sartor.neural.defaults import find_any_model
 from sartor.neural.engine import NeuralEngine
 from sartor.neural.families import load_vocabulary
 from sartor.neural.hardware import choose_device, choose_precision
+from sartor.neural.heads import weigh_heads
+from sartor.neural.transformer import Transformer
 from sartor.text.languages import Language
 
 
@@ -24,4 +26,6 @@ def load_engine(
     with hub.explain_damage(name):
         network = Checkpoint.read(folder).network(place, dtype)
         vocabulary = load_vocabulary(folder, network.architecture, *languages)
+        if isinstance(network, Transformer):
+            network.head_weights = weigh_heads(network, vocabulary)
         return NeuralEngine(name, folder, network, vocabulary, languages[1], read_seen(folder))

@@ -145,6 +145,7 @@ class Transformer(Network):
     decoder_blocks: list[DecoderBlock]
     output: Linear
     depth: Depth = Depth.UPPER_DECODER
+    head_weights: Tensor | float = 1.0  # how far each part of `source_attention` shows `origins`
 
     def tuned_to(self, depth: Depth) -> "Transformer":
         return replace(self, depth=depth)
@@ -196,17 +197,15 @@ class Transformer(Network):
         return decoding.finish(decoding.embedded, 0, Batch(decoding.packing, updates))
 
     def origins(self, targets: Rows, context: Context) -> Tensor:
-        """The lower blocks look at the origin of the token that they are fed.
+        return (self.source_attention(targets, context) * self.head_weights).sum((0, 2))
 
-        That is twice as accurate as where the upper blocks look for the token that they predict.
-        """
-        decoding, lower = (
-            Decoding(self, targets, context),
-            range((len(self.decoder_blocks) + 1) // 2),
-        )
+    def source_attention(self, targets: Rows, context: Context) -> Tensor:
+        """(2, rows, heads of all blocks, targets, sources): as a token is fed, and predicted."""
+        decoding, blocks = Decoding(self, targets, context), range(len(self.decoder_blocks))
         attention: list[Tensor] = []
-        decoding.run(decoding.embedded, lower, Batch(decoding.packing), attention)
-        return torch.stack(attention).mean(dim=(0, 2))
+        decoding.run(decoding.embedded, blocks, Batch(decoding.packing), attention)
+        fed = torch.cat(attention, dim=1)
+        return torch.stack([fed, fed.roll(1, dims=2)])
 
     def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
         if self.depth == Depth.ENCODER:
