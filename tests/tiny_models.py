@@ -13,6 +13,11 @@ FAMILIES = ["t5", "gated_t5", "marian", "marian_separate", "m2m_100", "nllb"]
 ENGLISH = ["The valve is open.", "Close the big door now, please: X1 X2", "Wait 1234567890 seconds"]
 GERMAN = ["Das Ventil ist offen.", "Schließen Sie die große Tür: X1 X2", "Warten, 1234567890"]
 VOCABULARY = 320
+PLAIN_PAIRS = {  # with no typographic marks, as OPUS-MT saw its data
+    "Don't move the pump's lid.": "N'ôtez pas le couvercle de l'appareil.",
+    'Press "Stop" to end it.': 'Appuyez sur "Arrêt" pour finir.',
+    "Wait 5-10 days - or more.": "Attendez 5-10 jours - ou plus.",
+}
 
 
 def load(folder, dtype=torch.float32):
@@ -30,6 +35,31 @@ def save_tiny_model(family, folder):
                 tensor += 0.1 * torch.randn_like(tensor)
     model.eval().save_pretrained(folder)
     return folder, model
+
+
+def save_plain_marian(folder):
+    """English to French. It knows PLAIN_PAIRS by heart, and lacks every typographic mark."""
+    torch.manual_seed(0)
+    source = _train_pieces(folder / "source.spm", [*PLAIN_PAIRS, "X12"])
+    target = _train_pieces(folder / "target.spm", [*PLAIN_PAIRS.values(), "X12"])
+    _write_ids(folder / "vocab.json", ["</s>", "<unk>", "<pad>", *target, *source])
+    tokenizer = transformers.MarianTokenizer(
+        *(str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
+    )
+    shape = _SHAPE | {"encoder_layers": 1, "decoder_layers": 2, "init_std": 0.05, "dropout": 0}
+    model = transformers.MarianMTModel(
+        transformers.MarianConfig(**shape, pad_token_id=2, decoder_start_token_id=2, eos_token_id=0)
+    )
+    batch = tokenizer(
+        [*PLAIN_PAIRS], text_target=[*PLAIN_PAIRS.values()], padding=True, return_tensors="pt"
+    )
+    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    for _ in range(120):
+        model(**batch).loss.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    model.eval().save_pretrained(folder)
+    return folder
 
 
 def _train_pieces(path, texts, **options):

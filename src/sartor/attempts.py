@@ -1,6 +1,6 @@
 """Has an engine translate a sentence, checks the result, and retries more safely if it fails."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -22,6 +22,7 @@ from sartor.text.negation import has_as_many_negations
 from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import Sentence, cuts_for_length
 from sartor.text.terminology import Term
+from sartor.text.typography import Style, Typography
 from sartor.text.words import Span, size
 
 Outcome = TypeVar("Outcome")
@@ -79,6 +80,7 @@ class Attempts:
     beam: int
     is_dense: bool
     effort: Effort
+    style: Callable[[], Style] = dict  # of the whole memory
     step_scale: float = 1.0
 
     @property
@@ -119,6 +121,7 @@ class Attempts:
             self.is_dense,
             self.effort,
             self.step_scale,
+            sorted(map(repr, self.style().items())),
             task.sentence,
             pairs,
             task.terms,
@@ -174,7 +177,9 @@ class Attempts:
 
     def _checker(self, task: Task, masked: Masked, request: Request) -> Checker:
         examples = [Pair(example.source, example.target) for example in request.examples]
-        return Checker(masked, examples, self.languages, task.terms)
+        matches = [Pair(match.source, match.target) for match in task.matches]
+        typography = Typography(task.sentence, self.languages[1], matches, self.style())
+        return Checker(masked, examples, self.languages, task.terms, typography)
 
     def _attempts(self, task: Task, prepared: list[tuple[Masked, Request]]) -> Steps[list[Attempt]]:
         answers = yield [request for _, request in prepared]

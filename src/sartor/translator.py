@@ -26,6 +26,7 @@ from sartor.selection.effort import NORMAL, Effort
 from sartor.selection.grammar import MIN_PAIRS, Bar, MemoryGrammar
 from sartor.selection.recipe import Recipe
 from sartor.selection.selector import Selector
+from sartor.selection.style import MemoryStyle
 from sartor.text import accelerators, icu
 from sartor.text.checks import missing_terms
 from sartor.text.codes import blank_codes
@@ -253,7 +254,8 @@ class Translator:
         if isinstance(engine, Judge) and not self.recipe.is_dense:
             effort = self._selector.effort
             effort = effort.for_specialist() if engine.is_specialist else effort
-        return Attempts(engine, self.languages, self.beam, self.recipe.is_dense, effort)
+        style = MemoryStyle(self.memory).current if self.adapt else dict
+        return Attempts(engine, self.languages, self.beam, self.recipe.is_dense, effort, style)
 
     @property
     def _tunes(self) -> bool:

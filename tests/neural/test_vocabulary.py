@@ -100,9 +100,25 @@ def test_letters_that_t5_lacks_are_filled_in(t5_small, language, text):
     pieces = t5_small.vocabulary.target
     gapped = pieces.decode(pieces.encode(text))
     assert gapped != text
-    assert fill_gaps(gapped, [], Language.parse(language)) == text
+    assert fill_gaps(gapped, [], Language.parse(language), t5_small.vocabulary.lacks) == text
 
 
-def test_a_known_word_fills_a_gap_before_any_rule():
-    assert fill_gaps("in \ufffdrhus", ["nach Århus"], Language.parse("de")) == "in Århus"
-    assert fill_gaps("die \ufffdRegel", [], Language.parse("de")) == "die \ufffdRegel"
+@pytest.mark.parametrize(
+    ("language", "gapped", "known", "expected"),
+    [
+        ("de", "in _rhus", "nach Århus", "in Århus"),
+        ("de", "die _NDERUNG", "eine Änderung", "die ÄNDERUNG"),
+        ("de", "die QUALIT_T", "", "die QUALITÄT"),
+        ("de", "die _Regel", "", None),
+        ("de", "auf _OK_ klicken", "„OK“", None),
+        ("de", "unter _X1_", "", None),
+        ("de", "die L_nge", "Länge", None),
+        ("fr", "_ demain. _ lundi", "", "À demain. À lundi"),
+        ("fr", "un _ deux", "", None),
+        ("fr", "_X1", "", None),
+    ],
+)
+def test_a_gap_is_filled_only_with_a_letter_that_the_model_lacks(language, gapped, known, expected):
+    gapped = gapped.replace("_", "\ufffd")
+    filled = fill_gaps(gapped, [known], Language.parse(language), "ÄÖÅÀ".__contains__)
+    assert filled == (expected or gapped)

@@ -6,7 +6,6 @@ from sartor.text.masking import Pair, mask
 from sartor.text.negation import has_as_many_negations
 from sartor.text.numbers import reconcile
 from sartor.text.sentences import Sentence
-from sartor.text.typography import follow_quotes, follow_style
 
 EN, DE, FR, ZH = map(Language.parse, ["en", "de", "fr", "zh"])
 EXAMPLES = [
@@ -83,28 +82,6 @@ def test_what_the_source_left_unmasked_is_no_invented_code():
     checker = Checker(mask(Sentence("The set {a} is small", [])), [], (EN, DE))
     assert not checker.check("Die Menge {a} ist klein").faults
     assert "invented" in str(checker.check("Die Menge {b} ist klein").faults)
-
-
-def test_typography_follows_the_memory():
-    assert follow_style("l'eau : oui", ["d’abord\u00a0: non"], FR) == "l’eau\u00a0: oui"
-    assert follow_style("你好, 1,500人!", [], ZH) == "你好，1,500人！"
-    assert follow_style("（例如 PDF)", [], ZH) == "（例如 PDF）"
-    assert follow_style("Fever，cough（dry）！", [], EN) == "Fever, cough (dry)!"
-
-
-@pytest.mark.parametrize(
-    ("targets", "expected"),
-    [
-        (["Öffne »a«"], 'Siehe »b« (»c d«), nicht f("e")'),
-        (["Ouvre «\u00a0a\u00a0»"], 'Siehe «\u00a0b\u00a0» («\u00a0c d\u00a0»), nicht f("e")'),
-        (["Öffne »a«", "Öffne „a“"], None),
-        (["Öffne »a«", 'Öffne "a"'], None),
-        ([], None),
-    ],
-)
-def test_quotes_follow_the_examples_where_they_agree(targets, expected):
-    text = 'Siehe "b" ("c d"), nicht f("e")'
-    assert follow_quotes(text, [Pair('Open "a"', each) for each in targets]) == (expected or text)
 
 
 def test_a_word_that_translates_no_negation_does_not_pass_for_one():

@@ -40,7 +40,7 @@ class _Row:
 
     @property
     def is_dense(self) -> bool:
-        return self.request.is_dense and bool(self.request.examples)
+        return self.request.is_dense and bool(self.lesson.examples)
 
     @property
     def size(self) -> int:
@@ -141,11 +141,12 @@ class NeuralEngine:
         return Checkpoint.read(self.folder)
 
     def _lesson(self, request: Request) -> Lesson:
-        pairs = [self.vocabulary.encode_pair(*example[:2]) for example in request.examples]
+        examples = [each for each in request.examples if self.vocabulary.can_learn(each.target)]
+        pairs = [self.vocabulary.encode_pair(*example[:2]) for example in examples]
         fitting = [
             pair for pair in pairs if max(map(len, pair)) <= self.network.architecture.max_positions
         ]
-        similarity = max((example.similarity for example in request.examples), default=0.0)
+        similarity = max((example.similarity for example in examples), default=0.0)
         scale = request.step_scale * (KNOWN_STEP if request.is_known else 1)
         return Lesson(fitting, scale * request.strength * similarity)
 
@@ -155,8 +156,9 @@ class NeuralEngine:
         room = self.network.architecture.max_positions - len(prefix)
         words = source[len(self.vocabulary.source_prefix) : -1]
         drafts = [
-            (list(map(self.vocabulary.target.encode, draft.pieces)), draft.chance)
+            (list(map(self.vocabulary.encode_target, draft.pieces)), draft.chance)
             for draft in request.drafts
+            if all(map(self.vocabulary.can_learn, draft.pieces))
         ]
         likely = [list(piece) for pieces, _ in drafts[:1] for piece in pieces]
         likely += (list(pair.target[len(prefix) : -1]) for pair in lesson.examples)
@@ -170,4 +172,5 @@ class NeuralEngine:
     def _text(self, tokens: list[int], request: Request) -> str:
         known = [request.text, *(example.target for example in request.examples)]
         known += (piece for draft in request.drafts[:1] for piece in draft.pieces)
-        return fill_gaps(self.vocabulary.target.decode(tokens), known, self.target)
+        written = self.vocabulary.target.decode(tokens)
+        return fill_gaps(written, known, self.target, self.vocabulary.lacks)

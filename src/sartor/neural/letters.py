@@ -1,6 +1,6 @@
 """Fills in letters that a model knows the place of but cannot write: T5 has no Ä, Ö, À or œ."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import regex
 
@@ -8,7 +8,10 @@ from sartor.text.languages import Language
 from sartor.text.words import UNKNOWN
 
 _GAPPED_WORD = regex.compile(rf"[\w{UNKNOWN}]*{UNKNOWN}[\w{UNKNOWN}]*")
-_AFTER_MARK = regex.compile(rf"{UNKNOWN}\p{{Lu}}\p{{Ll}}")  # such as an opening quote
+_LETTERS = r"((?:(?![A-Za-z])\p{L}){1,2})"  # in one gap
+# Before a capital that starts a word, or beside a mask token, a gap is a bracket or the like.
+_FOR_A_MARK = regex.compile(rf"(?<!\p{{Lu}}){UNKNOWN}\p{{Lu}}|{UNKNOWN}X?\d|\d{UNKNOWN}")
+_SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?] )\W*$")
 
 # Which letter a language's spelling calls for; the first that fits the lower-cased word wins.
 # `_` is the gap. In a word of capitals, and at the start of a sentence, the letter is a capital.
@@ -17,7 +20,7 @@ _SPELLING = {
         (r"^_(?:l(?!te)|f(?!f[eci][nhs]?$)|k|s(?!th|op)|rt|d|z|hr)", "Ö"),
         (r"^_.", "Ä"),
         (r"(?:[gmhkl]|^[bz]|gr|pers|ver|er)_(?:nn|gl|he|r[ept]|s[uec]|ss|ß|nl|ff)", "ö"),
-        (r"._|_.", "ä"),
+        (r"_.", "ä"),
     ],
     "fr": [
         (r"^_$", "À"),
@@ -34,33 +37,49 @@ _SPELLING = {
 }
 
 
-def fill_gaps(translation: str, known_texts: Iterable[str], language: Language) -> str:
-    """Takes the word from `known_texts` if it is there. A gap that cannot be filled stays."""
+def fill_gaps(
+    translation: str, known_texts: Iterable[str], language: Language, lacks: Callable[[str], bool]
+) -> str:
+    """Takes the word from `known_texts` if it is there. A gap that cannot be filled stays.
+
+    It stands only for a letter that the model `lacks`: any other it would have written.
+    """
     if UNKNOWN not in translation:
         return translation
     known = " ".join(known_texts)
 
     def fill(gapped: "regex.Match[str]") -> str:
-        pattern = r"[^\x00-\x7f\s]{1,2}".join(map(regex.escape, gapped[0].split(UNKNOWN)))
-        if len(gapped[0]) > 1 and (found := regex.search(rf"(?<!\w){pattern}(?!\w)", known)):
-            return found[0]
-        if _AFTER_MARK.match(gapped[0]):
-            return gapped[0]
-        starts_sentence = not regex.search(r"\w", translation[: gapped.start()])
-        return _spell(gapped[0], language, starts_sentence)
+        word, before = gapped[0], translation[: gapped.start()]
+        starts_sentence = bool(_SENTENCE_START.search(before))
+        if word == UNKNOWN:
+            is_word = starts_sentence and regex.match(r" \w", translation, pos=gapped.end())
+            return _spell(word, language, lacks, starts_sentence=True) if is_word else word
+        if found := _look_up(word, known, lacks):
+            return found
+        return word if _FOR_A_MARK.search(word) else _spell(word, language, lacks, starts_sentence)
 
     return _GAPPED_WORD.sub(fill, translation)
 
 
-def _spell(word: str, language: Language, starts_sentence: bool) -> str:
+def _look_up(word: str, known: str, lacks: Callable[[str], bool]) -> str | None:
+    """A word in capitals is also found in lower case."""
+    parts = map(regex.escape, word.split(UNKNOWN))
+    pattern = rf"(?<!\w){_LETTERS.join(parts)}(?!\w)"
+    for found in regex.finditer(pattern, known.upper() if word.isupper() else known):
+        if all(any(map(lacks, gap)) for gap in found.groups()):
+            return found[0]
+    return None
+
+
+def _spell(
+    word: str, language: Language, lacks: Callable[[str], bool], starts_sentence: bool
+) -> str:
     outline = word.lower().replace(UNKNOWN, "_")
     for pattern, letter in _SPELLING.get(language.code, ()):
         if UNKNOWN in word and (found := regex.search(pattern, outline)):
             gap = outline.index("_", found.start())
-            is_capital = word.isupper() or (gap == 0 and starts_sentence)
-            return _spell(
-                word[:gap] + (letter.upper() if is_capital else letter) + word[gap + 1 :],
-                language,
-                False,
-            )
+            letter = letter.upper() if word.isupper() or (gap == 0 and starts_sentence) else letter
+            if lacks(letter):
+                return _spell(word[:gap] + letter + word[gap + 1 :], language, lacks, False)
+            break
     return word

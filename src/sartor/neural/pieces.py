@@ -8,6 +8,7 @@ from pathlib import Path
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
+from sartor.text.folding import fold_marks, has_typographic_marks
 from sartor.text.words import UNKNOWN, Span
 
 
@@ -19,8 +20,7 @@ class Pieces(ABC):
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
-        """The ids, and where in the text each piece lies."""
+    def _encode(self, text: str) -> tuple[list[int], list[Span]]: ...
 
     @abstractmethod
     def id_of(self, piece: str) -> int | None: ...
@@ -28,6 +28,34 @@ class Pieces(ABC):
     @abstractmethod
     def _piece_of(self, token: int) -> str | None:
         """None for a token that is no text."""
+
+    def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
+        """The ids, and where in the text each piece lies.
+
+        A typographic mark that would be unknown where it stands is read in its plain form.
+        """
+        tokens, spans = self._encode(text)
+        if not has_typographic_marks(text):
+            return tokens, spans
+        lacking = "".join(text[slice(*span)] for span in self._unknown(tokens, spans))
+        if not has_typographic_marks(lacking):
+            return tokens, spans
+        folded, origins = fold_marks(text, lacking)
+        tokens, spans = self._encode(folded)
+        origins.append((len(text), len(text)))
+        return tokens, [
+            (origins[start][0], origins[end - 1][1] if start < end else origins[start][0])
+            for start, end in spans
+        ]
+
+    def unknown_spans(self, text: str) -> list[Span]:
+        return self._unknown(*self.encode_with_spans(text))
+
+    def is_text(self, token: int) -> bool:
+        return self._piece_of(token) is not None
+
+    def _unknown(self, tokens: list[int], spans: list[Span]) -> list[Span]:
+        return [span for token, span in zip(tokens, spans, strict=True) if not self.is_text(token)]
 
     def encode(self, text: str) -> list[int]:
         return self.encode_with_spans(text)[0]
@@ -54,11 +82,9 @@ class SentencePieces(Pieces):
     def __len__(self) -> int:
         return len(self.ids)
 
-    def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
-        encoded = self._model.encode_as_offset_mapping(text)
-        return [self.ids.get(piece, self.ids["<unk>"]) for piece in encoded["pieces"]], encoded[
-            "offsets"
-        ]
+    def _encode(self, text: str) -> tuple[list[int], list[Span]]:
+        encoded, unknown = self._model.encode_as_offset_mapping(text), self.ids["<unk>"]
+        return [self.ids.get(piece, unknown) for piece in encoded["pieces"]], encoded["offsets"]
 
     def id_of(self, piece: str) -> int | None:
         return self.ids.get(piece)
@@ -80,7 +106,7 @@ class JsonPieces(Pieces):
     def __len__(self) -> int:
         return int(self._tokenizer.get_vocab_size())
 
-    def encode_with_spans(self, text: str) -> tuple[list[int], list[Span]]:
+    def _encode(self, text: str) -> tuple[list[int], list[Span]]:
         encoded = self._tokenizer.encode(text, add_special_tokens=False)
         return encoded.ids, encoded.offsets
 

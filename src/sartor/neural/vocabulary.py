@@ -7,9 +7,15 @@ import regex
 
 from sartor.neural.network import Pair
 from sartor.neural.pieces import Pieces
+from sartor.text.folding import has_typographic_marks
 from sartor.text.words import UNKNOWN, WORD, Span
 
-_PUNCTUATION = regex.compile(r"[…\uff01-\uff5e]")  # flattened harmlessly
+_FLATTENED = regex.compile(r"[\s\u00ad\uff01-\uff5e]")  # harmlessly
+_LETTER = regex.compile(r"\p{L}")
+_SYMBOL = regex.compile(r"[[\p{S}\p{N}§‰]--\p{ASCII}]", regex.VERSION1)
+_WHOLE = regex.compile(
+    rf"\w*\p{{No}}+|\p{{S}}+(?:\p{{P}}\p{{S}}+)*|{WORD.pattern}", regex.VERSION1
+)  # what is hidden along with a character
 
 
 @dataclass
@@ -24,36 +30,59 @@ class Vocabulary:
     def encode_source(self, text: str) -> list[int]:
         return [*self.source_prefix, *self.source.encode(self.readable(text)), self.end]
 
+    def encode_target(self, text: str) -> list[int]:
+        """An unknown token stays only for a letter, since only a letter can be filled in later."""
+        tokens, spans = self.target.encode_with_spans(text)
+        kept = text
+        for token, (start, end) in zip(reversed(tokens), reversed(spans), strict=True):
+            if not self.target.is_text(token) and not _LETTER.search(text, start, end):
+                parts_words = text[:start][-1:].isalnum() and text[end : end + 1].isalnum()
+                kept = (
+                    kept[:start] + " " * (parts_words or text.startswith(" ", start)) + kept[end:]
+                )
+        return tokens if kept == text else self.target.encode(kept)
+
     def encode_pair(self, source: str, target: str) -> Pair:
-        written = *self.target_prefix, *self.target.encode(target), self.end
+        written = *self.target_prefix, *self.encode_target(target), self.end
         return Pair(tuple(self.encode_source(source)), written)
+
+    def can_learn(self, target: str) -> bool:
+        """Not a text with a symbol that it lacks: `5 €` would teach it to write a bare `5`."""
+        return not _SYMBOL.search(target) or not any(
+            _SYMBOL.search(target, *span) for span in self.target.unknown_spans(target)
+        )
+
+    def lacks(self, letter: str) -> bool:
+        """Whether the model cannot write it within a word."""
+        return bool(self.target.unknown_spans(2 * letter))
 
     def readable(self, text: str) -> str:
         """The text at its own length, less the accents that the model does not know: `naïve`."""
-        return "".join(c if self._can_read(c) else unicodedata.normalize("NFD", c)[0] for c in text)
+        return "".join(
+            c if self._can_read(c) or not c.isalpha() else unicodedata.normalize("NFD", c)[0]
+            for c in text
+        )
 
     def unreadable(self, text: str) -> list[Span]:
         """Symbols and names that would come back changed, such as `≥`, `m²` and `Muñoz`."""
-        if all(map(self._can_read, text)):
+        read = self.readable(text)
+        # A vocabulary may have a character only after a space, so it is tried where it stands.
+        unknown = {at for span in self.source.unknown_spans(read) for at in range(*span)}
+        if not unknown and all(map(self._can_read, text)):
             return []
-        words = regex.finditer(
-            rf"(?V1)\w*\p{{No}}+|\p{{S}}+(?:\p{{P}}\p{{S}}+)*|{WORD.pattern}", text
-        )
         return [
             word.span()
-            for word in words
-            if not all(
-                map(self._can_read, self.readable(word[0]) if word[0].islower() else word[0])
+            for word in _WHOLE.finditer(text)
+            if not unknown.isdisjoint(range(*word.span()))
+            or not all(
+                map(self._can_read, (read if word[0].islower() else text)[slice(*word.span())])
             )
         ]
 
     def _can_read(self, character: str) -> bool:
+        """By itself. Whether a typographic mark has a plain form depends on its place."""
         if character not in self._is_readable:
             read = self.source.decode(self.source.encode(character))
-            is_flattened = (
-                character.isspace() or character == "\u00ad" or _PUNCTUATION.match(character)
-            )
-            self._is_readable[character] = UNKNOWN not in read and (
-                read == character or bool(is_flattened)
-            )
+            is_kept = UNKNOWN not in read and bool(read == character or _FLATTENED.match(character))
+            self._is_readable[character] = is_kept or has_typographic_marks(character)
         return self._is_readable[character]

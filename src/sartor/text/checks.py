@@ -13,7 +13,7 @@ from sartor.text.negation import negation_faults
 from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import count_sentences
 from sartor.text.terminology import Term
-from sartor.text.typography import follow_quotes, follow_style
+from sartor.text.typography import Typography, with_dashes_of
 from sartor.text.words import UNKNOWN, size, words
 
 BREAKS_PROGRAM, MISLEADS, LOOKS_ODD = 100, 10, 1
@@ -53,11 +53,11 @@ class Checker:
     examples: Sequence[Pair]  # what the model learnt from, and so may have leaked
     languages: tuple[Language, Language]
     terms: Sequence[Term] = ()
+    typography: Typography | None = None
 
     def check(self, translation: str, finished: bool = True, doubts: Sequence[str] = ()) -> Checked:
-        style = [example.target for example in self.examples]
-        translation = follow_quotes(translation, self.examples)
-        translation = follow_style(translation, style, self.languages[1])
+        translation = with_dashes_of(self.source.text, translation)
+        translation = self.typography.restore(translation) if self.typography else translation
         translation, missing, added = reconcile(self.source.text, translation, self.languages)
         faults = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]
         faults += (Fault(f"the number {number} is missing", MISLEADS) for number in missing)

@@ -1,24 +1,50 @@
-"""Gives back what a model's vocabulary flattens: apostrophes, no-break spaces, wide punctuation."""
+"""Gives a translation the typography of its memory, which a model's vocabulary flattens."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import regex
 
+from sartor.text.codes import Kind, replace_codes
+from sartor.text.folding import DASHES
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
-from sartor.text.words import is_unspaced
+from sartor.text.quotations import find_quotations, usual_marks
+from sartor.text.sentences import Sentence
+from sartor.text.words import UNSPACED, Span, is_unspaced
 
-# Each finds a place where house styles differ. The choice made there is the whole match.
-_HOUSE_STYLES = [
-    regex.compile(r"(?<=\p{L})['’](?=\p{L})"),
-    regex.compile(r"(?<=«)\p{Zs}|\p{Zs}(?=»(?!\w))"),
-    regex.compile(r"\p{Zs}(?=:(?:\s|$))"),
-    regex.compile(r"\p{Zs}(?=[;?!](?:\s|$))"),
-    regex.compile(r"\.\.\.|…"),
-]
-_STRAIGHT = regex.compile(r'(?<=(?:^|\s)[(\[]?)"(?!\s)([^"]+)(?<!\s)"(?!\w)')  # as in no code
-_QUOTED = regex.compile(r"([„“»「]|«\p{Zs}?)[^„“”«»「」]+?([“”«」]|\p{Zs}?»)")
+Form = tuple[str, ...]  # one text, or a quotation's opener and closer
+# For a kind of place, and the form that the source has there (or ANY), the target's form.
+Style = dict[tuple[str, Form | None], Form]
+ANY = None
+
+# Each finds a kind of place where house styles differ, and captures the form that it has there.
+# They start with the mark and look back from it, which is several times as fast.
+_PLACES = {
+    "apostrophe": regex.compile(r"""(['’])(?<=\p{L}.)(?=\p{L}|["«“]\s?\w)"""),
+    "ellipsis": regex.compile(r"(\.\.\.|…)"),
+    "dash": regex.compile(r"[-–—](?|\p{Zs}(?<=\S(\p{Zs}..))|(?=\p{L})(?<=\p{L}(—)))"),
+    "first dash": regex.compile(r"^([-–—]\p{Zs})"),
+    "last dash": regex.compile(r"[-–—]$(?<=(\p{Zs}.))"),
+    **{
+        f"space before {mark}": regex.compile(rf"[{mark}](?!\S)(?<=[^\s:;?!](\p{{Zs}}?.))")
+        for mark in ":;?!"
+    },
+}
+_QUOTATION, _NESTED = "quotation", "nested quotation"
+# These may be a minus or a string's quotes, so only pairs that have the same say what they become.
+_AMBIGUOUS = {(" - ",), ("- ",), ("'", "'"), (" :",), (" ;",), (" ?",), (" !",)}
+_STRAIGHT = {('"', '"'), ("'", "'")}
+STRAIGHT_WEIGHT = 3  # of a pair that keeps straight quotes: where they matter, others do harm
+_IN_CODE = regex.compile(rf"""(?:(?<!["'])=\s?|[\w--[{UNSPACED}]][(\[{{])["']""", regex.VERSION1)
+_INCHES = regex.compile(r'[0-9]"')
+_TYPOGRAPHIC = regex.compile("[‘’“”„«»「]")
+_JOINED = regex.compile(rf"(?<!\w)(\w*)([{DASHES}])(?=(\w+))")
+_WRITES_EM_DASHES = frozenset("be en es kk pt ru uk".split())
+
 _NARROW = regex.compile(r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}])([,;:?!]) ?")
 _ODD_BRACKETS = regex.compile(r"(?|（([^()（）]*)\)| ?\(([^()（）]*)）)")
 _TO_NARROW = str.maketrans(
@@ -28,32 +54,139 @@ _WIDE = regex.compile(f"[{''.join(map(chr, _TO_NARROW))}]")
 _TO_WIDE = 0xFEE0  # from an ASCII mark to its full-width form
 
 
-def follow_style(translation: str, models: Sequence[str], language: Language) -> str:
-    """`models` are texts in the style to follow."""
-    for place in _HOUSE_STYLES:
-        if place.search(translation):
-            choices = Counter(choice for model in models for choice in place.findall(model))
-            for choice, _ in choices.most_common(1):
-                translation = place.sub(choice, translation)
-    if language.uses_spaces:
-        return translation if is_unspaced(translation) else _narrowed(translation)
-    translation = _ODD_BRACKETS.sub(lambda found: f"（{found[1]}）", translation)
-    return _NARROW.sub(lambda mark: chr(ord(mark[1]) + _TO_WIDE), translation)
+class _Place(NamedTuple):
+    kind: str
+    spans: tuple[Span | None, ...]
+    form: Form  # with an empty text for a mark that is in another segment
 
 
-def follow_quotes(translation: str, examples: Sequence[Pair]) -> str:
-    """Straight quotes become those that the examples always turn them into."""
-    if '"' not in translation:
+def style_of(pairs: Iterable[Pair]) -> Style:
+    """What these stored pairs mostly do."""
+    counts: Counter[tuple[str, Form | None, Form]] = Counter()
+    for pair in pairs:
+        source, target = (_prose(Sentence.whole(side)) for side in pair)
+        for place, origin in _with_origins(target, source):
+            if all(place.form):
+                is_kept = place.form == origin and origin in _STRAIGHT
+                counts[place.kind, origin, place.form] += STRAIGHT_WEIGHT if is_kept else 1
+                if origin not in _AMBIGUOUS:
+                    counts[place.kind, ANY, place.form] += 1
+    return {(kind, origin): form for (kind, origin, form), _ in reversed(counts.most_common())}
+
+
+def with_dashes_of(source: str, translation: str) -> str:
+    """What is carried over gets its own dash back: `5–10`, `−5`, `Paris–Lyon`."""
+    for left, dash, right in () if source.isascii() else _JOINED.findall(source):
+        translation = regex.sub(rf"(?<!\w){left}-(?={right}(?!\w))", left + dash, translation)
+    return translation
+
+
+@dataclass
+class Typography:
+    """For one sentence: that of its matches, or where they do not show it, the memory's.
+
+    Where neither does, a source with typographic marks gets those of the target language.
+    """
+
+    source: Sentence
+    language: Language
+    matches: Sequence[Pair]
+    overall: Style
+
+    def restore(self, translation: str) -> str:
+        source = _prose(self.source)
+        translation = _with_unpaired_marks(source, translation)
+        edits = [
+            (span, text)
+            for place, origin in _with_origins(translation, source)
+            for span, text in zip(place.spans, self._form(place, origin, source), strict=True)
+            if span
+        ]
+        limit = len(translation)
+        for (start, end), text in sorted(edits, reverse=True):
+            if end <= limit:  # two places may claim one space
+                translation, limit = translation[:start] + text + translation[end:], start
+        return _with_widths(translation, self.language)
+
+    def _form(self, place: _Place, origin: Form, source: str) -> Form:
+        if place.form == ("", '"') and _INCHES.search(source):
+            return place.form
+        keys = [origin] if origin in _AMBIGUOUS else [origin, ANY]
+        for key in [ANY] if place.kind == "apostrophe" else keys:
+            for style in self._styles:
+                if form := style.get((place.kind, key)):
+                    return form
+        return self._unprompted(place, origin, source)
+
+    def _unprompted(self, place: _Place, origin: Form, source: str) -> Form:
+        written, wanted = "".join(place.form), "".join(origin)
+        if place.kind == "apostrophe":
+            return ("’",) if _TYPOGRAPHIC.search(source) else place.form
+        if place.kind in (_QUOTATION, _NESTED):
+            is_flat = not wanted.isascii() and written.isascii()
+            is_copied = place.form == origin and not written.isascii()
+            usual = usual_marks(self.language, is_nested=place.kind == _NESTED)
+            return usual if is_flat or is_copied else place.form
+        if wanted.strip().isascii() or not written.isascii():
+            return place.form
+        if place.kind != "dash":
+            return origin
+        return (" — " if "—" in wanted and self.language.code in _WRITES_EM_DASHES else " – ",)
+
+    @cached_property
+    def _styles(self) -> list[Style]:
+        return [style_of(self.matches), self.overall]
+
+
+def _prose(sentence: Sentence) -> str:
+    """With a letter for each code, whose own marks say nothing of style."""
+    paired = (Kind.OPEN, Kind.CLOSE)
+    letters = ((code, "" if code.kind in paired else "X") for code in sentence.codes)
+    return replace_codes(sentence.text, letters)
+
+
+def _with_unpaired_marks(source: str, translation: str) -> str:
+    """Where a quotation runs on into another sentence, a model tends to drop its one mark."""
+    unpaired = [each for each in find_quotations(source) if not (each.opener and each.closer)]
+    if not unpaired or not all(
+        each.opener and each.closer for each in find_quotations(translation)
+    ):
         return translation
-    targets = [target for source, target in examples if _STRAIGHT.search(source)]
-    styles = {found.groups() for target in targets for found in _QUOTED.finditer(target)}
-    if len(styles) != 1 or any('"' in target for target in targets):
-        return translation
-    ((opener, closer),) = styles
-    return _STRAIGHT.sub(lambda found: opener + found[1] + closer, translation)
+    for each in () if _INCHES.search(source) else unpaired:
+        if each.opener and each.opener[0] == 0:
+            translation = '"' + translation
+        elif each.closer and not (rest := source[each.closer[1] :]).strip(".,;"):
+            translation = f'{translation.removesuffix(rest)}"{rest}'
+    return translation
 
 
-def _narrowed(text: str) -> str:
-    if not _WIDE.search(text):
+def _with_origins(target: str, source: str) -> Iterator[tuple[_Place, Form]]:
+    """Each place in the target, with the source's form there, which is empty if it has none."""
+    places = list(_places(target, has_code=bool(_IN_CODE.search(source))))
+    origins = list(_places(source, has_code=False)) if places else []
+    for kind in dict.fromkeys(place.kind for place in places):
+        own = [place for place in places if place.kind == kind]
+        forms = [place.form for place in origins if place.kind == kind]
+        if len(forms) != len(own):
+            forms = (forms[:1] or [()]) * len(own)
+        yield from zip(own, forms, strict=True)
+
+
+def _places(text: str, *, has_code: bool) -> Iterator[_Place]:
+    """Beside code such as `f("a", "b")`, straight quotes are no matter of style."""
+    for kind, pattern in _PLACES.items():
+        yield from (_Place(kind, (each.span(1),), (each[1],)) for each in pattern.finditer(text))
+    for quotation in find_quotations(text):
+        spans = quotation.opener, quotation.closer
+        form = tuple(text[slice(*span)] if span else "" for span in spans)
+        if not (has_code and "".join(form).isascii()):
+            yield _Place(_NESTED if quotation.is_nested else _QUOTATION, spans, form)
+
+
+def _with_widths(text: str, language: Language) -> str:
+    if not language.uses_spaces:
+        text = _ODD_BRACKETS.sub(lambda found: f"（{found[1]}）", text)
+        return _NARROW.sub(lambda mark: chr(ord(mark[1]) + _TO_WIDE), text)
+    if is_unspaced(text) or not _WIDE.search(text):
         return text
     return regex.sub(r"(?<=\)) (?=[.,;:?!)])", "", " ".join(text.translate(_TO_NARROW).split()))

@@ -1,0 +1,115 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sartor.text.folding import fold_marks
+from sartor.text.languages import Language
+from sartor.text.masking import Pair
+from sartor.text.quotations import find_quotations
+from sartor.text.sentences import Sentence
+from sartor.text.typography import Typography, style_of, with_dashes_of
+
+MARKS = "“”„«»‹›‘’‚–—"
+GUILLEMETS = ('Open "a"', "Öffne »a«")
+
+
+def restored(source, written, language, matches=(), memory=()):
+    """A `~` is a no-break space."""
+
+    def pairs(rows):
+        return [Pair(*(side.replace("~", "\u00a0") for side in row)) for row in rows]
+
+    typography = Typography(
+        Sentence.whole(source), Language.parse(language), pairs(matches), style_of(pairs(memory))
+    )
+    return typography.restore(with_dashes_of(source, written)).replace("\u00a0", "~")
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("Don’t say “stop” or ‘go’", "Don't say \"stop\" or 'go'"),
+        ("l’«\u00a0eau “pure”\u00a0» coule", 'l\'"eau "pure"" coule'),
+        ("Er sagt »ja« und „nein“.", 'Er sagt "ja" und "nein".'),
+        ("Il dit : « Viens.", 'Il dit : "Viens.'),
+        ("5–10 days—or more – 1990—95", "5-10 days - or more - 1990-95"),
+        ("File » Open » Recent.", None),
+        ("« Previous", None),
+    ],
+)
+def test_marks_fold_to_their_plain_forms(text, plain):
+    assert fold_marks(text, MARKS)[0] == (plain or text)
+
+
+def test_only_what_is_lacking_folds_and_a_quotation_folds_whole():
+    assert fold_marks("„ja“ – ‚so‘", "‚")[0] == "„ja“ – 'so'"
+
+
+@given(st.text(MARKS + "\"' \u00a0a1.(你「」", max_size=14))
+def test_any_run_of_marks_folds_in_order_and_keeps_its_words(text):
+    marks = sorted(span for q in find_quotations(text) for span in (q.opener, q.closer) if span)
+    assert all(text[start:end].strip() for start, end in marks)
+    folded, origins = fold_marks(text, MARKS)
+    assert len(folded) == len(origins)
+    assert origins == sorted(origins)
+    for result in (folded, restored(text, folded, "fr", [GUILLEMETS])):
+        assert list(filter(str.isalnum, result)) == list(filter(str.isalnum, text))
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "language", "expected"),
+    [
+        ("Say “yes”", 'Sag "ja"', "de", "Sag „ja“"),
+        ("Say “yes”", "Sag “ja”", "de-CH", "Sag «ja»"),
+        ("Say ‘yes’", "Dis 'oui' à l'eau", "fr", "Dis «~oui~» à l’eau"),
+        ("Say “yes”", 'Dis " oui ".', "fr", "Dis «~oui~»."),
+        ("“Say ‘yes’ now”", "\"Mów 'tak' już\"", "pl", "„Mów «tak» już”"),
+        ("Say “yes”", '说"是"吧', "zh-Hant", "说「是」吧"),
+        ("Say “yes”", "Sag »ja«", "de", None),
+        ('Say "yes", it\'s so', 'Dis "oui", c\'est ça', "fr", None),
+        ("The users’ files", "Les fichiers d'utilisateurs", "fr", "Les fichiers d’utilisateurs"),
+        ("Wait—or go", "Warte - oder geh", "de", "Warte – oder geh"),
+        ("Wait — or go", "Жди - или иди", "ru", "Жди — или иди"),
+        ("Use 5–10 of 2-3 at −4", "Nimm 5-10 von 2-3 bei -4", "de", "Nimm 5–10 von 2-3 bei −4"),
+        ("Save as…", "Speichern unter...", "de", "Speichern unter…"),
+        ("“It rains.", "Es regnet.", "de", "„Es regnet."),
+        ("We stay.”", 'Wir bleiben."', "de", "Wir bleiben.“"),
+        ("We stay”.", "Wir bleiben.", "de", "Wir bleiben“."),
+        ("Next »", "Weiter »", "de", None),
+        ("Hello, 1,500 people!", "你好, 1,500人!", "zh", "你好，1,500人！"),
+        ("(such as PDF)", "（例如 PDF)", "zh", "（例如 PDF）"),
+        ("发烧", "Fever，cough（dry）！", "en", "Fever, cough (dry)!"),
+    ],
+)
+def test_with_no_pair_to_follow_the_source_and_the_language_decide(
+    source, written, language, expected
+):
+    assert restored(source, written, language) == (expected or written)
+
+
+@pytest.mark.parametrize("place", ["matches", "memory"])
+@pytest.mark.parametrize(
+    ("pairs", "source", "written", "expected"),
+    [
+        ([("a: b", "d’abord~: non")], "c: d", "l'eau: oui", "l’eau~: oui"),
+        ([("It’s", "c'est")], "That’s it", "c’est ça", "c'est ça"),
+        ([("“a”", "«~a~»")], '"b" ("c d")', '"b" ("c d")', "«~b~» («~c d~»)"),
+        ([GUILLEMETS], 'See "b"', "Siehe „b“", "Siehe »b«"),
+        ([('"a"', '"a"'), ("“a”", "„a“")], '"b" or “c”', '"b" oder "c"', '"b" oder „c“'),
+        ([("‘a “b” c’", "«a “b” c»")], "‘d “e” f’", '"d "e" f"', "«d “e” f»"),
+        ([GUILLEMETS, GUILLEMETS, ('"a"', '"a"')], 'See "b"', 'Siehe "b"', None),
+        ([GUILLEMETS], 'Type f("a", "b")', 'Tippe f("a", "b")', None),
+        ([GUILLEMETS], "Type 'b'", "Tippe 'b'", None),
+        ([GUILLEMETS], 'A pipe of 5"', 'Ein Rohr von 5"', None),
+        ([('<a b="c">“d”</a>', '<a b="c">„d“</a>')], '"e"', '"e"', "„e“"),
+        ([("a – b", "a — b")], "c – d", "c - d", "c — d"),
+        ([("a – b", "a — b")], "x - y", "x - y", None),
+    ],
+)
+def test_the_pairs_are_followed(place, pairs, source, written, expected):
+    assert restored(source, written, "de", **{place: pairs}) == (expected or written)
+
+
+def test_the_matches_come_before_the_rest_of_the_memory():
+    memory = [('"a"', "„a“"), ("a", "l’a")]
+    assert restored('"b"', '"b" d\'a', "fr", [GUILLEMETS], memory) == "»b« d’a"
