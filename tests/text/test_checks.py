@@ -3,7 +3,7 @@ import pytest
 from sartor.text.checks import Checker
 from sartor.text.languages import Language
 from sartor.text.masking import Pair, mask
-from sartor.text.negation import has_as_many_negations
+from sartor.text.negation import has_as_many_negations, negation_faults
 from sartor.text.numbers import reconcile
 from sartor.text.sentences import Sentence
 
@@ -59,6 +59,15 @@ def test_numbers_keep_their_value(source, written, languages, expected):
         ("Acme pays the rent.", "Acme zahlt die Geb.", "the match is repeated"),
         ("The valve is not open.", "Das Ventil ist offen.", "negation may be lost"),
         ("The valve is open.", "Das Ventil ist nicht offen.", "negation may be added"),
+        ("Do not use a non-metric bolt", "Nutze eine Nicht-metrisch-Schraube", "may be lost"),
+        ("Do not use a non-metric bolt", "Nutze keine metrische Schraube", "may be lost"),
+        ("Do not use a non-metric bolt", "Nutze keine nichtmetrische Schraube", None),
+        ("Use a non-metric bolt", "Nutze eine metrische Schraube", "may be lost"),
+        ("We cannot read the invalid key", "Wir lesen den ungültigen Schlüssel", "may be lost"),
+        ("Never run it without oil", "Betreibe es immer ohne Öl", "may be lost"),
+        ("If it isn't cold, do not wait", "Wenn es nicht kalt ist, warte", "may be lost"),
+        ("If it is cold, do not wait", "Wenn es nicht kalt ist, warte nicht", "may be added"),
+        ("It is not old and not new", "Es ist weder alt noch neu", None),
         ("The name is not valid.", "Der Name ist ungültig.", None),
         ("Wait 4 or 5 days", "Warte 4 Tage oder mehr", "5 is missing"),
         ("Wait some days", "Warte 30 Tage", "30 is not in the source"),
@@ -82,6 +91,23 @@ def test_what_the_source_left_unmasked_is_no_invented_code():
     checker = Checker(mask(Sentence("The set {a} is small", [])), [], (EN, DE))
     assert not checker.check("Die Menge {a} ist klein").faults
     assert "invented" in str(checker.check("Die Menge {b} ist klein").faults)
+
+
+@pytest.mark.parametrize(
+    ("languages", "source", "translation", "is_sound"),
+    [
+        ("es en", "No hay nada", "There is nothing", True),
+        ("en es", "There is nothing", "No hay nada", True),
+        ("en fr", "Do not use a non-metric bolt", "N’utilisez pas de vis non métrique", True),
+        ("en fr", "Do not use a non-metric bolt", "N’utilisez pas de vis métrique", False),
+        ("en fr", "Do not use a non-metric bolt", "Utilisez une vis non métrique", False),
+        ("en zh", "If it is not cold, do not wait", "如果不冷，请勿等待", True),
+        ("en zh", "If it is not cold, do not wait", "如果冷，请勿等待", False),
+    ],
+)
+def test_a_negation_of_two_words_counts_once(languages, source, translation, is_sound):
+    first, second = map(Language.parse, languages.split())
+    assert is_sound != bool(list(negation_faults(Pair(source, translation), [], (first, second))))
 
 
 def test_a_word_that_translates_no_negation_does_not_pass_for_one():
