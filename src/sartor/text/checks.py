@@ -11,12 +11,14 @@ from sartor.text.languages import Language
 from sartor.text.masking import STAND_IN, Masked, Pair
 from sartor.text.negation import negation_faults
 from sartor.text.numbers import number_spans, reconcile
+from sartor.text.quotations import find_quotations
 from sartor.text.sentences import count_sentences
 from sartor.text.terminology import Term
 from sartor.text.typography import Typography, with_dashes_of
 from sartor.text.words import UNKNOWN, size, words
 
 BREAKS_PROGRAM, MISLEADS, LOOKS_ODD = 100, 10, 1
+COPIED_RUN = 3  # words; single ones are often the same in two languages
 
 _REPEATED = regex.compile(r"(?i)(?<!\w)(\w.{0,60}?)(?:\W{1,3}\1(?!\w)){2,}|(\w{2,20}?)\2{3,}")
 _ECHOED = regex.compile(r"(?i)^(\w.+?)\W{1,3}\1\W*$")
@@ -132,9 +134,9 @@ class Checker:
             yield Fault("the translation repeats itself or runs on", 2 * MISLEADS)
         if _is_balanced(source) and not _is_balanced(translation):
             yield Fault("the brackets do not match", MISLEADS)
-        ordinary = [word for word in words(source) if word.islower() and len(word) > 2]
-        is_usual = any(example.source == example.target for example in self.examples)
-        if len(ordinary) > 2 and translation.casefold() == source.casefold() and not is_usual:
+        is_variant = self.languages[0].code == self.languages[1].code
+        is_copy = not is_variant and _is_mostly_copied(Pair(source, translation))
+        if is_copy and not any(map(_is_mostly_copied, self.examples)):
             yield Fault("the source is left untranslated", MISLEADS)
 
     def _may_be_a_word(self, number: str) -> bool:
@@ -143,6 +145,30 @@ class Checker:
         return any(
             number in _numbers(each.target) - _numbers(each.source) for each in self.examples
         ) or (len(number) == 1 and number not in sources)
+
+
+def _is_mostly_copied(pair: Pair) -> bool:
+    """Whether over half of the source's ordinary words come back in runs. Quoted ones may."""
+    source, target = (words(side) for side in (_unquoted(pair.source), pair.target.lower()))
+    ordinary = {at for at, word in enumerate(source) if word.islower() and len(word) > 2}
+    runs = {tuple(target[at : at + COPIED_RUN]) for at in range(len(target))}
+    copied = {
+        at
+        for start in range(len(source) - COPIED_RUN + 1)
+        if tuple(run := [word.lower() for word in source[start : start + COPIED_RUN]]) in runs
+        and all(map(str.isalpha, run))
+        for at in range(start, start + COPIED_RUN)
+    }
+    return len(copied & ordinary) > max(2, len(ordinary) / 2)
+
+
+def _unquoted(text: str) -> str:
+    """A sentence that is quoted as a whole stays."""
+    for each in find_quotations(text):
+        if each.opener and each.closer and regex.search(r"\w", text[: each.opener[0]]):
+            start, end = each.opener[1], each.closer[0]
+            text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def _is_balanced(text: str) -> bool:
