@@ -16,7 +16,7 @@ from sartor.text.words import words
 
 VERSION = 2  # of the rules for words; what was derived under others is built again
 
-_MAY_HOLD_CODES = re.compile(r"[%{<$&_~[]")
+_MAY_HOLD_CODES = re.compile(r"[%{<$&_~[*`]|:[A-Za-z_]|''")
 _ANY_PLACEHOLDER = "\ufffc"
 
 
@@ -24,12 +24,12 @@ def index_words(text: str) -> list[str]:
     """Paired tags do not count, and every placeholder is the same word."""
     if _MAY_HOLD_CODES.search(text):
         text, _ = accelerators.remove(text)
-        codes = [code for code in find_codes(text) if code.kind is not Kind.LITERAL]
-        blanks = (
-            "" if code.kind in (Kind.OPEN, Kind.CLOSE) else _ANY_PLACEHOLDER for code in codes
-        )
+        codes = [
+            code for code in find_codes(text) if code.character or code.kind is not Kind.LITERAL
+        ]
+        blanks = ("" if code.is_paired else code.character or _ANY_PLACEHOLDER for code in codes)
         text = replace_codes(text, zip(codes, blanks, strict=True))
-    return words(unicodedata.normalize("NFC", text).lower())
+    return words(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
 
 
 def bare_words(text: str) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import regex
 
 from sartor.text.codes import blank_codes, find_codes
+from sartor.text.syntaxes import SAFE, Syntaxes
 from sartor.text.words import is_unspaced
 
 MAX_LABEL_WORDS = 12
@@ -24,24 +25,24 @@ class Accelerator(NamedTuple):
     letter: str
 
 
-def remove(text: str) -> tuple[str, Accelerator | None]:
+def remove(text: str, syntaxes: Syntaxes = SAFE) -> tuple[str, Accelerator | None]:
     if not regex.search("[&_~]", text) or len(text.split()) > MAX_LABEL_WORDS:
         return text, None
     if bracketed := regex.search(
         r"\(([&_~])([A-Z0-9])\)", text
     ):  # as Chinese and Japanese write it
         return text.replace(bracketed[0], "", 1), Accelerator(bracketed[1], bracketed[2])
-    markers = _markers(text)
+    markers = _markers(text, syntaxes)
     if len(markers) != 1:
         return text, None
     (at,) = markers
     return text[:at] + text[at + 1 :], Accelerator(text[at], text[at + 1])
 
 
-def _markers(text: str) -> list[int]:
+def _markers(text: str, syntaxes: Syntaxes) -> list[int]:
     """Not the underscore with which a name goes on after a code, as in `%s_backup`."""
-    ends = {code.end for code in find_codes(text) if not code.is_tag}
-    places = (found.start() for found in _MARKED.finditer(blank_codes(text)))
+    ends = {code.end for code in find_codes(text, syntaxes) if not code.is_tag}
+    places = (found.start() for found in _MARKED.finditer(blank_codes(text, syntaxes)))
     return [at for at in places if not (at in ends and text[at] == "_" and text[at + 1].islower())]
 
 
@@ -55,12 +56,12 @@ def remove_from_pair(source: str, target: str) -> tuple[str, str]:
     return source, target
 
 
-def restore(text: str, accelerator: Accelerator | None) -> str:
+def restore(text: str, accelerator: Accelerator | None, syntaxes: Syntaxes = SAFE) -> str:
     """Mark the source's letter where the translation has it, else the first that can be typed."""
     if accelerator is None:
         return text
     marker, letter = accelerator
-    plain = blank_codes(text)
+    plain = blank_codes(text, syntaxes)
     patterns = [rf"(?i)\b{letter}", f"(?i){letter}", "[A-Za-z]", r"\p{L}"]
     for pattern in [] if is_unspaced(plain) else patterns:
         if found := regex.search(pattern, plain):

@@ -1,10 +1,15 @@
 """Inline codes: the parts of a segment that must come back byte for byte."""
 
-from collections.abc import Iterable, Sequence
+import heapq
+import html
+from collections.abc import Container, Iterable, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
+
+from sartor.text.syntaxes import CONVERSION, LITERALS, MASK, ROLES, SAFE, Syntax, Syntaxes
 
 
 class Kind(Enum):
@@ -19,94 +24,114 @@ class Code(NamedTuple):
     text: str
     kind: Kind
     start: int
+    role: str = ""  # the field of its row in the table of syntaxes
+    syntax: str = ""  # that row's title
+    character: str = ""  # of the prose, if it is an escape for one
 
     @property
     def end(self) -> int:
         return self.start + len(self.text)
 
     @property
+    def is_paired(self) -> bool:
+        return self.kind in (Kind.OPEN, Kind.CLOSE)
+
+    @property
     def is_tag(self) -> bool:
-        return self.kind is not Kind.LITERAL and self.text.startswith("<")
+        return self.is_paired or (self.kind is not Kind.LITERAL and self.text.startswith("<"))
 
     @property
     def is_positional(self) -> bool:
         """Whether a program tells it from its like by its place alone."""
-        return bool(_POSITIONAL.fullmatch(self.text))
+        return self.role == "positional"
 
 
-EMOJI = (
-    r"(?:[#*0-9]\ufe0f?\u20e3|\p{Regional_Indicator}"
-    r"|(?![©®™])\p{Extended_Pictographic}[\ufe0f\u200d\p{Emoji_Modifier}\U000e0020-\U000e007f]*)+"
-)
-_CONVERSION = r"[-+#0']{0,3}(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:<PRI\w+>|(?:hh|ll|[hlzjtLq])?[A-Za-z@])"
-MAX_NESTING = 12  # of braces; anything deeper is taken apart into several codes
-BRACES = r"\{(?:'[{}]'|[^{}']++|'|" * MAX_NESTING + "(?!)" + r")*+\}" * MAX_NESTING
-_MASK = r"\[X\d+X\]"  # what Weblate sends for any placeholder
-_UNNUMBERED = regex.compile(f"%{_CONVERSION}")
-_POSITIONAL = regex.compile(rf"%(?!m$){_CONVERSION}|\{{(?:[:!][^{{}}]*)?\}}|{_MASK}")
+_KINDS = dict.fromkeys(LITERALS, Kind.LITERAL) | {"wall": Kind.BREAK}
+_UNNUMBERED = regex.compile(f"%{CONVERSION}")
 _NUMBERED = regex.compile(r"%(\d+)\$(.+)")
-_PHRASE = regex.compile(r"<\w+(?: \w+)+>")  # as in `<no file selected>`
-_TAG_NAME = regex.compile(r"</?([\w:.-]+)")
-_BREAK_TAGS = frozenset(
-    "address article aside blockquote body br caption dd div dl dt figcaption footer h1 h2 h3 h4 h5"
-    " h6 head header hr html li nav ol p section table tbody td tfoot th thead title tr ul".split()
-)
-_CODE = regex.compile(
-    rf"""
-    (?P<literal>
-        <(?P<verbatim>code|kbd|samp|pre|script|style)\b[^<>]{{0,999}}>(?s:.{{0,9999}}?)</(?P=verbatim)>
-      | <!--[^<>]{{0,999}}-->
-      | `[^`'\n]{{1,200}}`
-      | \b(?:(?:https?|s?ftp|file)://|www\.|mailto:)[^\s<>"]*[^\s<>"'.,;:!?)\]»”’。，]
-      | (?<![\w.+-])[A-Za-z0-9][\w.+-]{{0,63}}@[\w-]+(?:\.[A-Za-z0-9-]+)+     # e-mail address
-      | (?:\b[A-Z]:|(?<![\w\\])\\(?=\\\w))\\                                # Windows path
-        (?:[^\s<>"\\:]++(?:[ ][^\s<>"\\:]++){{0,2}}\\)*[^\s<>"]*[^\s<>"'.,;:!?)]
-      | &(?:[A-Za-z][A-Za-z0-9]{{1,30}}|\#\d+|\#[xX]\p{{AHex}}+);           # character entity
-      | \\(?:[nrt]|[0-7]{{3}}|x\p{{AHex}}{{2}}) | %% | '[{{}}\#]'             # escapes
-      | (?<![\w-])--[a-z][a-z0-9_-]*[a-z0-9]                                # command-line option
-      | (?<![A-Za-z0-9_])[a-z][a-z0-9]*(?:_[a-z0-9]+)+(?![A-Za-z0-9_])      # snake_case
-      | (?<![\w.])\d[\d.]{{2,20}}-[A-Z]{{1,3}}\d*\b                         # part number
-      | {EMOJI}
-    )
-    | (?P<tag></?[A-Za-z0-9][\w:.-]*+
-        (?:\s++[\w:.-]++(?:\s*=\s*(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?)*+\s*+/?>)
-    | [$%\#]?{BRACES}
-    | %L\d+ | %[A-Z][A-Z0-9_]{{2,}}%?
-    | (?:(?<!\d)|(?=%[sd]))%(?:\d+\$|\(\w+\))?{_CONVERSION}(?<!%\d[^sdifxXuec])
-    | %\d+ | {_MASK}
-    | \$\(\w+\) | \$[A-Za-z_]\w*\$?
-    """,
-    regex.VERBOSE,
-)
+# Other marks are escaped because some syntax has a use for them, so they stay codes.
+_PROSE = regex.compile(r"(?![&%{}\[\]*_\\#@/])[\p{L}\p{M}\p{P}\xad]")
+
+_Opener = tuple[Syntax, int]  # with its start
 
 
-def find_codes(text: str) -> list[Code]:
+def find_codes(text: str, syntaxes: Syntaxes = SAFE) -> list[Code]:
     """The codes in order. Tags are OPEN and CLOSE only in pairs that nest properly."""
+    rows = _rows_for(_needed(syntaxes).intersection(text), syntaxes)
+    codes, prose = _scan(text, rows, ())
+    return _scan(text, rows, prose)[0] if prose else codes  # they may have hidden other codes
+
+
+@lru_cache(256)
+def _needed(syntaxes: Syntaxes) -> frozenset[str]:
+    return frozenset("".join(row.needs for row in syntaxes))
+
+
+@lru_cache(4096)
+def _rows_for(present: frozenset[str], syntaxes: Syntaxes) -> Syntaxes:
+    return tuple(row for row in syntaxes if not row.needs or not present.isdisjoint(row.needs))
+
+
+def _scan(text: str, rows: Syntaxes, prose: Container[_Opener]) -> tuple[list[Code], set[_Opener]]:
+    """Also gives the openers that never close, and so are prose."""
+    searches = ((rank, row.pattern.search(text)) for rank, row in enumerate(rows))
+    queue = [(found.start(), rank, found) for rank, found in searches if found]
+    heapq.heapify(queue)
     codes: list[Code] = []
-    unclosed: dict[str, list[int]] = {}
-    closed = {name.lower() for name in regex.findall(r"</(\w+)", text)} if "</" in text else set()
-    for found in _CODE.finditer(text):
-        kind = Kind.LITERAL if found["literal"] else Kind.PLACEHOLDER
-        if found["tag"] and (named := _TAG_NAME.match(found["tag"])):
-            name = named[1].lower()
-            if _PHRASE.fullmatch(found[0]) and name not in closed and name != "input":
-                codes += (
-                    Code("<", Kind.LITERAL, found.start()),
-                    Code(">", Kind.LITERAL, found.end() - 1),
-                )
-                continue
-            if name in _BREAK_TAGS and (name in ("br", "hr", "p", "li") or name in closed):
-                kind = Kind.BREAK
-            elif found[0].startswith("</") and unclosed.get(name):
-                opener = unclosed[name].pop()
-                codes[opener], kind = codes[opener]._replace(kind=Kind.OPEN), Kind.CLOSE
-                for others in unclosed.values():
-                    while others and others[-1] > opener:
-                        others.pop()
-            elif not found[0].startswith("</") and not found[0].endswith("/>"):
-                unclosed.setdefault(name, []).append(len(codes))
-        codes.append(Code(found[0], kind, found.start()))
-    return codes
+    unclosed: dict[tuple[Syntax, str], list[int]] = {}
+    stack: list[list[int]] = []  # for each unclosed opener, its list above
+    lone: dict[int, Syntax] = {}
+    done = 0
+    while queue:
+        start, rank, found = heapq.heappop(queue)
+        row = rows[rank]
+        if start >= done and (row, start) not in prose:
+            code: Code | None = None
+            groups = found.groupdict()
+            role, key = _role(groups), (row, (groups.get("key") or "").lower())
+            if role == "opener":
+                stack.append(unclosed.setdefault(key, []))
+                stack[-1].append(len(codes))
+                if not (code := _unpaired(found, row)):
+                    code, lone[len(codes)] = _code(found[0], start, "opener", row), row
+            elif role != "closer":
+                code = _code(found[0], start, role, row, _character(groups))
+            elif openers := unclosed.get(key):
+                while (inner := stack.pop()) is not openers:
+                    inner.pop()
+                opener = openers.pop()
+                lone.pop(opener, None)
+                codes[opener] = codes[opener]._replace(kind=Kind.OPEN, role="opener")
+                code = Code(found[0], Kind.CLOSE, start, "closer", row.title)
+            else:
+                code = _unpaired(found, row)
+            if code:
+                codes.append(code)
+                done = code.end
+        if following := row.pattern.search(text, max(done, start + 1)):
+            heapq.heappush(queue, (following.start(), rank, following))
+    kept = [code for index, code in enumerate(codes) if index not in lone]
+    return kept, {(row, codes[index].start) for index, row in lone.items()}
+
+
+def _code(text: str, start: int, role: str, row: Syntax, character: str = "") -> Code:
+    return Code(text, _KINDS.get(role, Kind.PLACEHOLDER), start, role, row.title, character)
+
+
+def _unpaired(end: "regex.Match[str]", row: Syntax) -> Code | None:
+    found = row.unpaired.fullmatch(end[0])
+    return _code(end[0], end.start(), _role(found.groupdict()), row) if found else None
+
+
+def _role(groups: dict[str, str]) -> str:
+    return next(role for role in ROLES if groups.get(role))
+
+
+def _character(groups: dict[str, str]) -> str:
+    if not groups.get("escape"):
+        return ""
+    character = groups.get("character") or html.unescape(f"&{groups['entity']};")
+    return character if _PROSE.fullmatch(character) else ""
 
 
 def replace_codes(text: str, replacements: Iterable[tuple[Code, str]]) -> str:
@@ -119,27 +144,28 @@ def replace_codes(text: str, replacements: Iterable[tuple[Code, str]]) -> str:
     return "".join(parts) + text[done:]
 
 
-def blank_codes(text: str) -> str:
+def blank_codes(text: str, syntaxes: Syntaxes = SAFE) -> str:
     """Spaces in place of the codes, so that everything else keeps its offset."""
-    return replace_codes(text, ((code, " " * len(code.text)) for code in find_codes(text)))
+    codes = find_codes(text, syntaxes)
+    return replace_codes(text, ((code, " " * len(code.text)) for code in codes))
 
 
 def counterparts(source: Sequence[Code], target: Sequence[Code]) -> list[int | None]:
     """For each code of a translation, the index of the source's code that it repeats, if any."""
     unused: dict[str, list[int]] = {}
-    for index, code in reversed(list(enumerate(source))):
-        unused.setdefault(code.text, []).append(index)
+    for index, identity in reversed(list(enumerate(_identities(source)))):
+        unused.setdefault(identity, []).append(index)
     arguments = [index for index, code in enumerate(source) if code.is_positional]
     closer_of = closers(source)
     opener_of = {closer: opener for opener, closer in closers(target).items()}
 
     found: list[int | None] = []
-    for place, code in enumerate(target):
+    for place, (code, identity) in enumerate(zip(target, _identities(target), strict=True)):
         numbered = _NUMBERED.fullmatch(code.text)
         if place in opener_of:
             opener = found[opener_of[place]]
             found.append(None if opener is None else closer_of.get(opener))
-        elif same := unused.get(code.text):
+        elif same := unused.get(identity):
             found.append(same.pop() if len(same) > 1 else same[0])
         elif numbered and 0 < int(numbered[1]) <= len(arguments):
             found.append(arguments[int(numbered[1]) - 1])
@@ -148,8 +174,17 @@ def counterparts(source: Sequence[Code], target: Sequence[Code]) -> list[int | N
     return found
 
 
+def _identities(codes: Sequence[Code]) -> list[str]:
+    """An opener is known by its closer too, since that of a Markdown link holds the address."""
+    closer_of = closers(codes)
+    return [
+        code.text + (codes[closer_of[index]].text if index in closer_of else "")
+        for index, code in enumerate(codes)
+    ]
+
+
 def is_mask(code: Code) -> bool:
-    return bool(regex.fullmatch(_MASK, code.text))
+    return bool(regex.fullmatch(MASK, code.text))
 
 
 def is_numbered(code: Code) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from sartor.text import accelerators
+from sartor.text.apostrophes import with_plain_apostrophes
 from sartor.text.codes import (
     Code,
     Kind,
@@ -15,14 +16,15 @@ from sartor.text.codes import (
     with_number,
 )
 from sartor.text.icu import is_message
+from sartor.text.syntaxes import SAFE, Syntaxes
 
 _SPACES = re.compile(r"[ \u00a0\u202f]+")
 _BLANKS = {Kind.OPEN: "\0(", Kind.CLOSE: "\0)"}
 
 
 def exact_key(text: str) -> str:
-    """Equal for texts that differ at most in placeholders, tags, accelerator and spaces."""
-    text, _ = accelerators.remove(text.strip())
+    """Equal for texts that differ only in placeholders, tags, accelerator, spaces, apostrophes."""
+    text, _ = accelerators.remove(with_plain_apostrophes(text.strip()))
     blanks = ((code, _BLANKS.get(code.kind, "\0")) for code in _exchangeable(text))
     return _SPACES.sub(" ", unicodedata.normalize("NFC", replace_codes(text, blanks)))
 
@@ -55,10 +57,11 @@ def carry_over(stored_source: str, stored_target: str, source: str) -> str | Non
     return source.replace(source.strip(), accelerators.restore(target, accelerator))
 
 
-def placeholder_faults(source: str, stored: str) -> list[str]:
+def placeholder_faults(source: str, stored: str, syntaxes: Syntaxes = SAFE) -> list[str]:
     """Tags are left to the translator's taste, but a program needs its arguments."""
     wanted, written = (
-        [code for code in _exchangeable(text) if not code.is_tag] for text in (source, stored)
+        [code for code in _exchangeable(text, syntaxes) if not code.is_tag]
+        for text in (source, stored)
     )
     places = counterparts(wanted, written)
     kept = {wanted[place].text for place in places if place is not None}
@@ -72,6 +75,7 @@ def placeholder_faults(source: str, stored: str) -> list[str]:
     ]
 
 
-def _exchangeable(text: str) -> list[Code]:
+def _exchangeable(text: str, syntaxes: Syntaxes = SAFE) -> list[Code]:
     """An ICU message holds text, so like a literal it has to be equal."""
-    return [c for c in find_codes(text) if c.kind is not Kind.LITERAL and not is_message(c.text)]
+    codes = find_codes(text, syntaxes)
+    return [c for c in codes if c.kind is not Kind.LITERAL and not is_message(c.text)]

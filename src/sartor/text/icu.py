@@ -4,14 +4,17 @@ from collections.abc import Sequence
 
 import regex
 
-from sartor.text.codes import BRACES, Kind, blank_codes, find_codes
+from sartor.text.codes import Kind, find_codes, replace_codes
 from sartor.text.languages import Language
+from sartor.text.syntaxes import BRACES
 
 _MESSAGE = regex.compile(
     rf"""
     \{{\s*[\w.]+\s*,\s*(?P<type>plural|selectordinal|select)\s*,(?:\s*offset:\s*\d+)?
     (?:\s*(?P<selector>=?[\w.-]+)\s*\{{(?P<branch>(?:'[{{}}]'|[^{{}}']++|'|{BRACES})*+)\}})+
     \s*\}}
+    | \{{\s*\w+\s*,\s*(?P<type>choice)\s*,                          # Java's ChoiceFormat
+    (?:(?P<selector>[^{{}}|\#<≤]++)[\#<≤](?P<branch>(?:[^{{}}|]++|{BRACES})*+)\|?)++\}}
     """,
     regex.VERBOSE,
 )
@@ -32,7 +35,7 @@ class Message:
         self._match = match
         self.text = match[0]
         self.branches = [
-            branch if match["type"] == "select" else _spell_counts(branch)
+            branch if match["type"] in ("select", "choice") else _spell_counts(branch)
             for branch in match.captures("branch")
         ]
 
@@ -42,6 +45,8 @@ class Message:
         for (start, end), translation in reversed(list(zip(spans, translations, strict=True))):
             # Before a brace or `#`, a straight apostrophe would quote the syntax away.
             branch = regex.sub(r"(?<=\p{L})'(?=[{#]|$)", "’", translation).replace(_COUNT, "#")
+            if self._match["type"] == "choice":  # where quoting depends on what a branch holds
+                branch = regex.sub("''?", "’", branch)
             text = text[:start] + branch + text[end:]
         return text
 
@@ -56,7 +61,8 @@ class Message:
 
 def _spell_counts(branch: str) -> str:
     """Leaves alone the `#` of nested messages and of other codes."""
-    blanked = blank_codes(branch)
+    codes = (code for code in find_codes(branch) if code.role not in ("edge", "name"))
+    blanked = replace_codes(branch, ((code, " " * len(code.text)) for code in codes))
     return "".join(
         _COUNT if seen == "#" else kept for kept, seen in zip(branch, blanked, strict=True)
     )

@@ -12,16 +12,21 @@ from typing import NamedTuple
 import regex
 
 from sartor.text import accelerators
+from sartor.text.apostrophes import with_plain_apostrophes
 from sartor.text.codes import Code, Kind, counterparts, replace_codes
+from sartor.text.escapes import Escapes, escape
+from sartor.text.names import with_names_of
 from sartor.text.projection import Links, Tag, project
 from sartor.text.sentences import Sentence
-from sartor.text.superscripts import fold_superscripts
+from sartor.text.superscripts import Ordinal, fold_superscripts, restore_ordinals, take_ordinals
 from sartor.text.words import Span
 
 STAND_IN = regex.compile(r"(?<![A-Z])X(\d+)")
 Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind stand-ins
 
-_COUNT = regex.compile(r"(?i)%[^a-z]*(?:\(\w+\))?[lzj]*[diu]|\W+(?:#|n|num\w*|\w*count|total)\W+s?")
+_COUNT = regex.compile(
+    r"(?i)%[^a-z]*(?:\(\w+\))?[lzj]*[diu]|\W+(?:#|n|num\w*|\w*count|total)\W+s?|\{\w+, ?number.*"
+)
 _WIDE_NUMBER = regex.compile(r"[０-９]+(?:[．，][０-９]+)*％?")
 _QUOTED_SIGN = regex.compile(
     r"""(?<=(?:^|[\s(])(?:["'“‘„‚»「]|«\p{Zs}?))(?:(?!["'])[[:punct:]]){1,3}(?=\p{Zs}?»|["'”’“‘«」])"""
@@ -43,7 +48,7 @@ class Hidden(NamedTuple):
 
     @property
     def keeps_order(self) -> bool:
-        return any(code.is_positional or code.is_tag or code.text in "<>" for code in self.codes)
+        return any(code.is_positional or code.is_tag for code in self.codes)
 
 
 @dataclass(frozen=True)
@@ -52,12 +57,15 @@ class Masked:
     hidden: list[Hidden]
     tags: list[Tag]
     is_shouted: bool
+    escapes: Escapes = ()
+    ordinals: Sequence[Ordinal] = ()
 
     def unmask(self, translation: str, links: Links = ()) -> str:
         """`links` join this text to the translation; they are needed only if there are tags."""
         pieces = project(self.tags, self.text, self._with_counts_apart(translation), links)
         return "".join(
-            piece.text if isinstance(piece, Tag) else self._reveal(piece) for piece in pieces
+            piece.text if isinstance(piece, Tag) else self._reveal(piece)
+            for piece in restore_ordinals(pieces, self.ordinals)
         )
 
     def _with_counts_apart(self, translation: str) -> str:
@@ -69,7 +77,10 @@ class Masked:
 
     def _reveal(self, text: str) -> str:
         pieces = STAND_IN.split(text)
-        pieces[::2] = [piece.upper() if self.is_shouted else piece for piece in pieces[::2]]
+        pieces[::2] = [
+            escape(piece.upper() if self.is_shouted else piece, self.escapes)
+            for piece in pieces[::2]
+        ]
         pieces[1::2] = [self._behind(int(number)) for number in pieces[1::2]]
         return "".join(pieces)
 
@@ -78,21 +89,26 @@ class Masked:
 
 
 def mask(sentence: Sentence, finders: Sequence[Finder] = ()) -> Masked:
-    sentence = fold_superscripts(sentence)
+    sentence, ordinals = _as_read(sentence)
     hidden = _hidden_parts(sentence, finders)
     stand_ins = {part.start: f"X{number}" for number, part in enumerate(hidden, 1)}
     text, tags = _rewrite(sentence, hidden, stand_ins)
     text = _WIDE_NUMBER.sub(lambda number: unicodedata.normalize("NFKC", number[0]), text)
     is_shouted = _is_shouted(text)
-    return Masked(_calm(text) if is_shouted else text, hidden, tags, is_shouted)
+    return Masked(
+        _calm(text) if is_shouted else text, hidden, tags, is_shouted, sentence.escapes, ordinals
+    )
 
 
 def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
     """A stored pair as a model should learn it, or None if its two sides' codes disagree."""
     source, target = (
-        fold_superscripts(Sentence.whole(side).trimmed()[1])
-        for side in accelerators.remove_from_pair(*pair)
+        Sentence.whole(side).trimmed()[1] for side in accelerators.remove_from_pair(*pair)
     )
+    # Of a list's markers and the like, a translator may choose others.
+    kept = [code for code in source.codes if code.role != "edge" or code.text in target.text]
+    source = _as_read(with_names_of(source._replace(codes=kept), target))[0]
+    target = _as_read(target, folds_apostrophes=False)[0]
     masked = mask(source, finders)
     stand_in_of = {part.text: f"X{n}" for n, part in reversed(list(enumerate(masked.hidden, 1)))}
     stand_in_at = {c.start: f"X{n}" for n, part in enumerate(masked.hidden, 1) for c in part.codes}
@@ -118,14 +134,24 @@ def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
     return Pair(masked.text, _calm(text) if masked.is_shouted and _is_shouted(text) else text)
 
 
+def _as_read(
+    sentence: Sentence, *, folds_apostrophes: bool = True
+) -> tuple[Sentence, list[Ordinal]]:
+    """With its escapes as characters, and its raised text out of the way."""
+    if characters := {code: code.character for code in sentence.codes if code.character}:
+        sentence = sentence.with_text_of(characters, as_prose=True)
+    if folds_apostrophes and (text := with_plain_apostrophes(sentence.text)) != sentence.text:
+        sentence = sentence._replace(
+            text=replace_codes(text, ((c, c.text) for c in sentence.codes))
+        )
+    sentence, ordinals = take_ordinals(sentence)
+    return fold_superscripts(sentence), ordinals
+
+
 def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]:
     text = sentence.text
     plain = replace_codes(text, ((code, "\0" * len(code.text)) for code in sentence.codes))
-    found = [
-        Hidden(c.text, c.start, [c])
-        for c in sentence.codes
-        if c.kind not in (Kind.OPEN, Kind.CLOSE)
-    ]
+    found = [Hidden(c.text, c.start, [c]) for c in sentence.codes if not c.is_paired]
     spans = [each.span() for kind in (STAND_IN, _QUOTED_SIGN) for each in kind.finditer(plain)]
     spans += (span for finder in finders for span in finder(plain.replace("\0", " ")))
     found += (
@@ -146,7 +172,7 @@ def _rewrite(
     sentence: Sentence, hidden: list[Hidden], stand_ins: dict[int, str]
 ) -> tuple[str, list[Tag]]:
     """Put the stand-ins in and take the paired tags out, noting where they were."""
-    paired = [code for code in sentence.codes if code.kind in (Kind.OPEN, Kind.CLOSE)]
+    paired = [code for code in sentence.codes if code.is_paired]
     text, tags, done = "", [], 0
     parts: list[Code | Hidden] = [*hidden, *paired]
     for part in sorted(parts, key=lambda part: part.start):

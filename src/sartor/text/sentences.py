@@ -1,23 +1,24 @@
 """Cuts a segment into sentences short enough for a model, and what lies between them."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 import sentencex
 
-from sartor.text.codes import EMOJI, Code, Kind, closers, find_codes, replace_codes
+from sartor.text.codes import Code, Kind, closers, find_codes, replace_codes
+from sartor.text.escapes import Escapes, escapes_of
 from sartor.text.languages import Language
+from sartor.text.syntaxes import SAFE, Syntaxes
 from sartor.text.words import size
 
 MAX_SENTENCE_SIZE = 500  # about 80 words; models begin to drop clauses not far above
 
 _TAG = "\0"
 _WALL = regex.compile(r"[\n\r\t\v\f\x85\u2028\u2029]+| {3,}")
-_AFTER_EMOJI = regex.compile(rf"{EMOJI} +(?=\p{{Lu}})")
-_EDGE_CODE = regex.compile(rf"{EMOJI}|\\[nrt]")
+_BEFORE_CAPITAL = regex.compile(r" +(?=\p{Lu})")
 _GAP = regex.compile(r"(?<=(?:\.\.\.|…)\s+)\W?\p{Lu}{2}")  # `SELECT ... INTO`, or before a code
 _PAUSES = [
     regex.compile(p) for p in (r"[.!?]\S?\s|[。！？]", r"[;:]\s|[；：]", r",\s|[，、]", r"\s")
@@ -27,32 +28,50 @@ _PAUSES = [
 class Sentence(NamedTuple):
     text: str
     codes: list[Code]  # a tag's partner may lie in another sentence
+    escapes: Escapes = ()  # how its translation has to spell some characters
 
     @staticmethod
-    def whole(text: str) -> "Sentence":
-        return Sentence(text, find_codes(text))
+    def whole(text: str, syntaxes: Syntaxes = SAFE) -> "Sentence":
+        codes = find_codes(text, syntaxes)
+        return Sentence(text, codes, escapes_of(text, codes, syntaxes))
+
+    @property
+    def prose(self) -> str:
+        """With its escapes read, and a space for each other code."""
+        return replace_codes(self.text, ((code, code.character or " ") for code in self.codes))
+
+    def with_text_of(self, replacements: Mapping[Code, str], *, as_prose: bool) -> "Sentence":
+        """With other text in place of some codes."""
+        codes, shift = [], 0
+        for code in self.codes:
+            text = replacements.get(code, code.text)
+            if not (as_prose and code in replacements):
+                codes.append(code._replace(text=text, start=code.start + shift))
+            shift += len(text) - len(code.text)
+        changes = ((code, replacements[code]) for code in self.codes if code in replacements)
+        return Sentence(replace_codes(self.text, changes), codes, self.escapes)
 
     def part(self, start: int, end: int) -> "Sentence":
         first, stop = (
             bisect_left(self.codes, at, key=lambda code: code.start) for at in (start, end)
         )
         codes = [code._replace(start=code.start - start) for code in self.codes[first:stop]]
-        return Sentence(self.text[start:end], codes)
+        return Sentence(self.text[start:end], codes, self.escapes)
 
     def trimmed(self) -> tuple[str, "Sentence", str]:
         """Take off what needs no model to find its place: space, emoji and tags at the edges."""
-        text, codes = self
+        text, codes = self.text, self.codes
         closer_of = closers(codes)
         opener_of = {closer: opener for opener, closer in closer_of.items()}
         start, end, first, last = 0, len(text), 0, len(codes) - 1
 
         def is_loose(index: int) -> bool:
             code = codes[index]
-            if code.kind in (Kind.OPEN, Kind.CLOSE):
+            if code.is_paired:
                 partner = closer_of.get(index, opener_of.get(index, -1))
                 opener, closer = sorted([index, partner])
                 return not first <= partner <= last or codes[opener].end == codes[closer].start
-            return code.kind is Kind.BREAK or bool(_EDGE_CODE.fullmatch(code.text))
+            return code.kind is Kind.BREAK or code.role in ("edge", "separator")
 
         while start < end:
             leads = first <= last and codes[first].start == start
@@ -70,11 +89,13 @@ class Sentence(NamedTuple):
         return text[:start], self.part(start, end), text[end:]
 
 
-def split(segment: str, language: Language) -> tuple[list[str], list[Sentence]]:
+def split(
+    segment: str, language: Language, syntaxes: Syntaxes = SAFE
+) -> tuple[list[str], list[Sentence]]:
     """What lies before, between and after the sentences, and the sentences."""
-    whole = Sentence.whole(segment)
+    whole = Sentence.whole(segment, syntaxes)
     if any(code.kind is Kind.BREAK and code.text.startswith("</") for code in whole.codes):
-        whole = Sentence.whole(_unwrap_html(whole))
+        whole = Sentence.whole(_unwrap_html(whole), syntaxes)
     between: list[list[str]] = [[]]
     sentences = []
     for start, end in pairwise(_cuts(whole, language)):
@@ -113,11 +134,11 @@ def _outline(segment: Sentence, wall: str) -> str:
     """The segment at its own length, with nothing in its codes that looks like a sentence's end."""
 
     def blank(code: Code) -> str:
-        if code.kind is Kind.BREAK or code.text in (r"\n", r"\r", r"\t"):
+        if code.kind is Kind.BREAK or code.role == "separator":
             return wall * len(code.text)
-        if code.kind in (Kind.OPEN, Kind.CLOSE):
+        if code.is_paired:
             return _TAG * len(code.text)
-        return code.text if _EDGE_CODE.fullmatch(code.text) else "X" * len(code.text)
+        return code.text if code.role == "edge" else (code.character or "X") * len(code.text)
 
     return replace_codes(segment.text, ((code, blank(code)) for code in segment.codes))
 
@@ -125,7 +146,8 @@ def _outline(segment: Sentence, wall: str) -> str:
 def _cuts(segment: Sentence, language: Language) -> list[int]:
     outline = _outline(segment, wall="\n")
     walls = {at for wall in _WALL.finditer(outline) for at in wall.span()}
-    walls |= {0, len(outline), *(emoji.end() for emoji in _AFTER_EMOJI.finditer(outline))}
+    gaps = (_BEFORE_CAPITAL.match(outline, c.end) for c in segment.codes if c.role == "edge")
+    walls |= {0, len(outline), *(gap.end() for gap in gaps if gap)}
     outline = outline.replace(_TAG, " ")
     cuts = set(walls)
     for start, end in pairwise(sorted(walls)):
