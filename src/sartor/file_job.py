@@ -7,13 +7,14 @@ from pathlib import Path
 from sartor.errors import SartorError
 from sartor.formats.document import Document, Filling, OpenOptions, Slot
 from sartor.formats.documents import (
+    Format,
     format_of,
     notices_of,
     open_document,
     refuse_other_format,
 )
 from sartor.formats.edits import refuse_if_edited
-from sartor.formats.lock import Entry, recording
+from sartor.formats.lock import Author, Entry, recording
 from sartor.formats.output import refuse_to_replace, write_atomically
 from sartor.journal import journal_beside
 from sartor.memory.memory import PathName
@@ -34,7 +35,8 @@ class FileResult:
 class FileJob:
     """`FileJob("job.xlf").run(translator, "job.de.xlf")`.
 
-    `source` helps to guess a Windows code page.
+    `source` helps to guess a Windows code page. With `joins_lines`, a paragraph that is wrapped
+    in plain text is one segment.
     """
 
     def __init__(
@@ -44,10 +46,11 @@ class FileJob:
         source: str | Language | None = None,
         encoding: str | None = None,
         redo_fuzzy: bool = False,
+        joins_lines: bool = True,
     ) -> None:
         self.path = Path(path)
         hints = (Language.parse(source),) if source else ()
-        self._options = OpenOptions(hints, encoding, redo_fuzzy)
+        self._options = OpenOptions(hints, encoding, redo_fuzzy, joins_lines)
         self.format = format_of(self.path, next(iter(hints), None))
         self._unused: Document | None = open_document(self.path, self._options)
         self.languages = self._unused.languages
@@ -71,14 +74,14 @@ class FileJob:
         slots = document.slots(target)
         with journal_beside(output) as journal, recording(output) as recorder:
             results = translator.translate_all(
-                (Segment(s.text, s.context, s.is_prose) for s in slots), journal
+                (Segment(s.text, s.context, s.is_prose, s.flags) for s in slots), journal
             )
             fillings = [
                 Filling(result.translation, result.origin == "memory", list(result.warnings))
                 for result in (watch(results, len(slots)) if watch else results)
             ]
             content = document.render(target, fillings)
-            entries = [] if self.format.has_review_marks else list(map(lock_entry, slots, fillings))
+            entries = lock_entries(self.format, slots, fillings)
             recorder.add(entries)
             if output and not in_place:
                 refuse_if_edited(output, self.format, target)  # in the meantime
@@ -103,10 +106,15 @@ class FileJob:
                 )
 
 
-def lock_entry(slot: Slot, filling: Filling) -> Entry:
-    if filling.is_confirmed:
-        return Entry("person", filling.text, slot.text)
-    return Entry("memory" if filling.is_from_memory else "machine", filling.text, slot.text)
+def lock_entries(kind: Format, slots: Sequence[Slot], fillings: Sequence[Filling]) -> list[Entry]:
+    """Once the document is rendered. Plain text has one a line, as a memory reads it."""
+    entries: list[Entry] = []
+    for slot, filling in () if kind.has_review_marks else zip(slots, fillings, strict=True):
+        author: Author = "memory" if filling.is_from_memory else "machine"
+        sides = [[t] if slot.is_prose else t.split("\n") for t in (filling.text, slot.text)]
+        for translation, source in zip(*sides, strict=True):
+            entries.append(Entry("person" if filling.is_confirmed else author, translation, source))
+    return entries
 
 
 def warnings_of(

@@ -8,6 +8,8 @@ from sartor.memory.matches import Match
 from sartor.text import accelerators, icu
 from sartor.text.languages import Language
 from sartor.text.sentences import join
+from sartor.text.syntaxes import SAFE, Syntaxes
+from sartor.text.wrapping import Layout, rewrap
 
 Origin = Literal["unchanged", "memory", "model", "adapted"]
 _ORIGINS = get_args(Origin)  # of a segment's sentences, the one that comes last here counts
@@ -47,9 +49,11 @@ class Plan:
 
     whole: Translation
     languages: tuple[Language, Language]
+    syntaxes: Syntaxes = SAFE
     between: list[str] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
     accelerator: accelerators.Accelerator | None = None
+    layouts: list[Layout | None] = field(default_factory=list)  # by line, if any was wrapped
     messages: list[tuple[icu.Message, list["Plan"]]] = field(default_factory=list)  # by branch
 
     @property
@@ -62,8 +66,11 @@ class Plan:
         if not self.parts:
             return self.whole
         parts, (source, target) = [part.translation() for part in self.parts], self.languages
-        joined = join(self.between, list(map(str, parts)), source, target)
-        text, warnings = accelerators.restore(joined, self.accelerator), []
+        texts = [str(part).replace("\n", " ") if self.layouts else str(part) for part in parts]
+        joined = join(self.between, texts, source, target)
+        if self.layouts:
+            joined = rewrap(joined, self.layouts, self.syntaxes)
+        text, warnings = accelerators.restore(joined, self.accelerator, self.syntaxes), []
         for message, plans in self.messages:
             branches = [plan.assemble() for plan in plans]
             text = text.replace(message.text, message.with_branches(list(map(str, branches))))

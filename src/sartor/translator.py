@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -18,7 +18,7 @@ from sartor.errors import NoModelError, SartorError
 from sartor.formats.units import ReadOptions
 from sartor.journal import Journal
 from sartor.memory.glossary import Glossary
-from sartor.memory.matches import Neighbours
+from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory, PathName
 from sartor.model_folder import read_manifest
 from sartor.plan import Part, Plan, Translation
@@ -29,12 +29,15 @@ from sartor.selection.selector import Selector
 from sartor.selection.style import MemoryStyle
 from sartor.text import accelerators, icu
 from sartor.text.checks import missing_terms
-from sartor.text.codes import blank_codes
+from sartor.text.escapes import escape_stored
 from sartor.text.exact import carry_over, placeholder_faults
 from sartor.text.languages import Language
-from sartor.text.masking import mask
+from sartor.text.masking import Pair, mask
+from sartor.text.names import with_names_translated
 from sartor.text.numbers import localise
 from sartor.text.sentences import split
+from sartor.text.syntaxes import flags_like, select
+from sartor.text.wrapping import unwrap
 
 log = logging.getLogger(__name__)
 
@@ -42,12 +45,14 @@ MAX_BEAM = 16
 CHUNK = 128  # segments in hand at a time
 REPORTED_MATCHES = 3
 DRAFTS = 16
+PAIRS_A_NAME = 8  # that are searched for its translation
 
 
 class Segment(NamedTuple):
     text: str
     context: str = ""  # such as a PO file's msgctxt: decides between stored translations
-    is_prose: bool = False  # then `&` and `_` mark no accelerators
+    is_prose: bool = False  # then `&` and `_` mark no accelerators, and line breaks are meant
+    flags: tuple[str, ...] = ()  # as in a PO file, such as `c-format`: they select syntaxes
 
 
 class Translator:
@@ -208,21 +213,25 @@ class Translator:
         whole, neighbours = self._look_up(segment)
         if whole.origin == "memory":
             return Plan(whole, self.languages)
-        text, accelerator = (
-            (segment.text, None) if segment.is_prose else accelerators.remove(segment.text)
-        )
-        between, sentences = split(text, self.languages[0])
-        plan = Plan(whole, self.languages, between, [], accelerator)
+        flags = segment.flags or flags_like(segment.text, (each.target for each in whole.matches))
+        text, plan = segment.text, Plan(whole, self.languages, select(tuple(flags)))
+        if not segment.is_prose:
+            text, plan.accelerator = accelerators.remove(text, plan.syntaxes)
+            text, plan.layouts = unwrap(text, plan.syntaxes)
+        plan.between, sentences = split(text, self.languages[0], plan.syntaxes)
         for sentence in sentences:
             result, near = Translation(text, text, "unchanged"), neighbours
             if sentence.text != segment.text:
-                result, near = self._look_up(Segment(sentence.text, segment.context))
+                result, near = self._look_up(segment._replace(text=sentence.text))
             plan.parts.append(Part(result))
             if result.origin == "memory":
                 continue
-            if regex.search(r"\p{L}", blank_codes(sentence.text)):
-                matches = self._selector.select(sentence, near) if self.adapt else []
-                terms = self.glossary.terms_in(sentence.text)
+            has_words = regex.search(r"\p{L}", sentence.prose)
+            matches = self._selector.select(sentence, near) if self.adapt and has_words else []
+            if self.adapt:
+                sentence = with_names_translated(sentence, partial(self._pairs_with, matches))
+            if has_words:
+                terms = self.glossary.terms_in(sentence.prose)
                 waiting.append((plan.parts[-1], Task(sentence, matches, terms)))
             else:
                 result.translation = localise(sentence, self.languages)
@@ -231,6 +240,14 @@ class Translator:
             plan.messages.append((message, branches))
         return plan
 
+    def _pairs_with(self, matches: Sequence[Match], name: str) -> list[Pair]:
+        found = [match for match in matches if name in match.source] or [
+            match
+            for match in self.memory.neighbours(name, broad=True).best(PAIRS_A_NAME)
+            if name in match.source
+        ]
+        return [Pair(match.source, match.target) for match in found]
+
     def _look_up(self, segment: Segment) -> tuple[Translation, Neighbours]:
         """The stored translation if there is one, or else the text itself."""
         text = segment.text
@@ -238,7 +255,9 @@ class Translator:
         matches = neighbours.best(REPORTED_MATCHES)
         for match in matches:
             if match.similarity == 1 and (stored := carry_over(match.source, match.target, text)):
-                warnings = placeholder_faults(text, stored)
+                syntaxes = select(tuple(segment.flags))
+                stored = escape_stored(stored, text, syntaxes)
+                warnings = placeholder_faults(text, stored, syntaxes)
                 warnings += (f.message for f in missing_terms(self.glossary.terms_in(text), stored))
                 return Translation(text, stored, "memory", warnings, matches), neighbours
         if self.recipe.similarity != "levenshtein" and text.strip():

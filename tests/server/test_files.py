@@ -70,3 +70,19 @@ def test_jobs_that_an_older_workbench_began_can_be_finished(client):
     content, (warning,) = fill("a.docx", saved.getvalue())
     assert docx.Document(io.BytesIO(content)).paragraphs[0].text == "Los"
     assert "left untranslated" in warning
+
+
+def test_wrapped_lines_are_one_segment_except_in_a_job_of_the_first_release(store):
+    def fill(job, *segments):
+        answer = client.post("/api/files/fill", json=job | {"segments": segments})
+        return base64.b64decode(answer.json()["content"]).decode()
+
+    old = upload("a.txt", "Stop. Let the engine cool before\nyou open the cap.")
+    new = old | {"joins_lines": True}
+    with serving(store) as client:
+        assert len(client.post("/api/files/segments", json=new).json()) == 1
+        assert fill(new, {"unit": 0, "translation": "Erst kühlen"}) == "Erst\nkühlen"
+        cut_otherwise = [(0, "Stop. Let", "A"), (0, "the engine", "B"), (0, "cool before", "C")]
+        keys = "unit", "text", "translation"
+        segments = [dict(zip(keys, each, strict=True)) for each in [*cut_otherwise, (1, "", "D")]]
+        assert fill(old, *segments) == "A B C\nD"

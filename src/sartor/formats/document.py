@@ -12,6 +12,7 @@ class OpenOptions:
     languages: tuple[Language, ...] = ()  # those that the user named, as hints for the encoding
     encoding: str | None = None
     redo_fuzzy: bool = False
+    joins_lines: bool = False  # of a paragraph that is wrapped in plain text
 
 
 class Slot(NamedTuple):
@@ -21,6 +22,7 @@ class Slot(NamedTuple):
     place: str  # for messages: "line 12"
     context: str = ""
     is_prose: bool = False  # as opposed to text that may be a menu's
+    flags: tuple[str, ...] = ()  # that name the syntaxes of its codes
 
 
 @dataclass

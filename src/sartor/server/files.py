@@ -13,7 +13,7 @@ from fastapi import APIRouter
 from pydantic import Base64Bytes, BaseModel, Field
 
 from sartor.errors import SartorError
-from sartor.file_job import FileJob, lock_entry, warnings_of
+from sartor.file_job import FileJob, lock_entries, warnings_of
 from sartor.formats.document import Document, Filling, Slot
 from sartor.formats.documents import Format, format_of
 from sartor.formats.lock import Entry, recording
@@ -23,8 +23,10 @@ from sartor.server.desk import Languages
 from sartor.server.guard import UPLOADS
 from sartor.server.schemas import LanguagePair, Text
 from sartor.text import sentences
-from sartor.text.codes import Kind, find_codes
+from sartor.text.codes import Kind, blank_codes, find_codes
 from sartor.text.limits import refuse_unfit
+from sartor.text.syntaxes import select
+from sartor.text.wrapping import unwrap
 
 router = APIRouter(prefix=UPLOADS.rstrip("/"))
 
@@ -39,6 +41,7 @@ class Upload(LanguagePair):
 
 class Job(Upload):
     redo_fuzzy: bool = Field(False, description="also fuzzy, draft and needs-review units")
+    joins_lines: bool = Field(False, description="a paragraph wrapped in plain text is one unit")
 
 
 class Part(Text):
@@ -48,6 +51,7 @@ class Part(Text):
 
 class Filled(BaseModel):
     unit: int
+    text: str = Field("", description="as it was given, which shows its place in the unit")
     translation: str
     is_confirmed: bool = Field(False, description="if not, it is marked for review")
 
@@ -82,7 +86,14 @@ async def segments(desk: TheDesk, job: Job) -> list[Part]:
     units = await asyncio.to_thread(read)
     whole = await desk.read(languages, stored_whole)
     return [
-        Part(text=text, context=slot.context, is_prose=slot.is_prose, unit=unit, place=slot.place)
+        Part(
+            text=text,
+            context=slot.context,
+            is_prose=slot.is_prose,
+            flags=list(slot.flags),
+            unit=unit,
+            place=slot.place,
+        )
         for unit, (slot, parts) in enumerate(units)
         for text in ([slot.text] if slot.text in whole else parts)
         if text.strip()
@@ -103,7 +114,7 @@ async def fill(desk: TheDesk, job: FilledJob) -> Finished:
         fillings = _fillings(job, kind, slots, languages)
         content = base64.b64encode(document.render(languages[1], fillings)).decode()
         warnings = [f"{place}: {each}" for place, each in warnings_of(document, slots, fillings)]
-        entries = [] if kind.has_review_marks else list(map(lock_entry, slots, fillings))
+        entries = lock_entries(kind, slots, fillings)
         return Finished(content=content, warnings=warnings), entries
 
     def record() -> None:
@@ -133,7 +144,9 @@ async def import_pairs(desk: TheDesk, upload: Upload) -> Imported:
 
 def _open(job: Job, languages: Languages) -> tuple[Format, Document, list[Slot]]:
     with _on_disk(job) as path:
-        file = FileJob(path, source=languages[0], redo_fuzzy=job.redo_fuzzy)
+        file = FileJob(
+            path, source=languages[0], redo_fuzzy=job.redo_fuzzy, joins_lines=job.joins_lines
+        )
         document = file.open(languages)
         return file.format, document, document.slots(languages[1])
 
@@ -172,8 +185,11 @@ def _fillings(
 
 
 def _sentences(slot: Slot, languages: Languages) -> list[str]:
-    """A unit stays whole if it has a key of its own, or arguments or tags to keep in order."""
-    if slot.context or any(code.kind is not Kind.LITERAL for code in find_codes(slot.text)):
+    """A unit stays whole if it has a key of its own, lines to wrap, or codes to keep in order."""
+    codes = find_codes(slot.text, select(slot.flags))
+    if slot.context or any(code.kind is not Kind.LITERAL for code in codes):
+        return [slot.text]
+    if unwrap(slot.text)[1] and not slot.is_prose:
         return [slot.text]
     _, found = sentences.split(slot.text, languages[0])
     return [each.text for each in found] if len(found) > 1 else [slot.text]
@@ -182,12 +198,24 @@ def _sentences(slot: Slot, languages: Languages) -> list[str]:
 def _filling(slot: Slot, parts: list[Filled], languages: Languages) -> Filling:
     texts = [part.translation for part in parts] or [slot.text] * (not slot.text.strip())
     if len(texts) != 1:
-        between, found = sentences.split(slot.text, languages[0])
-        if len(found) != len(texts) or not texts:
+        between = _between(slot.text, parts) or sentences.split(slot.text, languages[0])[0]
+        if len(between) != len(texts) + 1 or not texts:
             raise SartorError(f"{slot.place}: {len(texts)} translations do not fit its segments")
         texts = [sentences.join(between, texts, *languages)]
     is_confirmed = all(part.is_confirmed for part in parts)
     return Filling(texts[0], is_confirmed, [], is_confirmed)
+
+
+def _between(text: str, parts: list[Filled]) -> list[str] | None:
+    """What lies around them, wherever the version that began the job made its cuts."""
+    between, done = [], 0
+    for part in parts:
+        if not part.text or (start := text.find(part.text, done)) < 0:
+            return None
+        between.append(text[done:start])
+        done = start + len(part.text)
+    between.append(text[done:])
+    return None if any(map(str.isalpha, blank_codes("".join(between)))) else between
 
 
 @contextmanager

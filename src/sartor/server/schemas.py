@@ -23,9 +23,10 @@ class Text(BaseModel):
     text: str
     context: str = Field("", description="such as a PO file's msgctxt")
     is_prose: bool = Field(False, description="then & and _ mark no accelerators")
+    flags: list[str] = Field([], max_length=50, description="as in a PO file, such as c-format")
 
     def as_segment(self) -> Segment:
-        return Segment(self.text, self.context, self.is_prose)
+        return Segment(self.text, self.context, self.is_prose, tuple(self.flags))
 
 
 class Stretch(BaseModel):

@@ -9,6 +9,9 @@ const SIMILAR = 0.3; // the share of their words that two segments have in commo
 const RARE = 0.05; // or else they share a word that only so many of the segments have
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}]+/gu;
 
+/** How a job's file is read, which has to be the same when it is filled in. */
+const reading = (job) => ({ ...job.languages, redo_fuzzy: job.redoFuzzy, joins_lines: job.joinsLines });
+
 export class Job {
   /** Is told of each segment that changes. */
   onChange = () => {};
@@ -25,8 +28,8 @@ export class Job {
   /** Gives its id. */
   static async create(file, languages, options) {
     const { name, content } = await api.upload(file);
-    const about = { id: Date.now(), name, languages, ...options };
-    const parts = await api.post("files/segments", { name, content, ...languages, redo_fuzzy: about.redoFuzzy });
+    const about = { id: Date.now(), name, languages, joinsLines: true, ...options };
+    const parts = await api.post("files/segments", { name, content, ...reading(about) });
     if (!parts.length) throw new Error(`${name} has nothing left to translate`);
     const blank = { job: about.id, translation: "", warnings: [], matches: [], isDue: true };
     await shelf.add(about, content, parts.map((part, index) => ({ ...part, ...blank, index })));
@@ -77,11 +80,12 @@ export class Job {
   async finishedFile() {
     const segments = this.segments.map((each) => ({
       unit: each.unit,
+      text: each.text,
       translation: each.translation,
       is_confirmed: Boolean(each.isConfirmed),
     }));
-    const file = { name: this.name, content: await shelf.content(this.id), redo_fuzzy: this.redoFuzzy };
-    const { content, warnings } = await api.post("files/fill", { ...file, ...this.languages, segments });
+    const file = { name: this.name, content: await shelf.content(this.id) };
+    const { content, warnings } = await api.post("files/fill", { ...file, ...reading(this), segments });
     return { blob: new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))]), warnings };
   }
 
@@ -98,7 +102,7 @@ export class Job {
   }
 
   async #translate(batch) {
-    const segments = batch.map(({ text, context, is_prose }) => ({ text, context, is_prose }));
+    const segments = batch.map(({ text, context, is_prose, flags }) => ({ text, context, is_prose, flags }));
     try {
       return await api.post("translate", { ...this.languages, segments });
     } catch (error) {
