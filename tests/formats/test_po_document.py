@@ -148,3 +148,22 @@ def test_rare_escapes_missing_forms_and_edge_newlines(tmp_path):
     ):
         assert line in path.read_text("utf-8").splitlines()
     check_with_msgfmt(path)
+
+
+def test_flags_select_the_syntax_and_credits_stay_empty(tmp_path):
+    (tmp_path / "a.pot").write_text(
+        '#, java-format\nmsgid "Read {0}"\nmsgstr ""\n\n'
+        '#, qt-format\nmsgid "the %1st"\nmsgstr ""\n\n'
+        'msgid "translator_credits"\nmsgstr ""\n\n'
+        'msgctxt "EMAIL OF TRANSLATORS"\nmsgid "Your emails"\nmsgstr ""\n'
+    )
+    translator = pseudo_translator()
+    answers = {"Read X1": "L'aide X1", "the X1st": "le X1er"}
+    translator.engine.answer = lambda request: answers[request.text]
+    entries = polib.pofile(FileJob(tmp_path / "a.pot").run(translator).content.decode())
+    assert [(entry.msgstr, entry.fuzzy) for entry in entries] == [
+        ("L''aide {0}", True),
+        ("le %1er", True),
+        ("", False),
+        ("", False),
+    ]

@@ -14,8 +14,9 @@ from sartor.errors import SartorError
 from sartor.formats.document import Filling, OpenOptions, Slot
 from sartor.formats.po import languages_of, parse_po, plural_context, plural_counts, plural_source
 from sartor.formats.text_files import read_text
-from sartor.text.codes import find_codes
+from sartor.text.codes import Kind, find_codes
 from sartor.text.languages import Language
+from sartor.text.syntaxes import select
 
 _RARE_ESCAPE = re.compile(r"(?<!\\)\\(?:[0-7]{1,3}|x[0-9a-fA-F]+|a)")
 _COUNT = re.compile(r"%(?:\d+\$|\(\w+\))?'?[lzj]*[diu]|%n|%1")
@@ -77,6 +78,8 @@ class PoDocument:
         edits, confirmed = [], set()
         for (entry, block), forms in zip(self._open, self._forms(target), strict=True):
             own = list(islice(remaining, sum(1 + bool(f.placeholder) for f in forms if f)))
+            if _is_for_credits(entry) and not own[0].text:
+                continue
             if all(filling.is_confirmed for filling in own):
                 confirmed.add(block)
             unused = iter(own)
@@ -134,13 +137,14 @@ class PoDocument:
         """For each open entry, its forms in order, with None for one that is there already."""
         counts = plural_counts(self._plural_forms(target))
         for entry, block in self._open:
-            place, context = f"line {block.keywords + 1}", entry.msgctxt or ""
+            flags = tuple(flag for flag in entry.flags if flag != "fuzzy")
+            slot = Slot(entry.msgid, f"line {block.keywords + 1}", entry.msgctxt or "", flags=flags)
             if not entry.msgid_plural:
-                yield [_Form(Slot(entry.msgid, place, context))]
+                yield [_Form(slot._replace(text="") if _is_for_credits(entry) else slot)]
                 continue
             kept = {} if self._redo_fuzzy and entry.fuzzy else entry.msgstr_plural
             yield [
-                None if kept.get(form) else _plural_form(entry, numbers, len(counts), place)
+                None if kept.get(form) else _plural_form(entry, numbers, len(counts), slot)
                 for form, numbers in counts.items()
             ]
 
@@ -155,10 +159,10 @@ class PoDocument:
         return metadata
 
 
-def _plural_form(entry: polib.POEntry, numbers: list[int], form_count: int, place: str) -> _Form:
+def _plural_form(entry: polib.POEntry, numbers: list[int], form_count: int, slot: Slot) -> _Form:
     text = plural_source(entry, numbers)
-    slot = Slot(text, place, plural_context(entry.msgctxt, numbers))
-    codes = [code.text for code in find_codes(text)]
+    slot = slot._replace(text=text, context=plural_context(entry.msgctxt, numbers))
+    codes = _arguments(text, slot)
     count = next(filter(_COUNT.fullmatch, codes), codes[0] if len(codes) == 1 else "")
     # With several plurals, only a real number tells the model which one is meant.
     if form_count > 2 and numbers and text != entry.msgid and count and text.count(count) == 1:
@@ -173,8 +177,19 @@ def _choose(form: _Form, fillings: Iterator[Filling]) -> str:
     counted, found = re.subn(
         rf"(?<![\w%$]){form.number}(?![\w$])", lambda _: form.placeholder, next(fillings).text
     )
-    in_order = [c.text for c in find_codes(counted)] == [c.text for c in find_codes(plain.text)]
+    in_order = _arguments(counted, form.slot) == _arguments(plain.text, form.slot)
     return counted if found == 1 and in_order and not plain.is_from_memory else plain.text
+
+
+def _arguments(text: str, slot: Slot) -> list[str]:
+    codes = find_codes(text, select(slot.flags))
+    return [code.text for code in codes if code.kind is Kind.PLACEHOLDER]
+
+
+def _is_for_credits(entry: polib.POEntry) -> bool:
+    """GNOME's and KDE's places for translators to write their own names."""
+    is_gnome = re.fullmatch(r"translator[-_]credits", entry.msgid, re.IGNORECASE)
+    return bool(is_gnome or re.fullmatch(r"\w+ OF TRANSLATORS", entry.msgctxt or ""))
 
 
 def _is_translated(entry: polib.POEntry, form_count: int) -> bool:
