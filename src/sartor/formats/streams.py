@@ -61,11 +61,12 @@ class _Bounded(io.RawIOBase):
 
 
 def read_bytes(path: Path) -> bytes:
+    data = io.BytesIO()
     with open_bytes(path) as stream:
-        data = stream.read(MAX_WHOLE_FILE + 1)
-    if len(data) > MAX_WHOLE_FILE:
-        raise SartorError(f"{path}: larger than {MAX_WHOLE_FILE:,} bytes")
-    return data
+        while data.write(stream.read(1 << 20)):  # `read` first allocates all that it is asked for
+            if data.tell() > MAX_WHOLE_FILE:
+                raise SartorError(f"{path}: larger than {MAX_WHOLE_FILE:,} bytes")
+    return data.getvalue()
 
 
 @contextmanager
