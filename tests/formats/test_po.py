@@ -1,14 +1,16 @@
+import re
 import shutil
 import struct
 import subprocess
 from contextlib import suppress
 
 import pytest
+from engines import pseudo_translator
 from hypothesis import given
 from hypothesis import strategies as st
-from mutations import mutated
+from mutations import capped, mutated
 
-from sartor import Memory, SartorError
+from sartor import FileJob, Memory, SartorError
 from sartor.formats.readers import read_units
 from sartor.formats.units import ReadOptions, Unit
 
@@ -127,7 +129,7 @@ def test_a_compiled_catalogue_cannot_unpack_without_bounds(tmp_path):
 
 def gives_pairs_or_an_error(path, content):
     path.write_bytes(content)
-    with suppress(SartorError):
+    with capped(), suppress(SartorError):
         assert Memory(path).reports[0].read <= len(content)
 
 
@@ -138,6 +140,62 @@ PO_PIECES = [b"\n", b'"', b"\\", b"#~", b"#|", b"\nmsgstr[", b'\nmsgid "', b"(" 
 @given(content=mutated(SOUND.encode(), PO_PIECES) | st.binary())
 def test_any_po_gives_pairs_or_an_error(tmp_path_factory, content):
     gives_pairs_or_an_error(tmp_path_factory.getbasetemp() / "fuzzed.po", content)
+
+
+@given(content=mutated(SOUND.encode(), PO_PIECES))
+def test_any_po_gives_a_translation_or_an_error(tmp_path_factory, content):
+    (path := tmp_path_factory.getbasetemp() / "fuzzed.po").write_bytes(content)
+    translator = pseudo_translator(target="ru")
+    with capped(), suppress(SartorError):
+        FileJob(path, redo_fuzzy=True).run(translator)
+
+
+@pytest.mark.parametrize("scrap", ["\n", " ", "#\n", "#, a\n", '#~ "a"\n', '"a"\n', "\\"])
+@pytest.mark.parametrize("after", ['msgid "Later"\n', 'msgid "Later', 'msgstr "Открыто"\n'])
+def test_a_large_and_odd_po(tmp_path, after, scrap):
+    path = tmp_path / "odd.po"
+    gives_pairs_or_an_error(path, SOUND.replace(after, after + scrap * 20_000, 1).encode())
+    with capped(), suppress(SartorError):
+        FileJob(path)
+
+
+def test_a_long_plural_rule(tmp_path):
+    rule = "nplurals=99; plural=" + "*".join(["(n+9999999)"] * 80) + "%99;"
+    text = re.sub("nplurals.*;", rule, SOUND)
+    gives_pairs_or_an_error(tmp_path / "odd.po", text.encode())
+
+
+STRINGS = st.lists(
+    st.lists(st.sampled_from([*"aß #%\f", "\\n", '\\"', "\\\\", "\\033", "msgstr"]), max_size=4),
+    min_size=1,
+    max_size=3,
+).map(lambda lines: "\n".join(f'"{"".join(line)}"' for line in lines) + '\n"z"\n')
+COMMENTS = st.lists(
+    st.sampled_from(["#\n", "# ß\n", "#. a\n", "#: a.c:1\n", "#, fuzzy\n", '#| msgid "a"\n', "\n"]),
+    max_size=3,
+).map("".join)
+SETTLED_ENTRIES = st.one_of(
+    st.builds("{}msgid {}msgstr  {}".format, COMMENTS, STRINGS, STRINGS),
+    st.builds("{0}msgctxt {1}msgid {1}msgstr {2}".format, COMMENTS, STRINGS, STRINGS),
+    st.builds("msgid {0}msgid_plural {0}msgstr[0] {1}msgstr[1] {1}".format, STRINGS, STRINGS),
+    st.just('#~ msgid "Gone"\n#~ msgstr ""\n'),
+)
+HEADER = 'msgid ""\nmsgstr ""\n"Language: de\\n"\n"Content-Type: text/plain; charset={}\\n"\n'
+
+
+@given(
+    entries=st.lists(SETTLED_ENTRIES, min_size=1, max_size=4),
+    charset=st.sampled_from(["UTF-8", "ISO-8859-1"]),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    end=st.sampled_from(["\n", "\n\n"]),
+)
+def test_a_po_with_nothing_to_translate_comes_back_unchanged(
+    tmp_path_factory, entries, charset, newline, end
+):
+    text = "\n".join([HEADER.format(charset), *entries]).rstrip("\n") + end
+    content = text.replace("\n", newline).encode(charset)
+    (path := tmp_path_factory.getbasetemp() / "settled.po").write_bytes(content)
+    assert FileJob(path, source="en").run(pseudo_translator()).content == content
 
 
 @pytest.fixture(scope="module")

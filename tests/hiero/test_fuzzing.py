@@ -1,14 +1,12 @@
 """Whatever a grammar or an ARPA file holds, it gives a result or a clear error, within caps."""
 
 import math
-import time
-import tracemalloc
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from mutations import mutated
+from mutations import capped, mutated
 
 from sartor.errors import SartorError
 from sartor.hiero.decoding.decoder import Decoder, Search
@@ -20,7 +18,6 @@ from sartor.hiero.vocabulary import Vocabulary
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-MAX_SECONDS, MAX_BYTES = 5, 200_000_000
 GRAMMAR = b"""[X] ||| a ||| x ||| A=-1 B=2e0 ||| 0-0
 [X] ||| b [X,1] a ||| x [X,1] y ||| A=0.5 ||| 0-2 2-0
 [X] ||| [X,1] b [X,2] ||| [2] y [1] ||| 1 2
@@ -53,18 +50,6 @@ def damaged(content, pieces):
     return mutated(content, pieces) | changes.map(
         lambda changed: b" ".join(changed.get(place, word) for place, word in enumerate(words))
     )
-
-
-@contextmanager
-def capped():
-    start = time.process_time()
-    tracemalloc.start()
-    try:
-        yield
-        assert tracemalloc.get_traced_memory()[1] < MAX_BYTES
-    finally:
-        tracemalloc.stop()
-    assert time.process_time() - start < MAX_SECONDS
 
 
 def write(folder, grammar=GRAMMAR, arpa=ARPA):

@@ -70,12 +70,13 @@ def plural_counts(header: str) -> dict[int, list[int]]:
     if not found:
         return {}
     try:
-        form_of = gettext.c2py(found[2])
-        return {
-            form: [n for n in range(200) if form_of(n) == form] for form in range(int(found[1]))
-        }
+        forms = list(map(gettext.c2py(found[2]), range(200)))
     except (ValueError, ZeroDivisionError):
         return {}
+    return {
+        form: [n for n, its_form in enumerate(forms) if its_form == form]
+        for form in range(int(found[1]))
+    }
 
 
 def parse_po(file: TextFile, path: Path) -> polib.POFile:
