@@ -82,6 +82,8 @@ CONFIRMED = [
 DRAFTS = [
     (on_target, 'state="needs-l10n"'),
     (on_target, 'state-qualifier="fuzzy-match"'),
+    (on_target, 'state="translated" state-qualifier="rejected-inaccurate"'),
+    *((on_target, f'state="{each}"') for each in ("x-rejected", "x-NeedsProofreading")),
     (trados, 'conf="RejectedTranslation"'),
     *((on_unit, f'mq:status="{each}"') for each in ("Rejected", "PreTranslated")),
     *((on_unit, f'mq:status="{each}"') for each in ("MachineTranslated", "AssembledFromFragments")),

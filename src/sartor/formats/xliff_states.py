@@ -1,5 +1,6 @@
 """How each dialect of XLIFF records a segment's review, both to read it and to write it."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,6 +12,8 @@ from sartor.formats.xml import Element, child, inherited
 SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 MEMOQ = "{MQXliff}"
 PHRASE = "{http://www.memsource.com/mxlf/2.0}"
+
+_UNFINISHED = re.compile(r"(?i)rejected|draft|fuzzy|needs")  # as a tool's own `x-` state may say
 
 
 class State(Enum):
@@ -50,15 +53,18 @@ class Xliff1Status(Status):
         target = child(self.element, "target")
         attributes = {} if target is None else dict(target.items())
         state, approved = attributes.get("state", ""), self.element.get("approved")
+        qualifier = attributes.get("state-qualifier", "")
         if state in ("new", "needs-translation"):
             return State.NEW
+        if _UNFINISHED.search(state) or qualifier.startswith("rejected"):
+            return State.DRAFT
         if state and not state.startswith("x-"):
             is_done = state in ("translated", "reviewed", "final", "signed-off")
             return State.CONFIRMED if is_done else State.DRAFT
         if approved:
             return State.CONFIRMED if approved == "yes" else State.NEW
         guesses = ("mt-suggestion", "leveraged-mt", "fuzzy-match", "tm-suggestion")
-        return State.DRAFT if attributes.get("state-qualifier") in guesses else State.UNSTATED
+        return State.DRAFT if qualifier in guesses else State.UNSTATED
 
     def confirm(self) -> None:
         self._target.set("state", "translated")
