@@ -153,13 +153,14 @@ def ph(name):
             "{CLOSE_HEADING_LEVEL1}",
             "<g1>a</g1>\n<g2>b</g2>",
         ),
+        ("a {START_TAG_MY-LINK_2}b{CLOSE_TAG_MY-LINK}", "a <g1>b</g1>"),
         ("a{LINE_BREAK}b", "a\n<x1/>\nb"),
         ("from {START_DATE} to {CLOSE_TIME}", "from <x1/> to <x2/>"),
     ],
 )
 @pytest.mark.parametrize("code", [x, ph])
 def test_angulars_start_and_close_placeholders_are_a_pair(tmp_path, code, template, expected):
-    source = re.sub(r"\{(\w+)\}", lambda found: code(found[1]), template)
+    source = re.sub(r"\{([\w-]+)\}", lambda found: code(found[1]), template)
     segment = f"<segment><source>{source}</source></segment>"
     result = translate(
         tmp_path,

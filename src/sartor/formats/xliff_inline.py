@@ -18,8 +18,8 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(["bpt", "bx", "sc", "sm"], "open"),
     **dict.fromkeys(["ept", "ex", "ec", "em"], "close"),
 }
-_ANGULAR_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
-_ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")  # the number tells like tags apart
+_ANGULAR_NAME = re.compile(r"[A-Z][A-Z0-9_-]+")
+_ANGULAR_TAG = re.compile(r"(START|CLOSE)_([\w-]+?)(?:_\d+)?")  # a number tells like tags apart
 _ANGULAR_BLOCK = re.compile(
     r"(?:LINE_BREAK|HORIZONTAL_RULE|(?:START|CLOSE)_(?:PARAGRAPH|HEADING_LEVEL\d|LIST_ITEM"
     r"|(?:UN)?ORDERED_LIST|TABLE_[A-Z_]+|TAG_(?:DIV|SECTION|BLOCKQUOTE|TABLE|D[LTD])))(?:_\d+)?"
