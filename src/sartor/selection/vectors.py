@@ -29,14 +29,13 @@ class VectorIndex:
 
     def __init__(self, memory: Memory, judge: Judge, measure: str) -> None:
         self._memory, self._judge, self._in_context = memory, judge, measure == "encoder"
-        folder = memory.cache_folder
-        self._path = folder and folder / f"{measure}-{judge.stamp}.npz"
+        self._name = f"{measure}-{judge.stamp}.npz"
         self._snapshot: Snapshot | None = None
         self._matches: list[Match] = []
         self._keys, self._vectors = NONE_SEEN, np.empty((0, 0), np.float32)
         with suppress(OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
-            if self._path:
-                with np.load(self._path) as stored:
+            if folder := memory.cache_folder:
+                with np.load(folder / self._name) as stored:
                     self._keys, self._vectors = stored["keys"], stored["vectors"].astype(np.float32)
 
     def nearest(self, text: str, count: int) -> list[Match]:
@@ -72,10 +71,12 @@ class VectorIndex:
             order[np.searchsorted(known[order], keys)]
         ]
         self._keys, self._matches, self._snapshot = keys, list(by_source.values()), now
-        if self._path and (
-            len(known) > len(keys) or len(missing) >= min(WORTH_SAVING, len(keys) / 10)
-        ):
-            with suppress(SartorError), write_atomically(self._path, is_private=True) as stream:
+        is_due = len(known) > len(keys) or len(missing) >= min(WORTH_SAVING, len(keys) / 10)
+        if is_due and (folder := self._memory.cache_folder):  # which may be another one by now
+            with (
+                suppress(SartorError),
+                write_atomically(folder / self._name, is_private=True) as stream,
+            ):
                 np.savez(stream, keys=keys, vectors=self._vectors.astype(np.float16))
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
