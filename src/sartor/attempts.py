@@ -1,6 +1,6 @@
 """Has an engine translate a sentence, checks the result, and retries more safely if it fails."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -13,6 +13,7 @@ from sartor.memory.matches import Match
 from sartor.memory.splitting import fingerprints_of
 from sartor.selection.effort import Effort
 from sartor.selection.examples import as_examples
+from sartor.selection.style import MemoryStyle
 from sartor.text.agreement import agreements
 from sartor.text.checks import BREAKS_PROGRAM, MISLEADS, Checked, Checker, Fault
 from sartor.text.codes import blank_codes
@@ -22,7 +23,7 @@ from sartor.text.negation import has_as_many_negations
 from sartor.text.numbers import number_spans, reconcile
 from sartor.text.sentences import Sentence, cuts_for_length
 from sartor.text.terminology import Term
-from sartor.text.typography import Style, Typography
+from sartor.text.typography import Typography
 from sartor.text.words import Span, size
 
 Outcome = TypeVar("Outcome")
@@ -80,7 +81,7 @@ class Attempts:
     beam: int
     is_dense: bool
     effort: Effort
-    style: Callable[[], Style] = dict  # of the whole memory
+    style: MemoryStyle
     step_scale: float = 1.0
 
     @property
@@ -121,7 +122,7 @@ class Attempts:
             self.is_dense,
             self.effort,
             self.step_scale,
-            sorted(map(repr, self.style().items())),
+            sorted(map(repr, self.style.typography().items())),
             task.sentence,
             pairs,
             task.terms,
@@ -136,7 +137,7 @@ class Attempts:
         ]
         masked = mask(task.sentence, finders)
         matches = task.matches[: way.examples] if way.strength else []
-        examples = as_examples(matches, masked.text, finders)
+        examples = as_examples(matches, masked, finders, self.style.related)
         text = masked.text
         for term in task.terms if way.brings_terms else ():
             text = term.brought_into(text)
@@ -144,7 +145,8 @@ class Attempts:
             examples[1:1] = [
                 Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
             ]
-        drafts = task.drafts if way.strength else ()
+        # The grammar could only guess at the case of words that the memory has only in capitals.
+        drafts = task.drafts if way.strength and not any(e.uncased for e in examples[:1]) else ()
         beam = max(self.beam, way.beam, self.effort.beam)
         depth = self.effort.depth if way.depth is None else way.depth
         best = [Pair(match.source, match.target) for match in matches[:1]]
@@ -163,7 +165,7 @@ class Attempts:
 
     def _as_drafted(self, task: Task, masked: Masked, request: Request) -> Attempt | None:
         """The grammar's translation, if it is a sure one and has no fault at all."""
-        if not (draft := self.effort.sure_draft(masked.text, request.examples, task.drafts)):
+        if not (draft := self.effort.sure_draft(masked.text, request.examples, request.drafts)):
             return None
         checker = self._checker(task, masked, request)
         checked = checker.check(reconcile(masked.text, draft, self.languages, is_copied=True).text)
@@ -178,7 +180,7 @@ class Attempts:
     def _checker(self, task: Task, masked: Masked, request: Request) -> Checker:
         examples = [Pair(example.source, example.target) for example in request.examples]
         matches = [Pair(match.source, match.target) for match in task.matches]
-        typography = Typography(task.sentence, self.languages[1], matches, self.style())
+        typography = Typography(task.sentence, self.languages[1], matches, self.style.typography())
         return Checker(masked, examples, self.languages, task.terms, typography)
 
     def _attempts(self, task: Task, prepared: list[tuple[Masked, Request]]) -> Steps[list[Attempt]]:

@@ -23,6 +23,7 @@ class Example(NamedTuple):
     source: str
     target: str
     similarity: float
+    uncased: tuple[str, ...] = ()  # the target's words that were in all caps, and are in lower case
 
 
 class Draft(NamedTuple):

@@ -273,7 +273,7 @@ class Translator:
         if isinstance(engine, Judge) and not self.recipe.is_dense:
             effort = self._selector.effort
             effort = effort.for_specialist() if engine.is_specialist else effort
-        style = MemoryStyle(self.memory).current if self.adapt else dict
+        style = MemoryStyle(self.memory if self.adapt else None)
         return Attempts(engine, self.languages, self.beam, self.recipe.is_dense, effort, style)
 
     @property

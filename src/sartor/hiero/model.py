@@ -1,5 +1,6 @@
 """All that the engine has learnt, and how it translates one masked sentence."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,6 +23,7 @@ from sartor.hiero.learning import (
     Tokenised,
     learn,
     masked_pairs,
+    truecased,
 )
 from sartor.hiero.lm.estimation import estimate
 from sartor.hiero.lm.ngrams import LanguageModel
@@ -101,7 +103,7 @@ class Model:
 
     def with_more(self, pairs: Sequence[Pair]) -> "Model":
         """Having also learnt these raw pairs. Only the aligner and the weights stay as they are."""
-        masked = masked_pairs(pairs)
+        masked = truecased(masked_pairs(pairs), self._count_forms)
         model = replace(
             self,
             fingerprints=np.append(self.fingerprints, fingerprints_of(masked)),
@@ -141,6 +143,11 @@ class Model:
     @cached_property
     def _shapes(self) -> ShapeModel:
         return ShapeModel.of(self.corpus.bitext.target, self.vocabulary)
+
+    def _count_forms(self) -> Counter[str]:
+        target = self.corpus.bitext.target
+        counts = np.bincount(np.delete(target.words, target.starts[:-1])).tolist()
+        return +Counter(dict(zip(self.vocabulary.words, counts, strict=False)))
 
     def extract(self, reading: Reading) -> Grammar:
         source = Source(reading.words, reading.copies)

@@ -11,7 +11,7 @@ from sartor.errors import SartorError
 from sartor.hiero.alignment.aligner import Aligner
 from sartor.hiero.extraction.corpus import Bitext, Corpus, Limits
 from sartor.hiero.kernels import Array
-from sartor.hiero.learning import Tokenised, as_learnt, learn, masked_pairs
+from sartor.hiero.learning import Tokenised, as_learnt, learn, masked_pairs, truecased
 from sartor.hiero.model import Model, model_language
 from sartor.hiero.rules.filters import Filter
 from sartor.hiero.tokens import is_padded
@@ -20,6 +20,7 @@ from sartor.hiero.tuning.tuner import ROUNDS, Tuner, exercises_of
 from sartor.hiero.vocabulary import Vocabulary
 from sartor.memory.splitting import apart_from, draw, fingerprints_of, without_repeats
 from sartor.memory.terms import bare_words
+from sartor.text.casing import count_forms
 from sartor.text.masking import Pair
 from sartor.text.sentences import MAX_SENTENCE_SIZE
 from sartor.text.words import size
@@ -30,6 +31,7 @@ LIMITS = Limits(span=15, target_span=20, symbols=(15, 5, 5), is_tight=False)
 HELD_OUT_SHARE = 0.1  # of the pairs, at most
 TUNING_WORDS = 25_000  # are enough; more would only take longer
 FIRST_SHAPES_WEIGHT = 0.2
+CASE_SAMPLE = 30_000  # pairs, at most, in which the case of words is counted
 MIN_TUNING_PAIRS = 100  # with fewer, the default weights are the safer choice
 
 
@@ -93,6 +95,8 @@ def prepare(
     for start in range(0, len(raw), 1000):
         watch(0.35 * start / len(raw))  # the shares are those of the time that each part takes
         fit |= masked_pairs(raw[start : start + 1000])
+    sample = raw[:: 1 + len(raw) // CASE_SAMPLE]
+    fit = truecased(fit, lambda: count_forms(pair.target for pair in sample))
     masked = list(fit.values())
     if not masked:
         raise SartorError("the memory has no pairs to learn from")

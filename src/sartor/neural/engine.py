@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from sartor.engine import Answers, Depth, Output, Request, Sample, Teams, Vectors
+from sartor.engine import Answers, Depth, Example, Output, Request, Sample, Teams, Vectors
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints
 from sartor.neural import alignment, hub, network
@@ -22,12 +22,14 @@ from sartor.neural.packing import batches
 from sartor.neural.search import Hypothesis, Query, search
 from sartor.neural.teams import team_threads
 from sartor.neural.vocabulary import Vocabulary
+from sartor.text.casing import other_forms, with_forms
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
 from sartor.text.projection import Links
 from sartor.text.words import Span
 
 TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its memory
+MAX_UNCASED = 12  # words of an example; with more, it is not worth finding their case
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
 SPECIALIST_GUIDE = 0.5  # of the usual weight, as it knows most of what the drafts could tell it
 
@@ -141,14 +143,34 @@ class NeuralEngine:
         return Checkpoint.read(self.folder)
 
     def _lesson(self, request: Request) -> Lesson:
-        examples = [each for each in request.examples if self.vocabulary.can_learn(each.target)]
-        pairs = [self.vocabulary.encode_pair(*example[:2]) for example in examples]
+        examples = [
+            each
+            for each in request.examples
+            if self.vocabulary.can_learn(each.target) and len(each.uncased) <= MAX_UNCASED
+        ]
+        pairs = [self.vocabulary.encode_pair(each.source, self._cased(each)) for each in examples]
         fitting = [
             pair for pair in pairs if max(map(len, pair)) <= self.network.architecture.max_positions
         ]
         similarity = max((example.similarity for example in examples), default=0.0)
         scale = request.step_scale * (KNOWN_STEP if request.is_known else 1)
         return Lesson(fitting, scale * request.strength * similarity)
+
+    def _cased(self, example: Example) -> str:
+        """Its target, with each word whose case is not known as the model finds it likeliest."""
+        if not example.uncased:
+            return example.target
+        choices = [
+            {},
+            *({word.casefold(): form} for word in example.uncased for form in other_forms(word)),
+        ]
+        scores = self.log_likelihoods(
+            [Pair(example.source, with_forms(example.target, each)) for each in choices]
+        )
+        best: dict[str, str] = {}
+        for score, choice in sorted(zip(scores, choices, strict=True), key=lambda each: each[0]):
+            best |= choice if score > scores[0] else {}
+        return with_forms(example.target, best)
 
     def _query(self, row: _Row) -> Query:
         source, lesson, request = row.source, row.lesson, row.request

@@ -42,7 +42,7 @@ class Effort(NamedTuple):
         """
         if not (examples and drafts):
             return None
-        (source, target, similarity), ((draft, *gaps), chance) = examples[0], drafts[0]
+        (source, target, similarity, _), ((draft, *gaps), chance) = examples[0], drafts[0]
         is_sure = not gaps and chance >= self.sure_chance and similarity >= MIN_SIMILARITY
         return draft if is_sure and _lacking(target, draft) <= _lacking(source, text) else None
 

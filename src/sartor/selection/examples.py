@@ -1,6 +1,6 @@
 """Turns a sentence's neighbours into the examples that its model is tuned on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 import regex
@@ -10,7 +10,8 @@ from sartor.engine import Example
 from sartor.memory.matches import Match, Neighbours
 from sartor.selection.coverage import Coverage
 from sartor.selection.effort import NORMAL, Effort
-from sartor.text.masking import STAND_IN, Finder, Pair, mask_pair
+from sartor.text.casing import Truecaser, count_forms, has_lost_its_case
+from sartor.text.masking import STAND_IN, Finder, Masked, Pair, mask_pair
 from sartor.text.sentences import MAX_SENTENCE_SIZE
 from sartor.text.words import size
 
@@ -48,12 +49,32 @@ def _coverage_if_related(neighbours: Neighbours) -> Coverage | None:
     return None if is_foreign else coverage
 
 
-def as_examples(matches: Sequence[Match], text: str, finders: Sequence[Finder]) -> list[Example]:
-    """`text` is the sentence as masked with `finders`."""
-    pairs = ((mask_pair(Pair(match.source, match.target), finders), match) for match in matches)
-    return [
-        Example(*with_numbers_of(text, pair), match.similarity) for pair, match in pairs if pair
-    ]
+def as_examples(
+    matches: Sequence[Match],
+    sentence: Masked,
+    finders: Sequence[Finder],
+    related: Callable[[str], Sequence[Match]],
+) -> list[Example]:
+    """The sentence was masked with `finders`. A pair in all caps takes its case from `related`."""
+    examples = []
+    for match in matches:
+        if pair := mask_pair(Pair(match.source, match.target), finders):
+            example = Example(*with_numbers_of(sentence.text, pair), match.similarity)
+            if has_lost_its_case(match.target, pair.target) and not sentence.is_shouted:
+                example = _truecased(example, sentence.text, [*matches, *related(match.source)])
+            examples.append(example)
+    return examples
+
+
+def _truecased(example: Example, text: str, others: Sequence[Match]) -> Example:
+    own = count_forms([text])  # its names and acronyms may be in the target too
+    source, target = Truecaser(own), Truecaser(count_forms(each.target for each in others) + own)
+    return Example(
+        source.truecase(example.source),
+        target.truecase(example.target),
+        example.similarity,
+        target.unknown(example.target),
+    )
 
 
 def with_numbers_of(text: str, pair: Pair) -> Pair:

@@ -1,26 +1,34 @@
-"""The typography of a whole memory, for sentences whose matches do not show it."""
+"""How a whole memory writes, for what a sentence's matches do not show."""
 
 from dataclasses import dataclass, field
 
+from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
 from sartor.text.typography import Style, style_of
 
 SAMPLE = 1000  # pairs
 STALE = 0.02  # the share by which the memory must grow or shrink for a new sample to be drawn
+RELATED = 50  # pairs
 
 
 @dataclass
 class MemoryStyle:
-    memory: Memory
+    memory: Memory | None = None
     _size: int = field(default=0, init=False)
     _revision: object = field(default=None, init=False)
-    _style: Style = field(default_factory=dict, init=False)
+    _typography: Style = field(default_factory=dict, init=False)
 
-    def current(self) -> Style:
-        if (revision := self.memory.revision) != self._revision:
+    def typography(self) -> Style:
+        if self.memory is not None and (revision := self.memory.revision) != self._revision:
             self._revision, size = revision, len(self.memory)
             if abs(size - self._size) >= int(STALE * self._size):
                 now, step = self.memory.snapshot(), 1 + size // SAMPLE
                 sample = now._replace(ids={store: ids[::step] for store, ids in now.ids.items()})
-                self._size, self._style = size, style_of(sample.pairs())
-        return self._style
+                self._size, self._typography = size, style_of(sample.pairs())
+        return self._typography
+
+    def related(self, source: str) -> list[Match]:
+        """Pairs that are likely to have the words of this one."""
+        if self.memory is None:
+            return []
+        return self.memory.neighbours(source, broad=True).best(RELATED)

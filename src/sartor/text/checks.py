@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import regex
 
+from sartor.text.casing import with_first_capital
 from sartor.text.codes import Kind, find_codes
 from sartor.text.languages import Language
 from sartor.text.masking import STAND_IN, Masked, Pair
@@ -33,7 +34,7 @@ class Fault(NamedTuple):
 
 
 class Checked(NamedTuple):
-    text: str  # with its numbers and typography put right
+    text: str  # with its numbers, first letter and typography put right
     faults: list[Fault]
 
     @property
@@ -58,7 +59,8 @@ class Checker:
     typography: Typography | None = None
 
     def check(self, translation: str, finished: bool = True, doubts: Sequence[str] = ()) -> Checked:
-        translation = with_dashes_of(self.source.text, translation)
+        pair = Pair(self.source.text, with_dashes_of(self.source.text, translation))
+        translation = with_first_capital(pair, self.examples, self.languages[1])
         translation = self.typography.restore(translation) if self.typography else translation
         translation, missing, added = reconcile(self.source.text, translation, self.languages)
         faults = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]
