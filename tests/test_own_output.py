@@ -232,3 +232,16 @@ def test_runs_at_the_same_time_are_all_recorded():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(run, range(24)))
     assert learnt() == []
+
+
+def test_a_wrapped_paragraph_is_learnt_whole_once_a_line_of_it_is_edited():
+    paragraph = (
+        "When the lamp on the front of the machine turns red, drain the tank\n"
+        "and wait until all of the water has left it before you take off the\n"
+        "lid and wipe the lens."
+    )
+    Path("p/a.en.txt").write_text(f"Oil the chain.\n\n{paragraph}\n")
+    translate()
+    assert learnt() == []
+    OUT.write_text(OUT.read_text("utf-8").replace("lensö", "Linse"), "utf-8")
+    assert learnt() == [(paragraph, OUT.read_text("utf-8").partition("\n\n")[2].strip())]
