@@ -13,7 +13,7 @@ import regex
 
 from sartor.text import accelerators
 from sartor.text.apostrophes import with_plain_apostrophes
-from sartor.text.codes import Code, Kind, counterparts, replace_codes
+from sartor.text.codes import Code, Kind, closers, counterparts, replace_codes
 from sartor.text.escapes import Escapes, escape
 from sartor.text.names import with_names_of
 from sartor.text.projection import Links, Tag, project
@@ -44,7 +44,12 @@ class Hidden(NamedTuple):
 
     text: str
     start: int
-    codes: list[Code]
+    codes: list[Code]  # but for paired tags
+    bare: str  # the text inside any of those
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
     @property
     def keeps_order(self) -> bool:
@@ -71,7 +76,10 @@ class Masked:
     def _with_counts_apart(self, translation: str) -> str:
         """A model cannot see that the X1 of `X1 files` counts, and writes `X1-Dateien`."""
         for number, part in enumerate(self.hidden, 1):
-            if _COUNT.fullmatch(part.text) and f"X{number} " in self.text:
+            if (
+                _COUNT.fullmatch("".join(code.text for code in part.codes))
+                and f"X{number} " in self.text
+            ):
                 translation = regex.sub(rf"(?<=X{number})-(?=\p{{L}}++(?!-))", " ", translation)
         return translation
 
@@ -110,8 +118,9 @@ def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
     source = _as_read(with_names_of(source._replace(codes=kept), target))[0]
     target = _as_read(target, folds_apostrophes=False)[0]
     masked = mask(source, finders)
-    stand_in_of = {part.text: f"X{n}" for n, part in reversed(list(enumerate(masked.hidden, 1)))}
-    stand_in_at = {c.start: f"X{n}" for n, part in enumerate(masked.hidden, 1) for c in part.codes}
+    numbered = list(enumerate(masked.hidden, 1))
+    stand_in_of = {part.bare: f"X{n}" for n, part in reversed(numbered)}
+    stand_in_at = {c.start: f"X{n}" for n, part in numbered for c in part.codes}
     origins = dict(zip(target.codes, counterparts(source.codes, target.codes), strict=True))
 
     # A quoted comma is no ground for hiding the sentence's own commas.
@@ -121,8 +130,8 @@ def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
         origin = origins[part.codes[0]] if part.codes else None
         if origin is not None and source.codes[origin].start in stand_in_at:
             stand_ins[part.start] = stand_in_at[source.codes[origin].start]
-        elif part.text in stand_in_of:
-            stand_ins[part.start] = stand_in_of[part.text]
+        elif part.bare in stand_in_of:
+            stand_ins[part.start] = stand_in_of[part.bare]
         elif all(code.kind is Kind.LITERAL for code in part.codes):
             continue
         else:
@@ -151,19 +160,32 @@ def _as_read(
 def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]:
     text = sentence.text
     plain = replace_codes(text, ((code, "\0" * len(code.text)) for code in sentence.codes))
-    found = [Hidden(c.text, c.start, [c]) for c in sentence.codes if not c.is_paired]
+    found = [Hidden(c.text, c.start, [c], c.text) for c in sentence.codes if not c.is_paired]
     spans = [each.span() for kind in (STAND_IN, _QUOTED_SIGN) for each in kind.finditer(plain)]
     spans += (span for finder in finders for span in finder(plain.replace("\0", " ")))
     found += (
-        Hidden(text[start:end], start, []) for start, end in spans if "\0" not in plain[start:end]
+        Hidden(text[start:end], start, [], text[start:end])
+        for start, end in spans
+        if "\0" not in plain[start:end]
     )
 
+    # Tags around nothing but hidden text go with it, which is surer than projecting them.
+    pairs = {
+        (sentence.codes[opener].end, sentence.codes[closer].start): (opener, closer)
+        for opener, closer in closers(sentence.codes).items()
+    }
     parts: list[Hidden] = []
     for part in sorted(found, key=lambda part: part.start):
-        last_end = parts[-1].start + len(parts[-1].text) if parts else 0
-        if parts and _GLUE.fullmatch(text[last_end : part.start]):
-            last, end = parts.pop(), max(last_end, part.start + len(part.text))
-            part = Hidden(text[last.start : end], last.start, last.codes + part.codes)
+        while True:
+            if parts and _GLUE.fullmatch(text[parts[-1].end : part.start]):
+                last = parts.pop()
+                joined = text[last.start : max(last.end, part.end)]
+                part = Hidden(joined, last.start, last.codes + part.codes, joined)
+            elif pair := pairs.get((part.start, part.end)):
+                start, end = sentence.codes[pair[0]].start, sentence.codes[pair[1]].end
+                part = part._replace(text=text[start:end], start=start)
+            else:
+                break
         parts.append(part)
     return parts
 
@@ -172,12 +194,13 @@ def _rewrite(
     sentence: Sentence, hidden: list[Hidden], stand_ins: dict[int, str]
 ) -> tuple[str, list[Tag]]:
     """Put the stand-ins in and take the paired tags out, noting where they were."""
-    paired = [code for code in sentence.codes if code.is_paired]
+    covered = {at for part in hidden for at in range(part.start, part.end)}
+    paired = [code for code in sentence.codes if code.is_paired and code.start not in covered]
     text, tags, done = "", [], 0
     parts: list[Code | Hidden] = [*hidden, *paired]
     for part in sorted(parts, key=lambda part: part.start):
         text = join_masked(text, sentence.text[done : part.start])
-        done = part.start + len(part.text)
+        done = part.end
         if isinstance(part, Code):
             tags.append(Tag(part.text, part.kind is Kind.OPEN, len(text)))
         else:
