@@ -144,3 +144,8 @@ def test_a_superscript_never_runs_into_its_number(source, seen):
 def test_the_fast_way_to_words_equals_the_general_one():
     for character in map(chr, range(0x2100)):
         assert words(f"a{character}b") == WORD.findall(f"a{character}b"), hex(ord(character))
+
+
+def test_the_colons_before_a_literal_block_end_the_sentence():
+    between, (sentence,) = split("Type this::", EN)
+    assert (sentence.text, join(between, ["Tippe dies."], EN, EN)) == ("Type this", "Tippe dies::")

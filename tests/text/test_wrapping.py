@@ -18,6 +18,7 @@ PROSE = "When the tank is dry, the pump stops and\nthe lamp on it turns red unti
         "Wenn der Tank leer ist, hält die große\nPumpe an, und die Lampe leuchtet dann\nrot.",
         "# Write the reason for this change on the\n# lines below.",
         "  -q, --quiet    print nothing unless there is\n                   an error",
+        "// The pointer is valid since it comes from\n    // the caller.",
         "- Remove the cover and then lift the\n  filter out.",
     ],
 )

@@ -116,7 +116,12 @@ def join(between: list[str], sentences: list[str], source: Language, target: Lan
             gaps[index] = " "
         elif gaps[index] == " " and sentences[index - 1].endswith(("。", "！", "？")):
             gaps[index] = ""
-    return "".join(gap + text for gap, text in zip(gaps, [*sentences, ""], strict=True))
+    # A model ends a sentence whose colons were taken off, as reStructuredText's are.
+    texts = [
+        text.rstrip(".:\xa0 ") if gap.startswith("::") else text
+        for text, gap in zip(sentences, gaps[1:], strict=True)
+    ]
+    return "".join(gap + text for gap, text in zip(gaps, [*texts, ""], strict=True))
 
 
 def count_sentences(text: str, language: Language) -> int:

@@ -213,7 +213,7 @@ TABLE: Syntaxes = (
             | <!--[^<>]{0,999}--> | <(?:[a-z]+://|mailto:|[\w.+-]{1,64}@)[^\s<>]{1,2000}>""",
         opener=rf"(?=<(?P<key>[\w:.-]++))(?!(?i:<(?:br|hr|p|li|{_BLOCKS})[\s>]))<{_TAG}>",
         closer=rf"(?!(?i:</(?:p|li|{_BLOCKS})\s*>))</(?P<key>[A-Za-z0-9][\w:.-]*+)\s*>",
-        wall=rf"""(?=(?i: </?(?:br|hr|p|li)[\s/>] | </(?:{_BLOCKS})\s*>
+        wall=rf"""(?=(?i: </?(?:br|nl|hr|p|li)[\s/>] | </(?:{_BLOCKS})\s*>
             | <(?P<block>{_BLOCKS})(?:\s|>(?=\s*<|(?s:.{{0,999}}?)</(?P=block)>)) ))</?{_TAG}/?>""",
         placeholder=rf"</?{_TAG}/?>",
     ),

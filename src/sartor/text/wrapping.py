@@ -155,7 +155,8 @@ def _paragraphs(block: list[_Line]) -> Iterator[list[_Line]]:
 
 def _may_go_on(line: _Line, following: _Line, width: int) -> bool:
     start = following.raw[len(following.margin) :].rstrip()
-    is_level = following.margin == line.margin and not _GAP.search(line.text)
+    margins = {each.margin.strip() or each.margin for each in (line, following)}
+    is_level = len(margins) == 1 and not _GAP.search(line.text)
     is_apart = (
         _END.search(line.text)
         or line.raw.rstrip("\r").endswith("  ")  # as in Markdown
