@@ -184,15 +184,16 @@ HEADER = 'msgid ""\nmsgstr ""\n"Language: de\\n"\n"Content-Type: text/plain; cha
 
 
 @given(
+    header=st.sampled_from([HEADER, 'msgid ""\nmsgstr "Project-Id-Version: {}\\n"\n', ""]),
     entries=st.lists(SETTLED_ENTRIES, min_size=1, max_size=4),
     charset=st.sampled_from(["UTF-8", "ISO-8859-1"]),
     newline=st.sampled_from(["\n", "\r\n"]),
-    end=st.sampled_from(["\n", "\n\n"]),
+    end=st.sampled_from(["", "\n", "\n\n"]),
 )
 def test_a_po_with_nothing_to_translate_comes_back_unchanged(
-    tmp_path_factory, entries, charset, newline, end
+    tmp_path_factory, header, entries, charset, newline, end
 ):
-    text = "\n".join([HEADER.format(charset), *entries]).rstrip("\n") + end
+    text = "\n".join([header.format(charset), *entries]).rstrip("\n") + end
     content = text.replace("\n", newline).encode(charset)
     (path := tmp_path_factory.getbasetemp() / "settled.po").write_bytes(content)
     assert FileJob(path, source="en").run(pseudo_translator()).content == content

@@ -74,6 +74,8 @@ class PoDocument:
         return slots
 
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
+        if not self._open:
+            return self._file.encode("".join(self._file.lines))
         remaining = iter(fillings)
         edits, confirmed = [], set()
         for (entry, block), forms in zip(self._open, self._forms(target), strict=True):
