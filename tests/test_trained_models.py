@@ -51,6 +51,14 @@ def test_a_server_follows_corrections_and_erasures(store, grammar, is_renamed):
         assert "gate" in translated(client, TEXT)
 
 
+def test_a_renamed_store_is_known_beside_a_file(store, grammar):
+    store = store.rename(store.with_name("new.sartor"))
+    (file := store.with_name("more.tsv")).write_text("en\tde\nYes\tJa\n")
+    Memory(store).remove(containing="tonight")
+    translator = Translator(Memory(store, file), model=grammar)
+    assert "nachts" not in translator.translate("Please open the valve tonight.").translation
+
+
 @pytest.mark.parametrize("adapt", [True, False])
 @pytest.mark.parametrize("change", ["none", "rename", "erase and rename"])
 def test_a_grammar_is_held_to_the_origin(store, grammar, change, adapt):

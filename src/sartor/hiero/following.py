@@ -44,9 +44,13 @@ def is_made_from(model: Model, memory: Memory) -> bool:
     """Its files may have been renamed since, so their pairs count as well as their names."""
     if model.made_from and set(model.made_from) <= set(memory.path_digests):
         return True
-    if not memory.paths or (memory.copies and not memory.is_limited):
+    if not memory.paths:
         return False
-    is_shared = np.isin(model.fingerprints, memory.with_all_origins().snapshot().fingerprints())
+    now = memory.with_all_origins().snapshot()
+    if not memory.is_limited:  # a file of pairs may be just an excerpt, so only stores count
+        copies = memory.copies.values()
+        now = now._replace(ids={key: ids for key, ids in now.ids.items() if key not in copies})
+    is_shared = np.isin(model.fingerprints, now.fingerprints())
     if memory.is_limited:  # where the rest may be another client's, even a doubt decides
         return bool(is_shared.any())
     return len(memory.paths) >= len(model.made_from) and bool(is_shared.mean() > 0.5)
