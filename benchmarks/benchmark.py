@@ -61,6 +61,37 @@ class Bench:
     def base(self):
         self.quality(BASE, WITHOUT_AND_WITH)
 
+    def marian(self):
+        """A small model with OPUS-MT's layout and vocabularies."""
+        with tempfile.TemporaryDirectory() as model:
+            timed(sys.executable, self.shared / "models/small-marian-en-fr/unpack.py", model)
+            row("Small Marian", *WITHOUT_AND_WITH, "in pieces", "with ’", "other words")
+            for corpus in map(self.corpus, ["lohelp.en-fr", "dgt.en-fr"]):
+                sources, references = corpus.sides(self.split, self.count)
+                translator = Translator(corpus.memory(), model=model)
+                results = list(translator.translate_all(sources))
+                unadapted = self.bleu(corpus, self.count, model=model, adapt=False)
+                adapted = corpus.bleu(list(map(str, results)), references)
+                pieces = sum("in pieces" in "".join(result.warnings) for result in results)
+                everything = (*corpus.sides("dev")[0], *corpus.sides("test")[0])
+                plain = [
+                    text.replace("’", "'") for text in everything if re.search(r"\w['’]\w", text)
+                ]
+                curly = [re.sub(r"(?<=\w)'(?=\w)", "’", text) for text in plain]
+                words = [
+                    [re.findall(r"\w+", str(each)) for each in translator.translate_all(texts)]
+                    for texts in (plain, curly)
+                ]
+                others = sum(first != second for first, second in zip(*words, strict=True))
+                row(
+                    corpus.folder.name,
+                    f"{unadapted:.1f}",
+                    f"{adapted:.1f}",
+                    pieces,
+                    len(plain),
+                    others,
+                )
+
     def peers(self):
         row(f"BLEU, {SMALL}", *NARROW, "mean")
         for peer in ("copy", "modernmt"):
@@ -149,7 +180,7 @@ class Bench:
 
 
 if __name__ == "__main__":
-    sections = ["quality", "peers", "base", "sets", "harm", "placeholders", "speed", "commands"]
+    sections = "quality peers base marian sets harm placeholders speed commands".split()
     arguments = parse_arguments(__doc__, sections)
     for section in arguments.only:
         getattr(Bench(arguments), section)()
