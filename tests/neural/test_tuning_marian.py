@@ -6,9 +6,12 @@ import shutil
 import pytest
 import torch
 import transformers
+from tiny_models import save_plain_marian
 
 from sartor import Memory, Training, Translator, train_tuned
 from sartor.neural.checkpoint import Checkpoint
+from sartor.neural.training.data import Data
+from sartor.text.masking import Pair
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")
 
@@ -96,3 +99,27 @@ def test_transformers_loads_it_as_trained(tuned):
     theirs = model(torch.tensor([source]), decoder_input_ids=torch.tensor([target])).logits[0]
     ours = engine.network.output(engine.network.decode([target], engine.network.encode([source])))
     torch.testing.assert_close(ours, theirs, atol=5e-3, rtol=1e-3)
+
+
+def test_typographic_marks_are_not_learnt_as_characters(tmp_path):
+    (base := tmp_path / "base").mkdir()
+    pairs = [
+        ("Don’t press “Stop” – wait", "N’appuyez pas sur « Arrêt » — attendez…"),
+        ("Don´t end it ‘now’", "N´ôtez pas l´appareil « ici » — ‹ fin › „fin“…"),
+    ]
+    memory = Memory(source="en", target="fr")
+    for pair in pairs:
+        memory.add(*pair)
+    train_tuned(memory, tmp_path / "tuned", model=save_plain_marian(base), training=Training(1, 1))
+    before, after = (
+        json.loads((f / "vocab.json").read_bytes()) for f in (base, tmp_path / "tuned")
+    )
+    assert all(piece.isalpha() for piece in after.keys() - before.keys())
+
+
+def test_a_pair_that_would_teach_it_to_drop_a_symbol_is_left_out(tuned):
+    translator = Translator(model=tuned, **QUICK)
+    pairs = [Pair("Wait 5 €", "Warten 5 €"), Pair("Wait 5 euros", "Warten 5 €")]
+    vocabulary = translator.engine.vocabulary
+    (kept,), _ = Data(pairs, [], translator.languages).encoded(vocabulary)
+    assert vocabulary.target.decode(kept.target[1:-1]) == "Warten 5 X1"

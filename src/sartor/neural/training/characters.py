@@ -12,6 +12,7 @@ import torch
 
 from sartor.neural.checkpoint import Checkpoint, Table
 from sartor.neural.pieces import Pieces, SentencePieces
+from sartor.text.folding import has_typographic_marks
 from sartor.text.words import UNKNOWN
 
 MIN_COUNT = 2
@@ -21,10 +22,13 @@ SCORE = -20.0  # a log-probability; a new character has no rival piece
 def missing_characters(texts: Iterable[str], pieces: Pieces) -> list[str]:
     """Those that come back as nothing known. A vocabulary's own normalisation stays.
 
+    Typographic marks are left out, as the model reads them in their plain form.
     Each is tried twice in a row: SentencePiece joins a run of what it lacks into one piece, so
     Marian's list, which serves both sides, may have a character that one side cannot cut out.
     """
-    counts = Counter(unicodedata.normalize("NFKC", "".join(texts)))
+    text = "".join(texts)
+    marks = dict.fromkeys(map(ord, filter(has_typographic_marks, set(text))))
+    counts = Counter(unicodedata.normalize("NFKC", text.translate(marks)))
     return sorted(
         character
         for character, count in counts.items()

@@ -21,10 +21,15 @@ class Data(NamedTuple):
     def encoded(self, vocabulary: Vocabulary) -> tuple[list[network.Pair], list[network.Pair]]:
         def encode(raw: Sequence[Pair]) -> list[network.Pair]:
             masked = (mask_pair(pair, [vocabulary.unreadable]) for pair in raw)
-            return [vocabulary.encode_pair(*pair) for pair in masked if pair and all(pair)]
+            return [
+                vocabulary.encode_pair(*pair)
+                for pair in masked
+                if pair and all(pair) and vocabulary.can_learn(pair.target)
+            ]
 
         if not (pairs := encode(self.pairs)):
             raise SartorError("the memory has no pairs to learn from")
         if len(pairs) < len(self.pairs):
-            log.info("Left out %s pairs whose codes disagree", f"{len(self.pairs) - len(pairs):,}")
+            left_out = f"{len(self.pairs) - len(pairs):,}"
+            log.info("Left out %s pairs whose codes or symbols disagree", left_out)
         return pairs, encode(self.held_out)

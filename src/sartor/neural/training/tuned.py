@@ -75,13 +75,13 @@ def _with_characters(
     vocabulary = load()
     # Behind a stand-in these always come back. Learnt from a few pairs, `<` would come as `{`.
     signs = set(regex.findall(r"[\p{P}\p{S}]", "".join(pair.source for pair in data.pairs)))
-    learnt: list[str] = []
+    learnt: set[str] = set()
     for side, texts in enumerate(zip(*data.pairs, strict=True)):
         pieces = (vocabulary.source, vocabulary.target)[side]
         if missing := [each for each in missing_characters(texts, pieces) if each not in signs]:
             checkpoint = add_characters(missing, pieces, checkpoint.tables()[-side], checkpoint)
-            vocabulary, learnt = load(), learnt + missing
+            vocabulary, learnt = load(), learnt.union(missing)
     if learnt:
         more = f" and {len(learnt) - 40:,} more" * (len(learnt) > 40)
-        log.info("Learning the characters %s%s", " ".join(learnt[:40]), more)
+        log.info("Learning the characters %s%s", " ".join(sorted(learnt)[:40]), more)
     return checkpoint, vocabulary
