@@ -71,6 +71,7 @@ def test_any_run_of_marks_folds_in_order_and_keeps_its_words(text):
         ("Wait—or go", "Warte - oder geh", "de", "Warte – oder geh"),
         ("Wait — or go", "Жди - или иди", "ru", "Жди — или иди"),
         ("Use 5–10 of 2-3 at −4", "Nimm 5-10 von 2-3 bei -4", "de", "Nimm 5–10 von 2-3 bei −4"),
+        ("Say &ldquo;yes&rdquo;", 'Sag "ja"', "de", "Sag „ja“"),
         ("Save as…", "Speichern unter...", "de", "Speichern unter…"),
         ("“It rains.", "Es regnet.", "de", "„Es regnet."),
         ("We stay.”", 'Wir bleiben."', "de", "Wir bleiben.“"),

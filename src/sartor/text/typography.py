@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from sartor.text.codes import Kind, replace_codes
+from sartor.text.codes import replace_codes
 from sartor.text.folding import DASHES
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
@@ -140,8 +140,7 @@ class Typography:
 
 def _prose(sentence: Sentence) -> str:
     """With a letter for each code, whose own marks say nothing of style."""
-    paired = (Kind.OPEN, Kind.CLOSE)
-    letters = ((code, "" if code.kind in paired else "X") for code in sentence.codes)
+    letters = ((code, "" if code.is_paired else code.character or "X") for code in sentence.codes)
     return replace_codes(sentence.text, letters)
 
 
