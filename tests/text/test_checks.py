@@ -53,6 +53,8 @@ def test_numbers_keep_their_value(source, written, languages, expected):
         ("%s failed on line %d", "In Zeile X2 scheiterte X1", "out of order"),
         ("{a} failed on line {b}", "In Zeile X2 scheiterte X1", None),
         ("%s failed on line %d", "X1 scheiterte in Zeile X1", "lost, repeated"),
+        ("Copy %s there", "Kopiere X1 nach Xtion", "stray X"),
+        ("Draw %s on the x axis", "Zeichne X1 auf die X-Achse", None),
         ("It failed there", "Es scheiterte bei %s", "invented"),
         ("Borealis pays the fee.", "Acme zahlt die Abgabe.", "“Acme” comes from a match"),
         ("Acme pays the late fee.", "Acme zahlt die Gebühr.", "the match is repeated"),

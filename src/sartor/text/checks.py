@@ -25,6 +25,8 @@ _REPEATED = regex.compile(r"(?i)(?<!\w)(\w.{0,60}?)(?:\W{1,3}\1(?!\w)){2,}|(\w{2
 _ECHOED = regex.compile(r"(?i)^(\w.+?)\W{1,3}\1\W*$")
 _ARTICLES = frozenset("the der die das den dem des ein eine les une los las una het een".split())
 _LABEL = regex.compile(r"\(\w{1,4}\)|(?<![(（][^)）]*)(?<!\w)(?:[a-z]|[0-9]{1,2}|[ivx]{1,4})\)")
+_STRAY_X = regex.compile(r"\bX+\p{Ll}*\b|\p{Ll}X(?![0-9])")  # half of a mask token
+_ANY_X = regex.compile(r"(?:\bx|X)(?![0-9])")
 _NAME = regex.compile(r"\b\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}\d_]+", regex.VERSION1)
 
 
@@ -97,6 +99,9 @@ class Checker:
             yield Fault("a placeholder is lost, repeated or invented", BREAKS_PROGRAM)
         elif ordered != sorted(ordered):
             yield Fault("placeholders are out of order", BREAKS_PROGRAM)
+        known = " ".join([prose, *(example.target for example in self.examples)])
+        if hidden and _STRAY_X.search(translation) and not _ANY_X.search(known):
+            yield Fault("a placeholder has left a stray X behind", MISLEADS)
 
     def _leaks(self, translation: str) -> Iterator[Fault]:
         """A name is whatever an example carries over, with its capital, from source to target."""
