@@ -39,6 +39,15 @@ def test_placeholders_survive_an_engine_that_drops_them(memory):
     assert "translated in pieces, as it failed whole" in result.warnings
 
 
+def test_a_clause_is_translated_with_both_of_its_brackets():
+    clause = "the crew reads the long list of all spare parts that the yard has sent to the ship"
+    engine = ScriptedEngine(lambda request: "Nein" if len(request.text) > 150 else request.text)
+    Translator(source="en", target="de", model=engine).translate(
+        f"First {clause}; then {clause} (twice)."
+    )
+    assert engine.requests[-1].text == f"then {clause} (twice)"
+
+
 def test_each_sentence_of_a_segment_is_looked_up(memory):
     engine = ScriptedEngine(lambda _: "Danke.")
     result = Translator(memory, model=engine).translate("<b>Acme pays the fee.</b>  Thanks.")

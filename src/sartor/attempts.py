@@ -54,6 +54,7 @@ VOTERS = (  # in place of the first way; of two with equal votes, the earlier wi
 TERM_SIMILARITY = 0.3  # how far a glossary term counts as a match, where there is no better
 CLAUSE_SIZE = 150
 _WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its last
+_CLAUSE = regex.compile(r"(?=.*\w)[^\s.,;:].*(?<![\s.,;:])")  # with its brackets and quotes
 
 
 class Task(NamedTuple):
@@ -210,7 +211,8 @@ class Attempts:
         self, checker: Checker, spans: list[Span], *, keep_codes: bool
     ) -> Steps[Attempt]:
         text = checker.source.text
-        pieces = [piece for span in spans if (piece := _WORDS.search(text, *span))]
+        pattern = _CLAUSE if keep_codes else _WORDS
+        pieces = [piece for span in spans if (piece := pattern.search(text, *span))]
         found = yield [Request(piece[0]) for piece in pieces]
         for piece, (output, *_) in reversed(list(zip(pieces, found, strict=True))):
             written = output.text if keep_codes else blank_codes(STAND_IN.sub(" ", output.text))
