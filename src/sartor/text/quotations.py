@@ -24,6 +24,8 @@ _CLOSERS = {
     "『": "』",
 }
 ANGLES = "«»‹›"
+INCHES = regex.compile(r'[0-9]"')
+_STOPS = ".,;"
 _MARK = regex.compile(f"[{''.join(_CLOSERS)}」』]")
 _LETTER = rf"[\w--[{UNSPACED}]]"
 _OPENS = regex.compile(
@@ -98,6 +100,37 @@ def usual_marks(language: Language, *, is_nested: bool) -> tuple[str, str]:
     opener, closer = marks[2 * is_nested], marks[2 * is_nested + 1]
     space = "\u00a0" * (language.code == "fr" and opener == "«")
     return opener + space, space + closer
+
+
+def with_unpaired_marks(source: str, translation: str) -> str:
+    """Where a quotation runs on into another sentence, a model drops its one mark, or pairs it."""
+    for wanted in () if INCHES.search(source) else find_quotations(source):
+        if not wanted.closer and _is_first(wanted.opener):
+            found = find_quotations(translation)
+            if not (found and _is_first(found[0].opener)):
+                translation = '"' + translation
+            elif len(found) == len(find_quotations(source)):
+                translation = _without(found[0].closer, translation)
+        elif not wanted.opener and _is_last(wanted.closer, source):
+            found = find_quotations(translation)
+            if not (found and _is_last(found[-1].closer, translation)):
+                rest = source[len(source.rstrip(_STOPS)) :]
+                translation = f'{translation.removesuffix(rest)}"{rest}'
+            elif len(found) == len(find_quotations(source)):
+                translation = _without(found[-1].opener, translation)
+    return translation
+
+
+def _is_first(mark: Span | None) -> bool:
+    return mark is not None and mark[0] == 0
+
+
+def _is_last(mark: Span | None, text: str) -> bool:
+    return mark is not None and mark[1] == len(text.rstrip(_STOPS))
+
+
+def _without(mark: Span | None, text: str) -> str:
+    return text[: mark[0]] + text[mark[1] :] if mark else text
 
 
 def _ends(text: str, at: int) -> bool:

@@ -12,7 +12,7 @@ from sartor.text.codes import replace_codes
 from sartor.text.folding import DASHES
 from sartor.text.languages import Language
 from sartor.text.masking import Pair
-from sartor.text.quotations import find_quotations, usual_marks
+from sartor.text.quotations import INCHES, find_quotations, usual_marks, with_unpaired_marks
 from sartor.text.sentences import Sentence
 from sartor.text.words import UNSPACED, Span, is_unspaced
 
@@ -40,8 +40,7 @@ _AMBIGUOUS = {(" - ",), ("- ",), ("'", "'"), (" :",), (" ;",), (" ?",), (" !",)}
 _STRAIGHT = {('"', '"'), ("'", "'")}
 STRAIGHT_WEIGHT = 3  # of a pair that keeps straight quotes: where they matter, others do harm
 _IN_CODE = regex.compile(rf"""(?:(?<!["'])=\s?|[\w--[{UNSPACED}]][(\[{{])["']""", regex.VERSION1)
-_INCHES = regex.compile(r'[0-9]"')
-_TYPOGRAPHIC = regex.compile("[‘’“”„«»「]")
+_TYPOGRAPHIC = regex.compile("[‘’‚“”„«»‹›「」『』]")
 _JOINED = regex.compile(rf"(?<!\w)(\w*)([{DASHES}])(?=(\w+))")
 _WRITES_EM_DASHES = frozenset("be en es kk pt ru uk".split())
 
@@ -95,7 +94,7 @@ class Typography:
 
     def restore(self, translation: str) -> str:
         source = _prose(self.source)
-        translation = _with_unpaired_marks(source, translation)
+        translation = with_unpaired_marks(source, translation)
         edits = [
             (span, text)
             for place, origin in _with_origins(translation, source)
@@ -109,7 +108,7 @@ class Typography:
         return _with_widths(translation, self.language)
 
     def _form(self, place: _Place, origin: Form, source: str) -> Form:
-        if place.form == ("", '"') and _INCHES.search(source):
+        if place.form == ("", '"') and INCHES.search(source):
             return place.form
         keys = [origin] if origin in _AMBIGUOUS else [origin, ANY]
         for key in [ANY] if place.kind == "apostrophe" else keys:
@@ -123,7 +122,7 @@ class Typography:
         if place.kind == "apostrophe":
             return ("’",) if _TYPOGRAPHIC.search(source) else place.form
         if place.kind in (_QUOTATION, _NESTED):
-            is_flat = not wanted.isascii() and written.isascii()
+            is_flat = written.isascii() and bool(_TYPOGRAPHIC.search(wanted or source))
             is_copied = place.form == origin and not written.isascii()
             usual = usual_marks(self.language, is_nested=place.kind == _NESTED)
             return usual if is_flat or is_copied else place.form
@@ -142,21 +141,6 @@ def _prose(sentence: Sentence) -> str:
     """With a letter for each code, whose own marks say nothing of style."""
     letters = ((code, "" if code.is_paired else code.character or "X") for code in sentence.codes)
     return replace_codes(sentence.text, letters)
-
-
-def _with_unpaired_marks(source: str, translation: str) -> str:
-    """Where a quotation runs on into another sentence, a model tends to drop its one mark."""
-    unpaired = [each for each in find_quotations(source) if not (each.opener and each.closer)]
-    if not unpaired or not all(
-        each.opener and each.closer for each in find_quotations(translation)
-    ):
-        return translation
-    for each in () if _INCHES.search(source) else unpaired:
-        if each.opener and each.opener[0] == 0:
-            translation = '"' + translation
-        elif each.closer and not (rest := source[each.closer[1] :]).strip(".,;"):
-            translation = f'{translation.removesuffix(rest)}"{rest}'
-    return translation
 
 
 def _with_origins(target: str, source: str) -> Iterator[tuple[_Place, Form]]:
