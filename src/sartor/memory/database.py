@@ -98,7 +98,8 @@ class Database:
             return self._generation, self._connection.total_changes
 
     def close(self) -> None:
-        self._connection.close()
+        with self._lock:
+            self._connection.close()
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:

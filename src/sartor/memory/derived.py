@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from sartor.memory.store import Store
 
 # One for each source of a folder: a line of JSON that describes it, then its pairs' fingerprints.
 _LISTINGS = "*.source"
+_LOCK = threading.RLock()  # or a folder would be erased before it has its listings
 
 States = dict[str, list[int]]  # by path; empty for a file that is gone
 
@@ -54,12 +56,13 @@ def derived_folder(sources: Sequence[Source], view: object) -> Path | None:
     erase_outdated(sources)
     folder = cache_root() / "memories" / digest([[str(each.path) for each in sources], view])
     try:
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(exist_ok=True)
-        for number, source in enumerate(sources):
-            listing = folder / _LISTINGS.replace("*", str(number))
-            if not listing.exists() or _description(listing) != source.description():
-                source.write_listing(listing)
+        with _LOCK:
+            folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(exist_ok=True)
+            for number, source in enumerate(sources):
+                listing = folder / _LISTINGS.replace("*", str(number))
+                if not listing.exists() or _description(listing) != source.description():
+                    source.write_listing(listing)
     except (OSError, SartorError):
         return None
     return folder
@@ -106,9 +109,10 @@ def _description(listing: Path) -> Any:
 
 def _erase(is_void: Callable[[Path], bool]) -> None:
     """A folder with no readable listing goes too: nothing says what it holds."""
-    for folder in cache_root().glob("memories/*"):
-        with suppress(OSError, SartorError, ValueError, LookupError, TypeError):
-            if (listings := list(folder.glob(_LISTINGS))) and not any(map(is_void, listings)):
-                continue
-        with suppress(FileNotFoundError):  # another process was quicker
-            shutil.rmtree(folder)
+    with _LOCK:
+        for folder in cache_root().glob("memories/*"):
+            with suppress(OSError, SartorError, ValueError, LookupError, TypeError):
+                if (listings := list(folder.glob(_LISTINGS))) and not any(map(is_void, listings)):
+                    continue
+            with suppress(FileNotFoundError):  # another process was quicker
+                shutil.rmtree(folder)

@@ -56,9 +56,10 @@ class FileFollower:
         """Pairs that stay are left alone, so that what was derived from them still holds."""
         wanted = {record[:6] for record in records}
         old = store.select(Criteria(None if is_whole_store else [origin_of(path)]))
-        store.delete([record.id for record in old if record[:6] not in wanted])
-        store.add(records)
-        self._memory.drop_replaced()
+        with store.database.transaction():  # so that no search misses a changed pair
+            store.delete([record.id for record in old if record[:6] not in wanted])
+            store.add(records)
+            self._memory.drop_replaced(store)
 
     def _read(self, file: PairFile) -> list[Record] | None:
         options, report = self._memory.read_options, ImportReport(str(file.path))

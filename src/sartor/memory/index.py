@@ -62,9 +62,8 @@ class Index:
                     self._table.insert(entry.key, shard.only(kept))
 
     def _reading(self, read: Callable[[ShardTable], Found]) -> Found:
-        generation = self._database.generation
-        if self._spare and self._spare[0] == generation:
-            return read(self._spare[1])
+        if (known := self._spare) and known[0] == self._database.generation:
+            return read(known[1])
         self._spare = None
         with suppress(SartorError):
             return read(self._table)

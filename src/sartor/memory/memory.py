@@ -1,6 +1,7 @@
 """A translation memory: stores and files of pairs, searched as one, in one direction."""
 
 import copy
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -45,6 +46,7 @@ class Memory:
 
     The languages may be left out where the files name just one pair. With `origins`, it sees
     only the pairs that came from there. `watch` is shown the pairs of each file as they are read.
+    Any number of threads may use it and its views at once.
     """
 
     def __init__(
@@ -62,12 +64,13 @@ class Memory:
         self._options = ReadOptions(source, target, tuple(columns), encoding)
         self.read_options, self.opened_at = self._options, time.time_ns()
         self.copies: dict[Path, Store] = {}  # of the files and folders that are no stores
-        self._watch = watch
+        self._watch, self._correcting = watch, threading.Lock()
         self.reports: list[ImportReport] = []
         self.paths = _as_paths(paths)
         self._sources = self._open(self.paths)
         self._stores = [source.store for source in self._sources] or [Store()]
-        self.drop_replaced()
+        for each in self.copies.values():
+            self.drop_replaced(each)
         self.tidy_cache()
         known = [name for store in self._stores for name in store.origin_ids()]
         self._origins = resolve_origins(origins, known) if origins else None
@@ -160,11 +163,12 @@ class Memory:
     def correct(self, match: Match, target: str) -> None:
         """Replace the translation of that one pair. It keeps its languages, origin and context."""
         old = as_record(match)
-        self._add(old._replace(target=target))
-        if target != old.target:
-            if self.files_with(match):
-                self._stores[0].note_replaced(old)
-            self.remove_match(match)
+        with self._correcting:  # or two opposite corrections would erase each other's pair
+            self._add(old._replace(target=target))
+            if target != old.target:
+                if self.files_with(match):
+                    self._stores[0].note_replaced(old)
+                self.remove_match(match)
 
     def add_files(
         self, *paths: PathName, origin: str | None = None, aligned: bool = False
@@ -214,11 +218,10 @@ class Memory:
         criteria = Criteria(fingerprints=[as_record(match).fingerprint])
         return [path for path, copy in self.copies.items() if list(copy.select(criteria))]
 
-    def drop_replaced(self) -> None:
-        """From the copies of files, the pairs that a correction stands for."""
+    def drop_replaced(self, copy: Store) -> None:
+        """From the copy of a file, the pairs that a correction stands for."""
         criteria = Criteria(fingerprints=self._stores[0].replaced())
-        for each in self.copies.values():
-            each.delete([record.id for record in each.select(criteria)])
+        copy.delete([record.id for record in copy.select(criteria)])
 
     def export(self, path: PathName, *, full_paths: bool = False) -> Exported:
         """Write the pairs to a .tmx or .tsv file. Of an origin's path, it has only the end."""
@@ -283,9 +286,9 @@ class Memory:
         for text, _ in islice(self.snapshot().shuffled(seed, seen), 20 * count):
             if len(words := bare_words(text)) in lengths and words not in sample:
                 neighbours = self.neighbours(text)
-                (best,) = neighbours.best(1)
-                if unseen([Pair(best.source, best.target)], seen):
-                    sample[words] = best
+                best = neighbours.best(1)  # none, if it has just been erased
+                if unseen([Pair(each.source, each.target) for each in best], seen):
+                    sample[words] = best[0]
                     held_out.update(neighbours.duplicates())
             if len(sample) == count:
                 break

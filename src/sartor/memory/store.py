@@ -106,7 +106,7 @@ class Store:
             self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
             self.database.query("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM pairs)")
             self.index.remove(ids)
-        self.deletions += 1
+            self.deletions += 1
 
     def note_replaced(self, record: Record) -> None:
         """That a correction here stands for that pair of a file, which cannot be erased there."""
