@@ -22,7 +22,7 @@ ALIASES = {"pb": "pt-BR", "zt": "zh-Hant"}
 _CODES = {Language.parse(name): alias for alias, name in ALIASES.items()}
 
 
-class Job(BaseModel):
+class LibreTranslateRequest(BaseModel):
     q: str | list[str]
     source: str
     target: str
@@ -30,14 +30,14 @@ class Job(BaseModel):
     alternatives: int | None = Field(0, ge=0)
 
 
-class Suggestion(BaseModel):
+class SuggestRequest(BaseModel):
     q: str
     s: str
     source: str
     target: str
 
 
-class Sample(BaseModel):
+class DetectRequest(BaseModel):
     q: str | list[str]
 
 
@@ -87,10 +87,10 @@ async def languages(desk: TheDesk) -> list[dict[str, Any]]:
 
 @router.api_route("/translate", methods=["GET", "POST"])
 async def translate(desk: TheDesk, parameters: Parameters) -> dict[str, Any]:
-    job = parsed(Job, parameters)
-    texts = [job.q] if isinstance(job.q, str) else job.q
+    given = parsed(LibreTranslateRequest, parameters)
+    texts = [given.q] if isinstance(given.q, str) else given.q
     answer: dict[str, list[Any]] = {}
-    source, target = (ALIASES.get(code, code) for code in (job.source, job.target))
+    source, target = (ALIASES.get(code, code) for code in (given.source, given.target))
     if source == "auto":
         wanted = Language.parse(target)
         sources = [first for first, second in desk.language_pairs if second.serves(wanted)]
@@ -105,17 +105,17 @@ async def translate(desk: TheDesk, parameters: Parameters) -> dict[str, Any]:
             raise
         results = [Translation("test", "test", "unchanged")]
     else:
-        segments = [Segment(text, is_prose=job.format == "html") for text in texts]
+        segments = [Segment(text, is_prose=given.format == "html") for text in texts]
         results = await desk.translate(pair, segments)
     answer["translatedText"] = [result.translation for result in results]
-    if job.alternatives:
-        answer["alternatives"] = [_stored_rivals(each)[: job.alternatives] for each in results]
-    return {name: each[0] if isinstance(job.q, str) else each for name, each in answer.items()}
+    if given.alternatives:
+        answer["alternatives"] = [_stored_rivals(each)[: given.alternatives] for each in results]
+    return {name: each[0] if isinstance(given.q, str) else each for name, each in answer.items()}
 
 
 @router.post("/suggest")
 async def suggest(desk: TheDesk, parameters: Parameters) -> dict[str, bool]:
-    given = parsed(Suggestion, parameters)
+    given = parsed(SuggestRequest, parameters)
     pair = desk.languages(*(ALIASES.get(code, code) for code in (given.source, given.target)))
     await desk.change(pair, lambda memory: memory.add(given.q, given.s))
     return {"success": True}
@@ -123,7 +123,7 @@ async def suggest(desk: TheDesk, parameters: Parameters) -> dict[str, bool]:
 
 @router.api_route("/detect", methods=["GET", "POST"])
 async def detect(desk: TheDesk, parameters: Parameters) -> list[dict[str, Any]]:
-    text = parsed(Sample, parameters).q
+    text = parsed(DetectRequest, parameters).q
     return _detect([text] if isinstance(text, str) else text, _all_languages(desk))[:1]
 
 

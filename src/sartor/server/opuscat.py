@@ -18,16 +18,16 @@ router = APIRouter(prefix="/mtrestservice", include_in_schema=False)
 _MARK = re.compile(r"\bPLACEHOLDER\b|\bTAGPAIRSTART\b ?| ?\bTAGPAIREND\b")
 
 
-class Pair(BaseModel):
+class LanguageCodes(BaseModel):
     srclangcode: str
     trglangcode: str
 
 
-class Job(Pair):
+class OpusTranslateRequest(LanguageCodes):
     input: str
 
 
-class Batch(Pair):
+class PreOrderRequest(LanguageCodes):
     input: list[str]
 
 
@@ -65,7 +65,7 @@ async def model_status(desk: TheDesk, parameters: Parameters) -> str:
         "trglangcode": parameters.get("targetcode"),
     }
     try:
-        source, target = _languages(desk, parsed(Pair, names | parameters))
+        source, target = _languages(desk, parsed(LanguageCodes, names | parameters))
     except SartorError as error:
         return f"Sartor: {error}."
     return f"Sartor translates {source} to {target} with its memory."
@@ -73,9 +73,9 @@ async def model_status(desk: TheDesk, parameters: Parameters) -> str:
 
 @router.get("/translate")
 async def translate(desk: TheDesk, parameters: Parameters) -> str:
-    job = parsed(Job, parameters)
-    text, restore = _with_tags(job.input)
-    (result,) = await desk.translate(_languages(desk, job), [Segment(text)])
+    given = parsed(OpusTranslateRequest, parameters)
+    text, restore = _with_tags(given.input)
+    (result,) = await desk.translate(_languages(desk, given), [Segment(text)])
     return restore(result.translation)
 
 
@@ -88,14 +88,14 @@ async def translate_json(desk: TheDesk, parameters: Parameters) -> dict[str, str
 
 @router.post("/preorderbatch")
 async def pre_order(desk: TheDesk, parameters: Parameters) -> str:
-    batch = parsed(Batch, parameters)
-    segments = [Segment(_with_tags(text)[0]) for text in batch.input]
-    desk.translate_ahead(_languages(desk, batch), segments)
+    given = parsed(PreOrderRequest, parameters)
+    segments = [Segment(_with_tags(text)[0]) for text in given.input]
+    desk.translate_ahead(_languages(desk, given), segments)
     return "preorder received"
 
 
-def _languages(desk: Desk, pair: Pair) -> Languages:
-    return desk.languages(pair.srclangcode, pair.trglangcode)
+def _languages(desk: Desk, codes: LanguageCodes) -> Languages:
+    return desk.languages(codes.srclangcode, codes.trglangcode)
 
 
 def _with_tags(text: str) -> tuple[str, Callable[[str], str]]:
