@@ -16,6 +16,7 @@ from sartor.memory.following import FileFollower
 from sartor.memory.memory import Memory
 from sartor.plan import Plan, Translation
 from sartor.server.guard import log_failure
+from sartor.server.languages import served_pair
 from sartor.server.worker import MAX_AHEAD, Worker
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
@@ -82,14 +83,9 @@ class Desk:
         translator = self._pairing(self.language_pairs[0]).translator
         self._worker.call(translator.prepare).result()
 
-    def languages(self, source: str, target: str) -> Languages:
-        """The served pair that fits best: `de` will do for `de-AT`."""
-        wanted = Language.parse(source), Language.parse(target)
-        fitting = [pair for pair in self.language_pairs if all(map(Language.serves, pair, wanted))]
-        if not fitting:
-            served = ", ".join(f"{first} to {second}" for first, second in self.language_pairs)
-            raise SartorError(f"{wanted[0]} to {wanted[1]} is not served, but only {served}")
-        return max(fitting, key=lambda pair: (pair[1] == wanted[1], pair[0] == wanted[0]))
+    def languages(self, source: str, target: str, *, any_variant: bool = False) -> Languages:
+        pairs, named = self.language_pairs, self._named
+        return served_pair(pairs, source, target, named=named, any_variant=any_variant)
 
     async def translate(
         self, languages: Languages, segments: Sequence[Segment], *, adapt: bool = True

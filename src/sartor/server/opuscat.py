@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from sartor.errors import SartorError
 from sartor.server.context import TheDesk, parsed, refuse_without_key
-from sartor.server.desk import Desk, Languages
+from sartor.server.desk import Desk
+from sartor.server.languages import Languages
 from sartor.translator import Segment
 
 router = APIRouter(prefix="/mtrestservice", include_in_schema=False)
@@ -95,7 +96,8 @@ async def pre_order(desk: TheDesk, parameters: Parameters) -> str:
 
 
 def _languages(desk: Desk, codes: LanguageCodes) -> Languages:
-    return desk.languages(codes.srclangcode, codes.trglangcode)
+    """Trados sends two letters, whatever the project's script and region."""
+    return desk.languages(codes.srclangcode, codes.trglangcode, any_variant=True)
 
 
 def _with_tags(text: str) -> tuple[str, Callable[[str], str]]:
