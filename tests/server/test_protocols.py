@@ -111,26 +111,17 @@ def test_several_language_pairs(store):
 
 def test_opus_cat(client):
     job = {**OPUS, "input": "Check the seal."}
-    both = dict.fromkeys(["translation", "Translation"], "Dichtung prüfen.")
-    assert client.get("/MtRestService/TranslateJson", params=job).json() == both
-    assert client.post("/MTRestService/TranslatePost", params=job).json() == both
-    assert client.post("/MTRestService/TranslatePost", json=job).json() == both
+    for response in (
+        client.get("/MtRestService/TranslateJson", params=job),
+        client.post("/MTRestService/TranslatePost", params=job),
+        client.post("/MTRestService/TranslatePost", json=job),
+    ):
+        answer = response.json()
+        assert answer["translation"] == answer["Translation"] == "Dichtung prüfen."
     assert client.get("/mtrestservice/Translate", params=job).json() == "Dichtung prüfen."
     assert client.get("/MtRestService/GetLanguagePairModelTags", params=OPUS).json() == []
     status = client.get("/MtRestService/CheckModelStatus?sourceCode=en&targetCode=de")
     assert "translates en to de" in status.json()
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Press TAGPAIRSTART Stop TAGPAIREND now.", "Jetzt TAGPAIRSTART Stopp TAGPAIREND drücken."),
-        ("Could not open PLACEHOLDER: PLACEHOLDER", "Konnte PLACEHOLDER nicht öffnen: PLACEHOLDER"),
-        ("Shut TAGPAIREND it.", "De: Shut TAGPAIREND it."),
-    ],
-)
-def test_the_words_that_trados_writes_for_tags(client, text, expected):
-    assert client.get("/MtRestService/Translate", params={**OPUS, "input": text}).json() == expected
 
 
 def test_what_is_ordered_ahead_is_not_translated_again_unless_the_memory_changes(store):

@@ -3,20 +3,26 @@
 import json
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Annotated, Any
+from xml.sax.saxutils import escape
 
+import numpy as np
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel
+from rapidfuzz.distance import Indel
 
 from sartor.errors import SartorError
 from sartor.server.context import TheDesk, parsed, refuse_without_key
 from sartor.server.desk import Desk
 from sartor.server.languages import Languages
+from sartor.text.words import word_spans, words
 from sartor.translator import Segment
 
 router = APIRouter(prefix="/mtrestservice", include_in_schema=False)
 
-_MARK = re.compile(r"\bPLACEHOLDER\b|\bTAGPAIRSTART\b ?| ?\bTAGPAIREND\b")
+# Trados adds a space on each side of the word, besides those of the text.
+_MARK = re.compile(r"( )?\b(PLACEHOLDER|TAGPAIRSTART|TAGPAIREND)\b(?(1) )")
 
 
 class LanguageCodes(BaseModel):
@@ -82,9 +88,11 @@ async def translate(desk: TheDesk, parameters: Parameters) -> str:
 
 @router.get("/translatejson")
 @router.post("/translatepost")
-async def translate_json(desk: TheDesk, parameters: Parameters) -> dict[str, str]:
+async def translate_json(desk: TheDesk, parameters: Parameters) -> dict[str, Any]:
     """The plugins differ in the case that they read."""
-    return dict.fromkeys(["translation", "Translation"], await translate(desk, parameters))
+    translation = await translate(desk, parameters)
+    both = dict.fromkeys(["translation", "Translation"], translation)
+    return both | _segmented(parameters["input"], translation)
 
 
 @router.post("/preorderbatch")
@@ -102,29 +110,52 @@ def _languages(desk: Desk, codes: LanguageCodes) -> Languages:
 
 def _with_tags(text: str) -> tuple[str, Callable[[str], str]]:
     """The text with Trados's words for tags as tags, and a function that writes them back."""
-    words: dict[str, str] = {}
+    marks: dict[str, str] = {}
     unclosed: list[int] = []
 
     def as_tag(found: re.Match[str]) -> str:
-        word, number = found[0].strip(), len(words)
+        word, number = found[2], len(marks)
         if word == "TAGPAIRSTART":
             unclosed.append(number)
             tag = f"<opus{number}>"
         else:
             is_closing = word == "TAGPAIREND" and unclosed
             tag = f"</opus{unclosed.pop()}>" if is_closing else f"<opus{number}/>"
-        words[tag] = word
+        marks[tag] = word
         return tag
 
     def restore(translation: str) -> str:
-        for tag, word in words.items():
-            spaced = {"TAGPAIRSTART": f"{word} ", "TAGPAIREND": f" {word}"}.get(word, word)
-            translation = translation.replace(tag, f"\0{spaced}\0")
-        # The plugin finds the words only between word boundaries.
-        return (
-            re.sub(r"(?<=\w)\0+(?=\w)", " ", translation).replace("\0", "")
-            if words
-            else translation
-        )
+        if not marks:
+            return translation
+        for tag, word in marks.items():
+            translation = translation.replace(tag, f"\0{word}\0")
+        # The plugin takes a space just inside a pair for padding, so a real one goes outside.
+        translation = re.sub(r"((?:\0TAGPAIRSTART\0)+)( *)", r"\2\1", translation)
+        translation = re.sub(r"( +)((?:\0TAGPAIREND\0)*)", r"\2\1", translation)
+        # It finds the words only between word boundaries, and keeps all other spaces.
+        return re.sub(r"(?<=\w)\0+(?=\w)", " ", translation).replace("\0", "")
 
     return _MARK.sub(as_tag, text), restore
+
+
+def _segmented(source: str, translation: str) -> dict[str, Any]:
+    """What memoQ places its tags by. It never mends their order, so the alignment is monotone.
+
+    Words that both texts share are aligned, and the rest is spread evenly between them.
+    """
+    old, spans = words(source), word_spans(translation)
+    cuts = [0, *(end for _, end in spans[:-1]), len(translation)]
+    new = [translation[start:end] for start, end in pairwise(cuts)]
+    anchors = {0: 0}
+    for at, to, size in Indel.opcodes(old, [word.strip() for word in new]).as_matching_blocks():
+        anchors |= {at: to, at + size: to + size}  # the last block marks the texts' ends
+    places = [0, *np.interp(range(1, len(old) + 1), list(anchors), list(anchors.values()))]
+    # The plugin uses up a token for each run of text, even the empty one before a leading tag.
+    tokens = ["", *(token for word in old for token in (word, ""))]
+    return {
+        "SegmentedSourceSentence": tokens,
+        "SegmentedTranslation": list(map(escape, new)),  # it joins them, and parses that as XML
+        "SegmentedAlignmentSourceToTarget": {
+            index: [round(places[index // 2])] for index in range(len(tokens) + 1)
+        },
+    }
