@@ -1,5 +1,6 @@
 """Puts the protocols, the API and the workbench together, and runs them."""
 
+import asyncio
 import mimetypes
 import socket
 from collections.abc import Callable
@@ -12,19 +13,21 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from sartor.errors import SartorError
 from sartor.server import api, files, libretranslate, opuscat
 from sartor.server.context import invalid
 from sartor.server.desk import Desk
 from sartor.server.guard import Access, Guard, error_response, is_loopback
-from sartor.server.refusals import MAX_BODY, RefusalError
+from sartor.server.refusals import MAX_BODY, TIMEOUT, RefusalError
 from sartor.server.schemas import Refusal
 
 STATIC = Path(__file__).with_name("static")
+GRACE = 2  # seconds in which requests may finish when the server is stopped
 _DESCRIPTION = (
     "With an API key, send it as `Authorization: Bearer KEY`. An error is an object with"
-    " `error`, and the status 400, 403, 413 or 429."
+    " `error`, and the status 400, 403, 408, 413, 429 or 503."
 )
 
 
@@ -68,16 +71,39 @@ def as_server(app: FastAPI) -> uvicorn.Server:
     """Its log of requests is off, since query strings hold users' text."""
     config = uvicorn.Config(
         app,
-        http="h11",
+        http=_HeaderTimeout,
         ws="none",
+        lifespan="off",  # its task would leave a traceback at a second Ctrl+C
         access_log=False,
         log_level="warning",
         proxy_headers=False,
         server_header=False,
-        timeout_graceful_shutdown=5,
+        timeout_keep_alive=TIMEOUT,
+        timeout_graceful_shutdown=GRACE + 3,
         h11_max_incomplete_event_size=2 * MAX_BODY,
     )
-    return uvicorn.Server(config)
+    return _Server(config)
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Cancels requests before uvicorn would, with an error. The guard answers them with 503."""
+        for task in self.server_state.tasks:
+            asyncio.get_running_loop().call_later(GRACE, task.cancel)
+        await super().shutdown(sockets)
+
+
+class _HeaderTimeout(H11Protocol):
+    """Runs uvicorn's keep-alive timer from the start, and until a request's headers are whole."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        close = self.timeout_keep_alive_handler
+        self.timeout_keep_alive_task = self.loop.call_later(self.timeout_keep_alive, close)
+
+    def data_received(self, data: bytes) -> None:
+        self.conn.receive_data(data)
+        self.handle_events()
 
 
 def _page(name: str) -> Callable[[Request], Response]:

@@ -1,5 +1,6 @@
 """Stands before every route: no foreign page gets in, and no text gets out into a log."""
 
+import asyncio
 import logging
 import secrets
 import traceback
@@ -10,12 +11,11 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sartor.errors import SartorError
-from sartor.server.refusals import MAX_BODY, MAX_UPLOAD, RefusalError
+from sartor.server.refusals import MAX_BODY, MAX_UPLOAD, TIMEOUT, RefusalError
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,8 @@ def is_loopback(host: str) -> bool:
 def error_response(error: SartorError) -> JSONResponse:
     status = error.status if isinstance(error, RefusalError) else 400
     message = str(error).encode(errors="replace").decode()
-    return JSONResponse({"error": message}, status, {"Retry-After": "5"} if status == 429 else None)
+    headers = {408: {"Connection": "close"}, 429: {"Retry-After": "5"}}.get(status)
+    return JSONResponse({"error": message}, status, headers)
 
 
 def log_failure(error: BaseException) -> None:
@@ -83,19 +84,23 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
+        async def cancel_on_disconnect(route: asyncio.Future[None]) -> None:
+            await receive()  # after the body, this is the client's leaving or the answer's end
+            if not is_answered:
+                route.cancel()
+
         # The OPUS-CAT plugins differ in the case of their paths, and users add slashes.
         scope["path"] = "/" + "/".join(filter(None, scope["path"].lower().split("/")))
         try:
             self._refuse_foreign(scope)
             if scope["path"].startswith("/api/"):
                 self.access.refuse_without_key(Headers(scope=scope))
-            await self.app(scope, await _within_limits(scope, receive), answer)
-        except ClientDisconnect:
-            return None
-        except Exception as error:
-            if not isinstance(error, SartorError):
-                log_failure(error)
-            refusal = error if isinstance(error, SartorError) else RefusalError(500, "see the log")
+            route = asyncio.ensure_future(
+                self.app(scope, await _within_limits(scope, receive), answer)
+            )
+            await asyncio.gather(route, cancel_on_disconnect(route))
+        except (Exception, asyncio.CancelledError) as error:
+            refusal = _as_refusal(error)
             if not is_answered:
                 await error_response(refusal)(scope, receive, answer)
         return None
@@ -114,6 +119,15 @@ class Guard:
             raise RefusalError(403, "requests from other sites are refused")
 
 
+def _as_refusal(error: BaseException) -> SartorError:
+    if isinstance(error, SartorError):
+        return error
+    if isinstance(error, asyncio.CancelledError):  # or the client has left, and gets nothing
+        return RefusalError(503, "the server is stopping")
+    log_failure(error)
+    return RefusalError(500, "see the log")
+
+
 def _authority(url: str) -> tuple[str, int | None] | None:
     with suppress(ValueError):
         if (parts := urlsplit(url)).hostname and "@" not in parts.netloc:
@@ -130,9 +144,13 @@ async def _within_limits(scope: Scope, receive: Receive) -> Receive:
         raise too_large
     body = bytearray()
     while True:
-        message = await receive()
+        try:
+            async with asyncio.timeout(TIMEOUT):
+                message = await receive()
+        except TimeoutError:
+            raise RefusalError(408, f"the body has stalled for {TIMEOUT} seconds") from None
         if message["type"] == "http.disconnect":
-            raise ClientDisconnect
+            raise asyncio.CancelledError
         body += message.get("body", b"")
         if len(body) > limit:
             raise too_large
