@@ -66,6 +66,18 @@ def test_a_key_and_a_host_name(store):
         ).is_success
 
 
+def test_opus_cat_s_plugins_are_told_that_they_cannot_send_a_key(store, caplog, capfd):
+    with serving(store, access=Access("s3cret")) as client:
+        refused, near, faulty = (
+            client.get("/MtRestService/TranslateJson", params={"tokenCode": token})
+            for token in ("0", "s3cret!", "s3cret")
+        )
+    assert [each.status_code for each in (refused, near, faulty)] == [403, 403, 400]
+    assert "127.0.0.1 with no key" in refused.json()["error"]
+    said = refused.text, near.text, faulty.text, caplog.text, *capfd.readouterr()
+    assert "s3cret" not in "".join(said)
+
+
 def test_another_address_needs_a_key():
     with pytest.raises(SartorError, match="needs --api-key"):
         listen("0.0.0.0", 0, Access())

@@ -16,6 +16,7 @@ from sartor.errors import SartorError
 from sartor.server.context import TheDesk, parsed, refuse_without_key
 from sartor.server.desk import Desk
 from sartor.server.languages import Languages
+from sartor.server.refusals import RefusalError
 from sartor.text.words import word_spans, words
 from sartor.translator import Segment
 
@@ -48,7 +49,11 @@ async def _parameters(request: Request) -> dict[str, Any]:
             content = dict(await request.form(max_files=0))
         given |= content if isinstance(content, dict) else {"input": content}
     given = {name.lower(): value for name, value in given.items()}
-    refuse_without_key(request, given.get("tokencode"))
+    try:
+        refuse_without_key(request, given.get("tokencode"))
+    except RefusalError as error:
+        advice = "OPUS-CAT's plugins cannot send one, and need a server on 127.0.0.1 with no key"
+        raise RefusalError(error.status, f"{error}; {advice}") from None
     return given
 
 
