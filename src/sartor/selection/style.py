@@ -7,6 +7,7 @@ from sartor.memory.memory import Memory
 from sartor.text.typography import Style, style_of
 
 SAMPLE = 1000  # pairs
+MAX_LENGTH = 2000  # characters on one side of a pair in it
 STALE = 0.02  # the share by which the memory must grow or shrink for a new sample to be drawn
 RELATED = 50  # pairs
 
@@ -24,7 +25,8 @@ class MemoryStyle:
             if abs(size - self._size) >= int(STALE * self._size):
                 now, step = self.memory.snapshot(), 1 + size // SAMPLE
                 sample = now._replace(ids={store: ids[::step] for store, ids in now.ids.items()})
-                self._size, self._typography = size, style_of(sample.pairs())
+                short = (pair for pair in sample.pairs() if max(map(len, pair)) <= MAX_LENGTH)
+                self._size, self._typography = size, style_of(short)
         return self._typography
 
     def related(self, source: str) -> list[Match]:
