@@ -67,6 +67,27 @@ def test_removing_under_another_name(rename):
     assert not has_secret()
 
 
+@pytest.mark.parametrize(
+    ("languages", "origin", "survives"),
+    [
+        (("en", "fr"), "acme", True),
+        (("en", "de"), "globex", True),
+        (("en", "de"), "acme", False),
+        (("de-CH", "en-GB"), "acme", False),
+    ],
+)
+def test_only_what_may_have_the_erased_pair_goes(languages, origin, survives):
+    def folder():
+        return Memory("s.sartor", origins=["acme"], **EN_DE).cache_folder
+
+    Memory("s.sartor", **EN_DE).add("Yes", "Ja", origin="acme")
+    memory = Memory("s.sartor").between(*languages, may_be_empty=True)
+    memory.add("Qzx", "Wvq", origin=origin)
+    (derived := folder() / "grammar").touch()
+    assert Memory("s.sartor").remove("Qzx") == 1
+    assert derived.exists() == (folder() / "grammar").exists() == survives
+
+
 @pytest.mark.parametrize("path", ["in/m.tsv", "in"])
 @pytest.mark.parametrize("is_next_run_the_same", [True, False])
 def test_a_row_is_deleted_and_the_next_run_needs_no_model(path, is_next_run_the_same):

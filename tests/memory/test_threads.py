@@ -2,10 +2,13 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
 
-from sartor import Memory
+from sartor import Memory, SartorError
+from sartor.memory.database import Database
+from sartor.memory.index import Index
 
 LINES = 200
 
@@ -56,3 +59,40 @@ def test_opposite_corrections_leave_a_translation(memory):
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(memory.correct, memory.search(f"Shut gate {n}", 2), ["zu", "dicht"]))
         assert memory.search(f"Shut gate {n}")[0].similarity == 1
+
+
+@pytest.mark.parametrize(
+    ("owner", "step", "change", "added"),
+    [
+        (Database, "vacuum", lambda memory, _: memory.remove("Open door 7 now"), -1),
+        (Index, "add_after", lambda memory, file: memory.add_files(file, origin="new"), LINES),
+    ],
+)
+def test_others_read_on_during_a_long_write(
+    memory, tmp_path, monkeypatch, owner, step, change, added
+):
+    def look():
+        found = memory.search("Open door 7 now", 1) + memory.concordance("door 7 now")
+        return len(memory), [each.target for each in found], memory.revision, memory.erasures
+
+    def paused(self, *arguments):
+        with self.transaction() if owner is Database else nullcontext():
+            during.append(pool.submit(look).result(timeout=10))
+        original(self, *arguments)
+
+    before, during, original = look(), [], getattr(owner, step)
+    monkeypatch.setattr(owner, step, paused)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(look).result()
+        change(memory, tmp_path / "m.tsv")
+        size, _, revision, erasures = pool.submit(look).result()
+    assert during == [before]
+    assert (size, revision != before[2], erasures != before[3]) == (LINES + added, True, added < 0)
+
+
+def test_a_long_write_that_fails_changes_nothing(memory, tmp_path):
+    (tmp_path / "cut.tmx").write_text("<tmx><body><tu>")
+    with ThreadPoolExecutor(1) as pool, pytest.raises(SartorError, match="cut"):
+        pool.submit(memory.add_files, tmp_path / "m.tsv", tmp_path / "cut.tmx", origin="x").result()
+    memory.add("Yes", "Ja")
+    assert len(memory) == LINES + 1

@@ -2,8 +2,9 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,18 @@ def discard_if_empty(path: Path) -> None:
             path.unlink()
 
 
+@dataclass
+class _Session:
+    """A connection, and what it has seen of the file."""
+
+    state: FileState | None
+    connection: sqlite3.Connection
+    generation: int = 0
+    writes: int = 0
+    is_copy: bool = False
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+
 class Database:
     """With no path, it lives in memory. Threads may share it.
 
@@ -70,59 +83,82 @@ class Database:
 
     def __init__(self, path: Path | None, functions: Sequence[Callable[..., bool]] = ()) -> None:
         self.path, self._file = path, path and path.absolute()
-        self._functions, self._lock = functions, threading.RLock()
-        self._generation, self._is_set_up = 0, False
+        self._functions, self._is_set_up = functions, False
+        self._writing, self._writer = threading.RLock(), threading.local()
         if path and not path.exists():
             path.touch(mode=0o600)
-        self._state = self._look()
         with self._explained():
-            self._connection = self._connect()
+            self._shared = _Session(self._look(), self._connect(self._file))
         if self._is_blank():
             with self.transaction():
                 for statement in _SCHEMA.split(";") if self._is_blank() else []:
                     self.query(statement)
-        with self._guarded():
-            self._refuse_other_formats()
+        with self._session() as session:
+            self._refuse_other_formats(session.connection)
         self._is_set_up = True
 
     @property
     def generation(self) -> int:
         """When it changes, a row id may stand for another row than before."""
-        with self._guarded():
-            return self._generation
+        return self.revision[0]
 
     @property
     def revision(self) -> tuple[int, int]:
         """Changes whenever a row may have."""
-        with self._guarded():
-            return self._generation, self._connection.total_changes
+        with self._session() as session:
+            return session.generation, session.writes
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        with self._writing, self._shared.lock:
+            self._shared.connection.close()
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """All or nothing. Inside another, it is part of that one."""
-        with self._guarded():
-            if self._connection.in_transaction:
+        with self._writing if write else nullcontext(), self._session() as session:
+            if session.connection.in_transaction:
                 yield
                 return
-            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            while write and self._look() != self._state:  # it changed during the wait for the lock
-                self._connection.rollback()
-                self._follow_file()
-                self._connection.execute("BEGIN IMMEDIATE")
+            session.connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            while write and self._look() != session.state:  # it changed during the wait
+                session.connection.rollback()
+                self._follow_file(session)
+                session.connection.execute("BEGIN IMMEDIATE")
             try:
                 yield
-                self._connection.commit()
+                session.connection.commit()
             except BaseException:
-                self._generation += write
-                self._connection.rollback()
+                session.generation += write
+                session.connection.rollback()
                 raise
             finally:
                 if write:
-                    self._note_own_write()
+                    self._note_own_write(session)
+
+    @contextmanager
+    def isolated(self) -> Iterator[None]:
+        """For a long write. Until it ends, other threads read a copy in memory, and do not wait.
+
+        WAL mode would do that too, but a store could then not be copied or replaced as one file.
+        """
+        with self._writing:
+            shared = self._shared
+            if shared.is_copy or threading.active_count() == 1:
+                yield
+                return
+            generation, copy = self.generation, self._connect(None)
+            with closing(copy):
+                with self._scanning() as connection:
+                    connection.backup(copy)
+                with shared.lock:
+                    own = self._writer.session = replace(shared, lock=threading.RLock())
+                    shared.connection, shared.generation, shared.is_copy = copy, generation, True
+                try:
+                    yield
+                finally:
+                    with shared.lock:
+                        vars(shared).update(vars(own), lock=shared.lock)
+                    del self._writer.session
 
     @contextmanager
     def refilling(self, table: str) -> Iterator[None]:
@@ -141,28 +177,32 @@ class Database:
                 self.vacuum()
 
     def vacuum(self) -> None:
-        with self._guarded():
-            self._connection.execute("VACUUM")
-            self._note_own_write()
+        with self._writing, self._session() as session:
+            session.connection.execute("VACUUM")
+            self._note_own_write(session)
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
-        with self._guarded():
-            return self._connection.execute(sql, parameters).fetchall()
+        with self._session() as session:
+            return session.connection.execute(sql, parameters).fetchall()
 
-    def stream(self, sql: str, *parameters: object) -> Iterator[Any]:
-        """Rows one by one. Only for use inside a transaction."""
-        return self._connection.execute(sql, parameters)
+    def stream(self, sql: str, *parameters: object) -> Generator[Any, None, None]:
+        """Rows one by one, for a query that may take long."""
+        with self._scanning() as connection, closing(connection.execute(sql, parameters)) as rows:
+            yield from rows
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._guarded():
-            self._connection.executemany(sql, rows)
+        with self._session() as session:
+            session.connection.executemany(sql, rows)
 
     def read_blob(self, table: str, column: str, row: int) -> bytes:
-        with self._guarded(), self._connection.blobopen(table, column, row, readonly=True) as blob:
+        with (
+            self._session() as session,
+            session.connection.blobopen(table, column, row, readonly=True) as blob,
+        ):
             return blob.read()
 
-    def _connect(self) -> sqlite3.Connection:
-        name = f"{self._file.as_uri()}?mode=rw" if self._file else ":memory:"
+    def _connect(self, file: Path | None) -> sqlite3.Connection:
+        name = f"{file.as_uri()}?mode=rw" if file else ":memory:"
         connection = sqlite3.connect(
             name, WAIT_FOR_WRITER, isolation_level=None, check_same_thread=False, uri=True
         )
@@ -174,27 +214,28 @@ class Database:
     def _look(self) -> FileState | None:
         return FileState.of(self._file) if self._file else None
 
-    def _follow_file(self) -> None:
+    def _follow_file(self, session: _Session) -> None:
         """SQLite would keep a file that has been replaced, or its pages of one overwritten."""
         state = self._look()
         if self._file and not state:
             raise SartorError(f"{self.path}: the store has been deleted or moved")
-        if state != self._state:
-            old, self._connection = self._connection, self._connect()
+        if state != session.state:
+            old, session.connection = session.connection, self._connect(self._file)
             old.close()
-            self._generation += 1
+            session.generation += 1
             if self._is_set_up:
-                self._refuse_other_formats()
-            self._state = state
+                self._refuse_other_formats(session.connection)
+            session.state = state
 
-    def _note_own_write(self) -> None:
+    def _note_own_write(self, session: _Session) -> None:
+        session.writes += 1
         state = self._look()
-        if state and self._state and state.inode == self._state.inode:
-            self._state = state
+        if state and session.state and state.inode == session.state.inode:
+            session.state = state
 
-    def _refuse_other_formats(self) -> None:
+    def _refuse_other_formats(self, connection: sqlite3.Connection) -> None:
         (application,), (version,) = (
-            self._connection.execute(f"PRAGMA {name}").fetchone()
+            connection.execute(f"PRAGMA {name}").fetchone()
             for name in ("application_id", "user_version")
         )
         if application != APPLICATION_ID:
@@ -216,11 +257,22 @@ class Database:
         return not self.query("SELECT 1 FROM sqlite_master")
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        with self._lock, self._explained():
-            if not self._connection.in_transaction:
-                self._follow_file()
-            yield
+    def _session(self) -> Iterator[_Session]:
+        session = getattr(self._writer, "session", self._shared)
+        with session.lock, self._explained():
+            if not (session.is_copy or session.connection.in_transaction):
+                self._follow_file(session)
+            yield session
+
+    @contextmanager
+    def _scanning(self) -> Iterator[sqlite3.Connection]:
+        """If it can be, a connection of its own, so that other threads go on reading."""
+        with self._session() as session:
+            if not self._file or session.is_copy or session.connection.in_transaction:
+                yield session.connection
+                return
+        with self._explained(), closing(self._connect(self._file)) as connection:
+            yield connection
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ import shutil
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,18 +15,40 @@ from sartor.cache import cache_root, digest
 from sartor.errors import SartorError
 from sartor.formats.output import write_atomically
 from sartor.memory import terms
+from sartor.memory.criteria import Criteria
 from sartor.memory.file_state import FileState
-from sartor.memory.store import Store
+from sartor.memory.store import Holding, Store
+from sartor.text.languages import Language
 
 # One for each source of a folder: a line of JSON that describes it, then its pairs' fingerprints.
 _LISTINGS = "*.source"
-_LOCK = threading.RLock()  # or a folder would be erased before it has its listings
+LOCK = threading.RLock()  # while it is held, no thread erases a folder
 
 States = dict[str, list[int]]  # by path; empty for a file that is gone
 
 
 def states_of(files: Iterable[Path]) -> States:
     return {str(file.resolve()): list(FileState.of(file) or ()) for file in files}
+
+
+class View(NamedTuple):
+    """Which of its sources' pairs a folder is derived from."""
+
+    languages: list[str]
+    origins: list[str] | None
+    held_out: int
+
+    @property
+    def criteria(self) -> Criteria:
+        return Criteria(self.origins, _in_any_region(self.languages))
+
+    def sees(self, holding: Holding) -> bool:
+        is_of_origin = self.origins is None or holding.origin in self.origins
+        return is_of_origin and {*_in_any_region(holding[:2])} == {*self.criteria.languages}
+
+
+def _in_any_region(names: Iterable[str]) -> list[Language]:
+    return [replace(Language.parse(name), region="") for name in names]
 
 
 class Source(NamedTuple):
@@ -35,34 +58,35 @@ class Source(NamedTuple):
     store: Store
     states: States | None = None  # of the files that a copy was read from, at that time
 
-    def description(self) -> dict[str, Any]:
+    def description(self, view: View) -> dict[str, Any]:
         return {
             "path": str(self.path),
+            "view": list(view),
             "version": terms.VERSION,
             "is_store": self.states is None,
             "states": self.states or states_of([self.path]),
         }
 
-    def write_listing(self, listing: Path) -> None:
+    def write_listing(self, listing: Path, view: View) -> None:
         with write_atomically(listing, is_private=True) as stream:
-            stream.write(f"{json.dumps(self.description())}\n".encode())
-            stream.write(self.store.fingerprints().tobytes())
+            stream.write(f"{json.dumps(self.description(view))}\n".encode())
+            stream.write(self.store.fingerprints(view.criteria).tobytes())
 
 
-def derived_folder(sources: Sequence[Source], view: object) -> Path | None:
+def folder_for(sources: Sequence[Source], view: View) -> Path | None:
     """A private folder for one view of these sources. None if there can be none."""
     if not sources:
         return None
     erase_outdated(sources)
     folder = cache_root() / "memories" / digest([[str(each.path) for each in sources], view])
     try:
-        with _LOCK:
+        with LOCK:
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.mkdir(exist_ok=True)
             for number, source in enumerate(sources):
                 listing = folder / _LISTINGS.replace("*", str(number))
-                if not listing.exists() or _description(listing) != source.description():
-                    source.write_listing(listing)
+                if not listing.exists() or _description(listing) != source.description(view):
+                    source.write_listing(listing, view)
     except (OSError, SartorError):
         return None
     return folder
@@ -74,18 +98,20 @@ def erase_outdated(sources: Sequence[Source]) -> None:
         _erase(lambda listing: not _is_current(listing, sources))
 
 
-def erase_derived(sources: Sequence[Source]) -> None:
-    """All that comes from any of them, under any name."""
+def erase(sources: Sequence[Source], gone: Sequence[Holding] | None) -> None:
+    """What comes from any of them, under any name, and may have those pairs. None means any."""
 
-    def is_theirs(listing: Path) -> bool:
-        path = Path(_description(listing)["path"])
-        return any(path.samefile(source.path) for source in sources)
+    def is_void(listing: Path) -> bool:
+        listed = _description(listing)
+        is_theirs = any(Path(listed["path"]).samefile(source.path) for source in sources)
+        return is_theirs and (gone is None or any(map(View(*listed["view"]).sees, gone)))
 
-    _erase(is_theirs)
+    _erase(is_void)
 
 
 def _is_current(listing: Path, sources: Sequence[Source]) -> bool:
     listed = _description(listing)
+    view = View(*listed["view"])
     then, now = listed["states"], states_of(map(Path, listed["states"]))
     if listed["version"] != terms.VERSION or now.keys() != then.keys() or not all(now.values()):
         return False
@@ -93,8 +119,8 @@ def _is_current(listing: Path, sources: Sequence[Source]) -> bool:
         return True
     if source := next((each for each in sources if str(each.path) == listed["path"]), None):
         pairs = np.frombuffer(listing.read_bytes().partition(b"\n")[2], np.int64)
-        if has_all := bool(np.isin(pairs, source.store.fingerprints()).all()):
-            source.write_listing(listing)
+        if has_all := bool(np.isin(pairs, source.store.fingerprints(view.criteria)).all()):
+            source.write_listing(listing, view)
         return has_all
     # A store changes with each correction, and whoever removes from it erases the folder.
     return listed["is_store"] and all(
@@ -109,7 +135,7 @@ def _description(listing: Path) -> Any:
 
 def _erase(is_void: Callable[[Path], bool]) -> None:
     """A folder with no readable listing goes too: nothing says what it holds."""
-    with _LOCK:
+    with LOCK:
         for folder in cache_root().glob("memories/*"):
             with suppress(OSError, SartorError, ValueError, LookupError, TypeError):
                 if (listings := list(folder.glob(_LISTINGS))) and not any(map(is_void, listings)):

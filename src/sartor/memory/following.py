@@ -54,12 +54,11 @@ class FileFollower:
 
     def _take(self, store: Store, path: Path, is_whole_store: bool, records: list[Record]) -> None:
         """Pairs that stay are left alone, so that what was derived from them still holds."""
+        replaced = set(self._memory.replaced())
+        records = [record for record in records if record.fingerprint not in replaced]
         wanted = {record[:6] for record in records}
         old = store.select(Criteria(None if is_whole_store else [origin_of(path)]))
-        with store.database.transaction():  # so that no search misses a changed pair
-            store.delete([record.id for record in old if record[:6] not in wanted])
-            store.add(records)
-            self._memory.drop_replaced(store)
+        store.replace([record.id for record in old if record[:6] not in wanted], records)
 
     def _read(self, file: PairFile) -> list[Record] | None:
         options, report = self._memory.read_options, ImportReport(str(file.path))

@@ -71,7 +71,7 @@ def import_files(
     """All of the files or none. A `label` replaces the origin of every pair."""
     reports = [ImportReport(str(file.path)) for file in files]
     mismatches = []
-    with store.adding() as add:
+    with store.database.isolated(), store.adding() as add:
         for file, report in zip(files, reports, strict=True):
             records = to_records(file.read(options), origin_of(file.path), options, report)
             if label:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -83,12 +83,14 @@ class Index:
             self.add_after(0)
 
     def _shards(self, source: Language, target: Language, table: ShardTable) -> list[Shard]:
+        if len(self._sides) == 1 and any(
+            b.serves(source) and a.serves(target) for a, b in _language_pairs(table)
+        ):
+            with self._database.transaction():
+                if len(self._sides) == 1:  # another thread may have been quicker
+                    self._fill(table, 0, ["target"])
+                    self._sides.append("target")
         with self._database.transaction(write=False):
-            if len(self._sides) == 1 and any(
-                b.serves(source) and a.serves(target) for a, b in _language_pairs(table)
-            ):
-                self._sides.append("target")
-                self._fill(table, 0, ["target"])
             generation, loaded, wanted = self._database.generation, {}, []
             for entry in table.entries():
                 indexed, other = entry.key.languages[:: 1 if entry.key.side == "source" else -1]
@@ -108,11 +110,11 @@ class Index:
             for side in sides:
                 select = f"""SELECT id, origin, {side} FROM pairs
                              WHERE id > ? AND source_language = ? AND target_language = ?"""
-                rows = self._database.stream(select, last_id, source, target)
-                while columns := list(zip(*islice(rows, MAX_SHARD), strict=True)):
-                    ids, origins = np.array(columns[0]), np.array(columns[1], dtype=np.int32)
-                    shard = Shard.build(ids, origins, hash_texts(columns[2]))
-                    _append(table, Key(source, target, side), shard)
+                with closing(self._database.stream(select, last_id, source, target)) as rows:
+                    while columns := list(zip(*islice(rows, MAX_SHARD), strict=True)):
+                        ids, origins = np.array(columns[0]), np.array(columns[1], dtype=np.int32)
+                        shard = Shard.build(ids, origins, hash_texts(columns[2]))
+                        _append(table, Key(source, target, side), shard)
 
 
 def _language_pairs(table: ShardTable) -> list[tuple[Language, Language]]:

@@ -21,9 +21,9 @@ from sartor.formats.output import refuse_to_replace
 from sartor.formats.readers import READERS, find_files
 from sartor.formats.streams import format_suffix
 from sartor.formats.units import ReadOptions
+from sartor.memory import derived
 from sartor.memory.criteria import Criteria, refuse_blank
 from sartor.memory.database import is_store
-from sartor.memory.derived import Source, derived_folder, erase_derived, erase_outdated, states_of
 from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
 from sartor.memory.matches import Match, Neighbours, as_match, as_record, similarity_of
@@ -69,8 +69,9 @@ class Memory:
         self.paths = _as_paths(paths)
         self._sources = self._open(self.paths)
         self._stores = [source.store for source in self._sources] or [Store()]
-        for each in self.copies.values():
-            self.drop_replaced(each)
+        if replaced := self.replaced():
+            for each in self.copies.values():
+                each.remove(Criteria(fingerprints=replaced))
         self.tidy_cache()
         known = [name for store in self._stores for name in store.origin_ids()]
         self._origins = resolve_origins(origins, known) if origins else None
@@ -218,10 +219,9 @@ class Memory:
         criteria = Criteria(fingerprints=[as_record(match).fingerprint])
         return [path for path, copy in self.copies.items() if list(copy.select(criteria))]
 
-    def drop_replaced(self, copy: Store) -> None:
-        """From the copy of a file, the pairs that a correction stands for."""
-        criteria = Criteria(fingerprints=self._stores[0].replaced())
-        copy.delete([record.id for record in copy.select(criteria)])
+    def replaced(self) -> list[int]:
+        """The fingerprints of the files' pairs that a correction stands for."""
+        return self._stores[0].replaced()
 
     def export(self, path: PathName, *, full_paths: bool = False) -> Exported:
         """Write the pairs to a .tmx or .tsv file. Of an origin's path, it has only the end."""
@@ -303,13 +303,13 @@ class Memory:
 
     @property
     def cache_folder(self) -> Path | None:
-        """For what is derived from these pairs. `remove` erases it."""
-        view = self.languages, self._origins, len(self._held_out)
-        return derived_folder(self._sources, view)
+        """For what is derived from these pairs. It is erased with any of them."""
+        view = derived.View(list(map(str, self.languages)), self._origins, len(self._held_out))
+        return derived.folder_for(self._sources, view)
 
     def tidy_cache(self) -> None:
         """Erases what was derived from pairs that their files no longer have."""
-        erase_outdated(self._sources)
+        derived.erase_outdated(self._sources)
 
     @property
     def revision(self) -> list[tuple[int, int]]:
@@ -343,26 +343,27 @@ class Memory:
         self._stores[0].add([record._replace(date=date)])
 
     def _erase(self, criteria: Criteria) -> int:
+        gone, (first, *others) = None, self._stores
         try:
             # A removal that could not rewrite the store is finished by repeating it.
-            first, *others = self._stores
             removed = first.remove(criteria, always_rewrites=criteria.is_thorough)
-            return removed + sum(store.remove(criteria) for store in others)
+            gone = removed + [holding for store in others for holding in store.remove(criteria)]
         finally:
-            erase_derived(self._sources)
+            derived.erase(self._sources, gone)
+        return sum(holding.pairs for holding in gone)
 
-    def _open(self, paths: list[Path]) -> list[Source]:
+    def _open(self, paths: list[Path]) -> list[derived.Source]:
         """A store as it is; any other file or folder by reading it into a store in memory."""
         files = find_files([path for path in paths if not is_store(path)])
         sources = []
         for path in paths:
             if path in files:
                 copy = self.copies.setdefault(path, Store())
-                states = states_of(name for file in files[path] for name in file.paths)
-                sources.append(Source(path.resolve(), copy, states))
+                states = derived.states_of(name for file in files[path] for name in file.paths)
+                sources.append(derived.Source(path.resolve(), copy, states))
                 self.reports += import_files(copy, files[path], self._options, watch=self._watch)
             elif is_store(path):
-                sources.append(Source(path.resolve(), Store(path)))
+                sources.append(derived.Source(path.resolve(), Store(path)))
         return sources
 
     def _refuse_other_languages(self) -> None:

@@ -1,5 +1,6 @@
 """The pairs of a store: adding, finding and removing them."""
 
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from hashlib import blake2b
@@ -19,6 +20,7 @@ from sartor.memory.phrases import is_in_markup, is_in_text
 from sartor.text.languages import Language
 
 _PAIRS = "pairs CROSS JOIN origins ON origins.id = origin"
+_HOLDING = "source_language, target_language, name"
 _RECORD = """source_language, target_language, source, target, name, context, date,
              source_markup, target_markup, pairs.id"""
 _REPLACED = """CREATE TABLE IF NOT EXISTS replaced (
@@ -91,22 +93,28 @@ class Store:
         with self.adding() as add:
             return add(records)
 
-    def remove(self, criteria: Criteria, *, always_rewrites: bool = False) -> int:
-        with self._writing():
-            ids = [row[0] for row in self._select("pairs.id", criteria)]
-            self.delete(ids)
-        if ids or always_rewrites:
-            self._rewrite(len(ids))
-        return len(ids)
+    def remove(self, criteria: Criteria, *, always_rewrites: bool = False) -> list[Holding]:
+        """Says what has gone."""
+        ids, gone = [], Counter[tuple[str, str, str]]()
+        try:
+            with self.database.isolated():
+                with self._writing():
+                    for row in self._select(f"pairs.id, {_HOLDING}", criteria):
+                        ids.append(row[0])
+                        gone[row[1:]] += 1
+                    self._delete(ids)
+                if ids or always_rewrites:
+                    self._rewrite(len(ids))
+        finally:
+            self.deletions += bool(ids)  # only now do other threads see it
+        return [Holding(*key, count) for key, count in gone.items()]
 
-    def delete(self, ids: Sequence[int]) -> None:
-        if not ids:
-            return
-        with self._writing():
-            self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
-            self.database.query("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM pairs)")
-            self.index.remove(ids)
-            self.deletions += 1
+    def replace(self, ids: Sequence[int], records: Iterable[Record]) -> None:
+        """In one step."""
+        with self.database.isolated(), self._writing():
+            self._delete(ids)
+            self.add(records)
+        self.deletions += bool(ids)
 
     def note_replaced(self, record: Record) -> None:
         """That a correction here stands for that pair of a file, which cannot be erased there."""
@@ -137,17 +145,20 @@ class Store:
         yield from map(Record._make, self._select(_RECORD, criteria, order))
 
     def holdings(self, criteria: Criteria) -> list[Holding]:
-        key = "source_language, target_language, name"
-        rows = self._select(f"{key}, count(*)", criteria, f"GROUP BY {key}")
+        rows = self._select(f"{_HOLDING}, count(*)", criteria, f"GROUP BY {_HOLDING}")
         return list(map(Holding._make, rows))
 
-    def fingerprints(self) -> NDArray[np.int64]:
-        with self.database.transaction(write=False):
-            rows = self.database.stream("SELECT fingerprint FROM pairs")
-            return np.fromiter((each for (each,) in rows), np.int64)
+    def fingerprints(self, criteria: Criteria) -> NDArray[np.int64]:
+        return np.fromiter((each for (each,) in self._select("fingerprint", criteria)), np.int64)
 
     def origin_ids(self) -> dict[str, int]:
         return dict(self.database.query("SELECT name, id FROM origins"))
+
+    def _delete(self, ids: Sequence[int]) -> None:
+        if ids:
+            self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
+            self.database.query("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM pairs)")
+            self.index.remove(ids)
 
     def _rewrite(self, removed: int) -> None:
         """Deleting overwrites the rows, but not copies that page splits have left behind."""
@@ -166,10 +177,9 @@ class Store:
 
     def _select(self, columns: str, criteria: Criteria, ending: str = "") -> Iterator[Any]:
         held = {language for pair in self.index.language_pairs() for language in pair}
-        with self.database.transaction(write=False):
-            condition, parameters = criteria.as_sql(held)
-            sql = f"SELECT {columns} FROM {_PAIRS} WHERE {condition} {ending}"
-            yield from self.database.stream(sql, *parameters)
+        condition, parameters = criteria.as_sql(held)
+        sql = f"SELECT {columns} FROM {_PAIRS} WHERE {condition} {ending}"
+        return self.database.stream(sql, *parameters)
 
     def _insert(self, records: Iterable[Record]) -> int:
         """A pair that is there already only takes on a later date."""
