@@ -5,6 +5,7 @@ from tiny_models import ENGLISH, FAMILIES, GERMAN, load
 from sartor import Memory, SartorError, Translator
 from sartor.neural.families import load_vocabulary
 from sartor.neural.letters import fill_gaps
+from sartor.neural.search import Query, search
 from sartor.text.languages import Language
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")
@@ -122,3 +123,15 @@ def test_a_gap_is_filled_only_with_a_letter_that_the_model_lacks(language, gappe
     gapped = gapped.replace("_", "\ufffd")
     filled = fill_gaps(gapped, [known], Language.parse(language), "ÄÖÅÀ".__contains__)
     assert filled == (expected or gapped)
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_a_control_token_is_never_written(t5_small, beam):
+    """With no task before it, T5 fills in a gap, and starts with `<extra_id_0>`."""
+    vocabulary = t5_small.vocabulary
+    sentinel = vocabulary.target.id_of("<extra_id_0>")
+    query = Query([*vocabulary.source.encode("The lid of the"), sentinel, vocabulary.end], [0], 6)
+    barred = vocabulary.control_tokens(len(t5_small.network.output.weight))
+    assert sentinel in search(t5_small.network, [query], beam)[0][0].tokens
+    tokens = search(t5_small.network, [query], beam, barred)[0][0].tokens
+    assert all(map(vocabulary.target.is_text, tokens))

@@ -125,18 +125,23 @@ class NeuralEngine:
             found = adapt(tuned, [row.lesson for row in alike], len(self.vocabulary.target_prefix))
             updates.update(zip(alike, found, strict=True))
         queries = [replace(self._query(row), update=updates[row]) for row in rows]
-        return dict(zip(rows, search(self.network, queries, beam), strict=True))
+        return dict(zip(rows, search(self.network, queries, beam, self._barred), strict=True))
 
     def _search_densely(self, row: _Row) -> list[Hypothesis]:
         pairs, prefix_length = row.lesson.examples, len(self.vocabulary.target_prefix)
         own = tune_copy(self._checkpoint, self.network, pairs, prefix_length, row.request.strength)
-        return search(own, [self._query(row)], row.request.beam)[0]
+        return search(own, [self._query(row)], row.request.beam, self._barred)[0]
 
     def _source(self, text: str) -> list[int]:
         tokens = self.vocabulary.encode_source(text)
         if len(tokens) > self.network.architecture.max_positions:
             raise SartorError(f"{self.name}: a sentence of {len(tokens)} tokens is too long for it")
         return tokens
+
+    @cached_property
+    def _barred(self) -> list[int]:
+        """Tuning lowers only an example's rival tokens, so a control token may come out on top."""
+        return self.vocabulary.control_tokens(len(self.network.output.weight))
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:

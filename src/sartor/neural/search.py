@@ -38,14 +38,19 @@ class Hypothesis(NamedTuple):
     finished: bool  # false if it ran into `max_length`
 
 
-def search(network: Network, queries: Sequence[Query], beam: int) -> list[list[Hypothesis]]:
+def search(
+    network: Network, queries: Sequence[Query], beam: int, barred: Sequence[int] = ()
+) -> list[list[Hypothesis]]:
+    """Neither the pad token nor a `barred` one is ever written."""
     if beam == 1:
-        return [[hypothesis] for hypothesis in greedy_search(network, queries)]
-    return beam_search(network, queries, beam)
+        return [[hypothesis] for hypothesis in greedy_search(network, queries, barred)]
+    return beam_search(network, queries, beam, barred)
 
 
 @torch.no_grad()
-def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis]:
+def greedy_search(
+    network: Network, queries: Sequence[Query], barred: Sequence[int] = ()
+) -> list[Hypothesis]:
     """Each step also feeds a guess at the next tokens, and keeps those the model agrees with."""
     end = network.architecture.end_token
     context = network.encode([q.source for q in queries], [q.update for q in queries])
@@ -73,7 +78,7 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
             stop = sum(map(len, fed))
             places += range(stop - len(guess) - 1, stop)
         states = network.decode(fed, context, [queries[i].update for i in rows], cache=cache)
-        best = _logits(network, states[places]).topk(RIVALS)
+        best = _logits(network, states[places], barred).topk(RIVALS)
         choices = zip(best.indices.tolist(), best.values.tolist(), strict=True)
         for row, guess in guesses.items():
             output, guide = outputs[rows[row]], queries[rows[row]].guide
@@ -86,7 +91,9 @@ def greedy_search(network: Network, queries: Sequence[Query]) -> list[Hypothesis
 
 
 @torch.no_grad()
-def beam_search(network: Network, queries: Sequence[Query], width: int) -> list[list[Hypothesis]]:
+def beam_search(
+    network: Network, queries: Sequence[Query], width: int, barred: Sequence[int] = ()
+) -> list[list[Hypothesis]]:
     """Up to `width` hypotheses for each query, the best first."""
     end = network.architecture.end_token
     context = network.encode([q.source for q in queries], [q.update for q in queries])
@@ -99,7 +106,7 @@ def beam_search(network: Network, queries: Sequence[Query], width: int) -> list[
         states = network.decode(fed, context, [queries[b.query].update for b in beams], cache=cache)
         cache.lengths = [known + len(new) for known, new in zip(cache.lengths, fed, strict=True)]
         last = [stop - 1 for stop in accumulate(map(len, fed))]
-        best = _logits(network, states[last]).log_softmax(-1).topk(max(width + 1, RIVALS))
+        best = _logits(network, states[last], barred).log_softmax(-1).topk(max(width + 1, RIVALS))
 
         extensions: dict[int, list[_Beam]] = {}
         for row, beam in enumerate(beams):
@@ -145,9 +152,9 @@ def _prune(
     return [] if is_last_step or is_settled else going
 
 
-def _logits(network: Network, states: Tensor) -> Tensor:
+def _logits(network: Network, states: Tensor, barred: Sequence[int]) -> Tensor:
     logits = network.output(states).float()
-    logits[:, network.architecture.pad_token] = -math.inf
+    logits[:, [network.architecture.pad_token, *barred]] = -math.inf
     return logits
 
 

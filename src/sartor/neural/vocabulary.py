@@ -52,6 +52,11 @@ class Vocabulary:
             _SYMBOL.search(target, *span) for span in self.target.unknown_spans(target)
         )
 
+    def control_tokens(self, size: int) -> list[int]:
+        """Those among the model's `size` that no translation has, such as T5's `<extra_id_0>`."""
+        written = self.end, self.target.id_of("<unk>")
+        return [n for n in range(size) if not (self.target.is_text(n) or n in written)]
+
     def lacks(self, letter: str) -> bool:
         """Whether the model cannot write it within a word."""
         return bool(self.target.unknown_spans(2 * letter))
