@@ -6,8 +6,7 @@ what is learnt around one holds for all of its kind.
 """
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,6 @@ from sartor.hiero.hashing import ABSENT, Table, number_keys
 from sartor.hiero.kernels import Array
 from sartor.hiero.tokens import Kind, find_reserved, fold, kind_of, tokenise
 from sartor.hiero.vocabulary import CODE_SLOT, NAME_SLOT, NUMBER_SLOT, Text, Vocabulary
-from sartor.text.casing import Truecaser, has_lost_its_case
 from sartor.text.masking import Pair, mask, mask_pair
 from sartor.text.sentences import Sentence
 
@@ -47,15 +45,6 @@ def masked_pairs(pairs: Iterable[Pair]) -> dict[Pair, Pair]:
         for raw, pair in masked.items()
         if pair and all(map(str.strip, pair))
     }
-
-
-def truecased(masked: dict[Pair, Pair], counts: Callable[[], Counter[str]]) -> dict[Pair, Pair]:
-    """Or a heading in all caps would teach its nouns in lower case. `counts` are of word forms."""
-    lost = {raw: pair for raw, pair in masked.items() if has_lost_its_case(raw.target, pair.target)}
-    if not lost:
-        return masked
-    guess = Truecaser(counts()).guess
-    return masked | {raw: pair._replace(target=guess(pair.target)) for raw, pair in lost.items()}
 
 
 def spell_out(source: str) -> str:

@@ -23,7 +23,6 @@ from sartor.hiero.learning import (
     Tokenised,
     learn,
     masked_pairs,
-    truecased,
 )
 from sartor.hiero.lm.estimation import estimate
 from sartor.hiero.lm.ngrams import LanguageModel
@@ -33,6 +32,7 @@ from sartor.hiero.rules.filters import Filter
 from sartor.hiero.rules.grammar import Grammar
 from sartor.hiero.vocabulary import NAME_SLOT, UNKNOWN, Text, Vocabulary
 from sartor.memory.splitting import Fingerprints, fingerprints_of
+from sartor.text.casing import truecased
 from sartor.text.masking import Pair
 
 FEATURES = (*problem.FEATURES, *on_demand.FEATURES, "Shapes")  # the last only reranks

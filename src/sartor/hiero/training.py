@@ -11,7 +11,7 @@ from sartor.errors import SartorError
 from sartor.hiero.alignment.aligner import Aligner
 from sartor.hiero.extraction.corpus import Bitext, Corpus, Limits
 from sartor.hiero.kernels import Array
-from sartor.hiero.learning import Tokenised, as_learnt, learn, masked_pairs, truecased
+from sartor.hiero.learning import Tokenised, as_learnt, learn, masked_pairs
 from sartor.hiero.model import Model, model_language
 from sartor.hiero.rules.filters import Filter
 from sartor.hiero.tokens import is_padded
@@ -20,7 +20,7 @@ from sartor.hiero.tuning.tuner import ROUNDS, Tuner, exercises_of
 from sartor.hiero.vocabulary import Vocabulary
 from sartor.memory.splitting import apart_from, draw, fingerprints_of, without_repeats
 from sartor.memory.terms import bare_words
-from sartor.text.casing import count_forms
+from sartor.text.casing import count_forms, truecased
 from sartor.text.masking import Pair
 from sartor.text.sentences import MAX_SENTENCE_SIZE
 from sartor.text.words import size

@@ -1,7 +1,7 @@
 """Letter case: a translation's first capital, and truecasing of pairs stored in all caps."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import regex
@@ -34,6 +34,15 @@ def with_first_capital(pair: Pair, examples: Sequence[Pair], language: Language)
         return pair.target
     start, end = written.span(1)
     return pair.target[:start] + _capitalised(written[1], language.code) + pair.target[end:]
+
+
+def truecased(masked: dict[Pair, Pair], counts: Callable[[], Counter[str]]) -> dict[Pair, Pair]:
+    """Or a heading in all caps would teach its nouns in lower case. `counts` are of word forms."""
+    lost = {raw: pair for raw, pair in masked.items() if has_lost_its_case(raw.target, pair.target)}
+    if not lost:
+        return masked
+    guess = Truecaser(counts()).guess
+    return masked | {raw: pair._replace(target=guess(pair.target)) for raw, pair in lost.items()}
 
 
 def has_lost_its_case(stored: str, masked: str) -> bool:

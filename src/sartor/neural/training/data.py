@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sartor.errors import SartorError
 from sartor.neural import network
 from sartor.neural.vocabulary import Vocabulary
+from sartor.text.casing import count_forms, truecased
 from sartor.text.languages import Language
 from sartor.text.masking import Pair, mask_pair
 
@@ -20,10 +21,11 @@ class Data(NamedTuple):
 
     def encoded(self, vocabulary: Vocabulary) -> tuple[list[network.Pair], list[network.Pair]]:
         def encode(raw: Sequence[Pair]) -> list[network.Pair]:
-            masked = (mask_pair(pair, [vocabulary.unreadable]) for pair in raw)
+            masked = {p: own for p in raw if (own := mask_pair(p, [vocabulary.unreadable]))}
+            masked = truecased(masked, lambda: count_forms(pair.target for pair in self.pairs))
             return [
                 vocabulary.encode_pair(*pair)
-                for pair in masked
+                for pair in map(masked.get, raw)
                 if pair and all(pair) and vocabulary.can_learn(pair.target)
             ]
 
