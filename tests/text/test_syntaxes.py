@@ -92,7 +92,7 @@ def test_a_flag_can_deny_a_syntax():
         ("It''s ''{0}''", "java-format", "It's 'X1'", "C'est 'X1'", "C''est ''{0}''"),
         ("Read {0}", "csharp-format", "Read X1", "l'X1", "l'{0}"),
         ("%d percent", "c-format", "X1 percent", "X1 %", "%d %%"),
-        ("the users’ ‘old’ keys", "", "the users' ‘old’ keys", "clés", "clés"),
+        ("the users’ ‘old’ keys", "", "the users' 'old' keys", "clés", "clés"),
         ("use <b>_%s_</b> now", "", "use X1 now", "X1-Wert", "<b>_%s_</b>-Wert"),
         ("on the 2<sup>nd</sup>", "", "on the 2nd", "am 2. Tag", "am 2. Tag"),
         ("1 on the 1<sup>st</sup>", "", "1 on the 1st", "1 le 1er", "1 le 1<sup>er</sup>"),

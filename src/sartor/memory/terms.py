@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sartor.text import accelerators
 from sartor.text.codes import Kind, find_codes, replace_codes
-from sartor.text.words import words
+from sartor.text.words import with_plain_apostrophes, words
 
 VERSION = 2  # of the rules for words; what was derived under others is built again
 
@@ -29,7 +29,7 @@ def index_words(text: str) -> list[str]:
         ]
         blanks = ("" if code.is_paired else code.character or _ANY_PLACEHOLDER for code in codes)
         text = replace_codes(text, zip(codes, blanks, strict=True))
-    return words(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
+    return words(with_plain_apostrophes(unicodedata.normalize("NFC", text).lower()))
 
 
 def bare_words(text: str) -> tuple[str, ...]:

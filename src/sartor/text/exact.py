@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 from sartor.text import accelerators
-from sartor.text.apostrophes import with_plain_apostrophes
 from sartor.text.codes import (
     Code,
     Kind,
@@ -17,6 +16,7 @@ from sartor.text.codes import (
 )
 from sartor.text.icu import is_message
 from sartor.text.syntaxes import SAFE, Syntaxes
+from sartor.text.words import with_plain_apostrophes
 
 _SPACES = re.compile(r"[ \u00a0\u202f]+")
 _BLANKS = {Kind.OPEN: "\0(", Kind.CLOSE: "\0)"}

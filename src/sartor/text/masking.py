@@ -12,14 +12,13 @@ from typing import NamedTuple
 import regex
 
 from sartor.text import accelerators
-from sartor.text.apostrophes import with_plain_apostrophes
 from sartor.text.codes import Code, Kind, closers, counterparts, replace_codes
 from sartor.text.escapes import Escapes, escape
 from sartor.text.names import with_names_of
 from sartor.text.projection import Links, Tag, project
 from sartor.text.sentences import Sentence
 from sartor.text.superscripts import Ordinal, fold_superscripts, restore_ordinals, take_ordinals
-from sartor.text.words import Span
+from sartor.text.words import Span, with_plain_apostrophes
 
 STAND_IN = regex.compile(r"(?<![A-Z])X(\d+)")
 Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind stand-ins

@@ -22,6 +22,11 @@ def words(text: str) -> list[str]:
     return (WORD if _BEYOND_LATIN.search(text) else _LATIN_WORD).findall(text)
 
 
+def with_plain_apostrophes(text: str) -> str:
+    """A source is read alike however they were typed, also where they serve as quotes."""
+    return text.replace("’", "'").replace("‘", "'")
+
+
 def word_spans(text: str) -> list[Span]:
     return [found.span() for found in WORD.finditer(text)]
 
