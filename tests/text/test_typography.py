@@ -117,3 +117,8 @@ def test_the_pairs_are_followed(place, pairs, source, written, expected):
 def test_the_matches_come_before_the_rest_of_the_memory():
     memory = [('"a"', "„a“"), ("a", "l’a")]
     assert restored('"b"', '"b" d\'a', "fr", [GUILLEMETS], memory) == "»b« d’a"
+
+
+def test_a_fragment_gets_no_hyphen_that_its_source_lacks():
+    assert with_dashes_of("pause", "-Pause") == "Pause"
+    assert with_dashes_of("use -v", "-v nutzen") == "-v nutzen"

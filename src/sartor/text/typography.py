@@ -74,7 +74,12 @@ def style_of(pairs: Iterable[Pair]) -> Style:
 
 
 def with_dashes_of(source: str, translation: str) -> str:
-    """What is carried over gets its own dash back: `5–10`, `−5`, `Paris–Lyon`."""
+    """What is carried over gets its own dash back: `5–10`, `−5`, `Paris–Lyon`.
+
+    A model may also take a fragment for the end of a compound, and start it with a hyphen.
+    """
+    if source[:1].isalpha() and "-" not in source:
+        translation = regex.sub(r"^-(?=\p{L})", "", translation)
     for left, dash, right in () if source.isascii() else _JOINED.findall(source):
         translation = regex.sub(rf"(?<!\w){left}-(?={right}(?!\w))", left + dash, translation)
     return translation
