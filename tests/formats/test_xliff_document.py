@@ -245,3 +245,14 @@ def test_what_needs_no_translation_comes_back_unchanged(tmp_path_factory, units,
     assert translated(*units) == encoded(*units)
     filled = trans_unit("go", f"<target {MARKED}>goö</target>")
     assert translated(*units, trans_unit("go")) == encoded(*units, filled)
+
+
+def test_the_datatype_selects_the_syntax(tmp_path):
+    units = "".join(
+        f"<trans-unit id='{s}'><source>{s}</source></trans-unit>" for s in ("a {0}", "b")
+    )
+    file = f'<file datatype="javapropertyresourcebundle"><body>{units}</body></file>'
+    translator = pseudo_translator()
+    translator.engine.answer = lambda request: f"l'{request.text}"
+    content = translate(tmp_path, f'<xliff version="1.2">{file}</xliff>', translator).content
+    assert b">l''a {0}<" in content and b">l'b<" in content

@@ -16,6 +16,7 @@ from sartor.formats.xliff_limits import excesses
 from sartor.formats.xliff_states import Status
 from sartor.formats.xml import XML_SPACE, Element, XmlFile, children, local_name
 from sartor.text.languages import Language
+from sartor.text.syntaxes import flags_of_format
 
 
 class XliffDocument:
@@ -41,10 +42,7 @@ class XliffDocument:
                     self._drafts.add(segment.status)
 
     def slots(self, target: Language) -> list[Slot]:
-        return [
-            Slot(Markup(each.original.run).text, f"line {each.source.sourceline}", each.context)
-            for each in self._open
-        ]
+        return list(map(_slot, self._open))
 
     def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
         if not self._open:
@@ -79,6 +77,14 @@ class XliffDocument:
         for holder in [root] if is_version_2 else root.iterfind("{*}file"):
             name = "trgLang" if is_version_2 else "target-language"
             holder.set(name, holder.get(name) or str(target))
+
+
+def _slot(segment: XliffSegment) -> Slot:
+    """The `datatype` of the unit, or of what it lies in, selects its syntaxes."""
+    text, source = Markup(segment.original.run).text, segment.source
+    datatype = next(filter(None, (each.get("datatype") for each in source.iterancestors())), "")
+    place = f"line {source.sourceline}"
+    return Slot(text, place, segment.context, flags=flags_of_format(datatype, text))
 
 
 def _may_be_filled(segment: XliffSegment) -> bool:

@@ -354,10 +354,27 @@ def select(flags: tuple[str, ...] = ()) -> Syntaxes:
 
 SAFE = select()
 
+_ARGUMENT = regex.compile(r"\{\d")
+_FORMATS = {
+    **dict.fromkeys(
+        ["java", "javalistresourcebundle", "javapropertyresourcebundle"], "java-format"
+    ),
+    **dict.fromkeys(["csharp", "resx"], "csharp-format"),
+    **dict.fromkeys(["markdown", "md"], "markdown-text"),
+}
+
+
+def flags_of_format(name: str, text: str) -> tuple[str, ...]:
+    """For a text from a file of this format, named as XLIFF names them."""
+    flag = _FORMATS.get(name.lower().removeprefix("x-"))
+    # Only a text with arguments passes through a program's formatter.
+    is_formatted = flag == "markdown-text" or _ARGUMENT.search(text)
+    return (flag,) if flag and is_formatted else ()
+
 
 def flags_like(text: str, translations: Iterable[str]) -> tuple[str, ...]:
     """For a text with no flags: similar ones may show that its arguments are MessageFormat's."""
-    if not regex.search(r"\{\d", text):
+    if not _ARGUMENT.search(text):
         return ()
-    alike = (each for each in translations if regex.search(r"\{\d", each) and "'" in each)
+    alike = (each for each in translations if _ARGUMENT.search(each) and "'" in each)
     return ("java-format",) if "''" in next(alike, "") else ()
