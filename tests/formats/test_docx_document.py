@@ -56,7 +56,7 @@ def test_formatting_lands_on_the_corresponding_words(tmp_path):
     result = translate(tmp_path, document)
 
     runs = [(each.text, each.bold) for each in result.paragraphs[0].runs]
-    assert runs == [("buttonö ", None), ("redö", True), (" theö Pressö", None)]
+    assert runs == [("Buttonö ", None), ("redö", True), (" theö Pressö", None)]
     assert result.paragraphs[0].style.name == "Quote"
     assert result.tables[0].cell(0, 0).text == "Cellö\tnextö"
     assert result.sections[0].header.paragraphs[0].text == "Headö"
@@ -91,11 +91,11 @@ def test_links_fields_and_note_marks_keep_their_words(tmp_path):
         "7",
         "fldChar",
         " pageö ",
-        "siteö ourö",
+        "Siteö ourö",
         " Seeö",
         "footnoteReference",
     ]
-    assert result.paragraphs[0].hyperlinks[0].text == "siteö ourö"
+    assert result.paragraphs[0].hyperlinks[0].text == "Siteö ourö"
 
 
 def test_a_bookmark_never_ends_before_it_starts(tmp_path):
@@ -127,7 +127,7 @@ def test_libreoffice_opens_it(tmp_path):
         cwd=tmp_path,
         check=True,
     )
-    assert (tmp_path / "out.txt").read_text("utf-8-sig").strip() == "siteö ourö Seeö"
+    assert (tmp_path / "out.txt").read_text("utf-8-sig").strip() == "Siteö ourö Seeö"
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,7 @@ def test_a_chart_is_translated_with_its_workbook(tmp_path):
     parts = parts_of(result.content)
     chart = etree.fromstring(parts["word/charts/c.xml"])
     assert "|".join(chart.itertext()) == (
-        "dayö| perö Rainö|yearö Lastö|Townö|Rainö|Northö|Sheet!A1|1e-3"
+        "Dayö| perö Rainö|Yearö Lastö|Townö|Rainö|Northö|Sheet!A1|1e-3"
     )
     assert [etree.QName(e).localname for e in chart[0]] == "pPr r r br r endParaRPr".split()
     assert chart[0][1][0].get("b") == "1"

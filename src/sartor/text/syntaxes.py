@@ -356,9 +356,7 @@ SAFE = select()
 
 _ARGUMENT = regex.compile(r"\{\d")
 _FORMATS = {
-    **dict.fromkeys(
-        ["java", "javalistresourcebundle", "javapropertyresourcebundle"], "java-format"
-    ),
+    **dict.fromkeys(["javalistresourcebundle", "javapropertyresourcebundle"], "java-format"),
     **dict.fromkeys(["csharp", "resx"], "csharp-format"),
     **dict.fromkeys(["markdown", "md"], "markdown-text"),
 }
