@@ -91,11 +91,11 @@ def test_links_fields_and_note_marks_keep_their_words(tmp_path):
         "7",
         "fldChar",
         " pageö ",
-        "Siteö ourö",
+        "siteö ourö",
         " Seeö",
         "footnoteReference",
     ]
-    assert result.paragraphs[0].hyperlinks[0].text == "Siteö ourö"
+    assert result.paragraphs[0].hyperlinks[0].text == "siteö ourö"
 
 
 def test_a_bookmark_never_ends_before_it_starts(tmp_path):

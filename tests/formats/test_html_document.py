@@ -36,7 +36,7 @@ def translate(tmp_path, page, translator=None):
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
-        ("<P class=a>\r\n  The pump\r\n runs\r\n</P>", "<P class=a>\r\n  runsö pumpö Theö\r\n</P>"),
+        ("<P class=a>\r\n  The pump\r\n runs\r\n</P>", "<P class=a>\r\n  Runsö pumpö Theö\r\n</P>"),
         (
             "<li>a <a href='?a&b'><b>red</b> car</a><li>b",
             "<li><a href='?a&b'>carö <b>redö</b></a> aö<li>bö",

@@ -30,11 +30,11 @@ def translate(tmp_path, text, translator=None, **options):
         ('a <g id="1">red <g id="2">car</g></g>', '<g id="1"><g id="2">carö</g> redö</g> aö'),
         (
             '<bpt id="1">&lt;b&gt;</bpt>Stop<ept id="1">&lt;/b&gt;</ept> now',
-            'nowö <bpt id="1">&lt;b&gt;</bpt>Stopö<ept id="1">&lt;/b&gt;</ept>',
+            'Nowö <bpt id="1">&lt;b&gt;</bpt>Stopö<ept id="1">&lt;/b&gt;</ept>',
         ),
         (
             'Buy <mrk mtype="protected">Big Thing</mrk> &amp; &lt;g1&gt;it&lt;/g1&gt;',
-            '&lt;g1&gt;itö&lt;/g1&gt; &amp; <mrk mtype="protected">Big Thing</mrk> Buyö',
+            '&lt;g1&gt;Itö&lt;/g1&gt; &amp; <mrk mtype="protected">Big Thing</mrk> Buyö',
         ),
     ],
 )
@@ -129,7 +129,7 @@ def test_real_files(shared_data, tmp_path, name, segments):
 def test_a_protected_range_stays(tmp_path):
     kept = '<sm id="m" translate="no"/>Big Thing<em startRef="m"/>'
     result = translate(tmp_path, xliff_2(f"<segment><source>Buy {kept} now</source></segment>"))
-    assert f"<target>nowö {kept} Buyö</target>" in result.content.decode()
+    assert f"<target>Nowö {kept} Buyö</target>" in result.content.decode()
 
 
 def x(name):

@@ -67,6 +67,7 @@ def test_a_model_takes_full_steps_only_on_what_is_new_to_it(tiny_models, tmp_pat
     memory.add("the seal is open", "die Dichtung ist offen")
     train_tuned(memory, tmp_path, model=tiny_models["t5"][0], training=Training(epochs=1, **QUICK))
     lessons = []
+    monkeypatch.setattr(engine, "find_scale", lambda *_: 1.0)
     monkeypatch.setattr(engine, "adapt", lambda n, new, p: lessons.extend(new) or adapt(n, new, p))
 
     def strength():
@@ -181,5 +182,5 @@ def test_a_damaged_folder_is_named(rnnsearch, tmp_path):
     folder = shutil.copytree(rnnsearch, tmp_path / "model")
     assert "pairs.npz" in json.loads((folder / "sartor.json").read_text())["files"]
     (folder / "pairs.npz").write_bytes(b"PK\3\4")
-    with pytest.raises(SartorError, match="cannot be read"):
+    with pytest.raises(SartorError, match="npz: damaged"):
         Translator(model=folder).prepare()

@@ -1,7 +1,8 @@
 import pytest
 from deep_translator import LibreTranslator
+from engines import ScriptedEngine
 from libretranslatepy import LibreTranslateAPI
-from serving import EN_DE, eventually, pseudo_engine, serving, translated
+from serving import EN_DE, eventually, serving, translated
 
 from sartor import Memory
 from sartor.server.guard import Access
@@ -125,11 +126,11 @@ def test_opus_cat(client):
 
 
 def test_what_is_ordered_ahead_is_not_translated_again_unless_the_memory_changes(store):
-    engine = pseudo_engine()
+    engine = ScriptedEngine(lambda _: "Neue Dichtung prüfen.")
     with serving(store, engine=engine) as client:
         client.post("/MtRestService/PreOrderBatch", params=OPUS, json=["Check the new seal."])
         eventually(lambda: engine.requests)
-        assert translated(client, "Check the new seal.") == "De: Check the new seal."
+        assert translated(client, "Check the new seal.") == "Neue Dichtung prüfen."
         assert len(engine.requests) == 1
         with Memory(store) as other_program:
             other_program.add("Check the new seal again.", "Die neue Dichtung nochmals prüfen.")
