@@ -134,6 +134,32 @@ def test_additions_cost_no_rebuild(builds):
     assert len(builds) == 2
 
 
+def test_a_grammar_in_use_is_cached_again_without_the_erased_words(builds):
+    memory = Memory("s.sartor")
+    memory.add("Qzxvjkw " * 500, "Zu lang")
+    in_use = grammar.MemoryGrammar(memory)
+    in_use.current()
+    assert has_secret()
+    assert memory.remove(containing="vault") + memory.remove("Zu lang") == 2
+    texts, best = ["Please open the vault.", PAIRS[0][0]], memory.search(PAIRS[0][0], 1) * 2
+    drafts = in_use.drafts(texts, best, 3)
+    assert (cached("model.npz"), has_secret()) == (1, False)
+    later = grammar.MemoryGrammar(Memory("s.sartor"))
+    assert later.drafts(texts, best, 3) == drafts
+    memory.add(*SECRET)
+    assert "Tresor" in str(later.drafts(texts, best, 1)[0])
+    assert len(builds) == 1
+
+
+def test_an_erasure_during_the_build_leaves_nothing(monkeypatch):
+    memory, prepare = Memory("s.sartor"), training.prepare
+    monkeypatch.setattr(
+        training, "prepare", lambda *a, **k: memory.remove(containing="vault") and prepare(*a, **k)
+    )
+    grammar.MemoryGrammar(memory).current()
+    assert not has_secret()
+
+
 @pytest.mark.parametrize(
     ("pattern", "change"),
     [

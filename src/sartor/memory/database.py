@@ -10,6 +10,7 @@ from typing import Any
 
 from sartor.errors import SartorError
 from sartor.memory.file_state import FileState
+from sartor.memory.heap import trim_heap
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SRTR")
@@ -147,18 +148,19 @@ class Database:
                 yield
                 return
             generation, copy = self.generation, self._connect(None)
-            with closing(copy):
-                with self._scanning() as connection:
-                    connection.backup(copy)
+            with self._scanning() as connection:
+                connection.backup(copy)
+            with shared.lock:
+                own = self._writer.session = replace(shared, lock=threading.RLock())
+                shared.connection, shared.generation, shared.is_copy = copy, generation, True
+            try:
+                yield
+            finally:
                 with shared.lock:
-                    own = self._writer.session = replace(shared, lock=threading.RLock())
-                    shared.connection, shared.generation, shared.is_copy = copy, generation, True
-                try:
-                    yield
-                finally:
-                    with shared.lock:
-                        vars(shared).update(vars(own), lock=shared.lock)
-                    del self._writer.session
+                    vars(shared).update(vars(own), lock=shared.lock)
+                del self._writer.session
+                copy.close()
+                trim_heap()
 
     @contextmanager
     def refilling(self, table: str) -> Iterator[None]:
