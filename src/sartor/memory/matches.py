@@ -80,12 +80,7 @@ class Neighbours:
                 (record.date is not None, record.date or 0),
                 record.id,
             )
-            ranked.append(
-                (
-                    rank,
-                    as_match(record, similarity),
-                )
-            )
+            ranked.append((rank, as_match(record, similarity)))
         return [match for _, match in sorted(ranked, key=lambda each: each[0], reverse=True)]
 
     def distinct(self) -> list[int]:
@@ -120,10 +115,8 @@ class Neighbours:
     def _records(self, indices: list[int]) -> Iterator[tuple[Store, Record]]:
         ids: dict[Store, list[int]] = {}
         for index in indices:
-            ids.setdefault(self.stores[self.candidates.scopes[index]], []).append(
-                self.candidates.pair_ids[index]
-            )
+            store = self.stores[self.candidates.scopes[index]]
+            ids.setdefault(store, []).append(self.candidates.pair_ids[index])
         for store, pair_ids in ids.items():
-            yield from (
-                (store, record.towards(*self.languages)) for record in store.records(pair_ids)
-            )
+            for record in store.records(pair_ids):
+                yield store, record.towards(*self.languages)

@@ -6,14 +6,12 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sartor.cache import digest
 from sartor.errors import SartorError
@@ -27,13 +25,13 @@ from sartor.memory.database import is_store
 from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
 from sartor.memory.matches import Match, Neighbours, as_match, as_record, similarity_of
-from sartor.memory.origins import exported_origin, resolve_origins
+from sartor.memory.origins import resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
 from sartor.memory.snapshot import Snapshot
-from sartor.memory.splitting import NONE_SEEN, Fingerprints, unseen
+from sartor.memory.splitting import NONE_SEEN, Fingerprints, eligible, unseen
 from sartor.memory.store import Holding, Record, Store
-from sartor.memory.terms import bare_words, hash_texts
+from sartor.memory.terms import hash_texts
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
 from sartor.text.masking import Pair
@@ -125,8 +123,8 @@ class Memory:
             target=Language.parse(target) if target else self._options.target,
         )
         view._may_be_empty = may_be_empty or (self._may_be_empty and view._options == self._options)
-        if not view._may_be_empty:
-            view._refuse_other_languages()
+        if not view._may_be_empty and self.language_pairs() and not view._scopes():
+            raise self._refusal(f"no pairs for {' to '.join(map(str, view.languages))}")
         return view
 
     def with_scratch(self) -> "Memory":
@@ -226,15 +224,7 @@ class Memory:
     def export(self, path: PathName, *, full_paths: bool = False) -> Exported:
         """Write the pairs to a .tmx or .tsv file. Of an origin's path, it has only the end."""
         refuse_to_replace(Path(path), self.paths)
-        names = dict.fromkeys(name for holding in self.info() for name in holding[:2])
-        shown = cache(str if full_paths else exported_origin)
-        records = (
-            record._replace(origin=shown(record.origin))
-            for store in self._stores
-            for record in store.select(self._criteria)
-        )
-        with closing(records):  # or a failed write would leave the store in mid-transaction
-            return export(records, [Language.parse(name) for name in names], Path(path))
+        return export(self._stores, self._criteria, Path(path), full_paths=full_paths)
 
     def info(self) -> list[Holding]:
         """How many pairs there are, by languages and origin."""
@@ -269,10 +259,7 @@ class Memory:
 
     def snapshot(self) -> Snapshot:
         generations = {store: store.database.generation for store in self._stores}
-        ids: dict[Store, list[NDArray[np.int64]]] = {}
-        for store, scope in self._scopes():
-            ids.setdefault(store, []).append(scope.ids())
-        return Snapshot.of(ids, self.languages, generations)
+        return Snapshot.of(self._scopes(), self.languages, generations)
 
     def hold_out(
         self, count: int, lengths: range, seed: int = 0, seen: Fingerprints = NONE_SEEN
@@ -281,20 +268,18 @@ class Memory:
 
         None of them is among those that a model has `seen`.
         """
-        sample: dict[tuple[str, ...], Match] = {}
-        held_out = set(self._held_out)
-        for text, _ in islice(self.snapshot().shuffled(seed, seen), 20 * count):
-            if len(words := bare_words(text)) in lengths and words not in sample:
-                neighbours = self.neighbours(text)
-                best = neighbours.best(1)  # none, if it has just been erased
-                if unseen([Pair(each.source, each.target) for each in best], seen):
-                    sample[words] = best[0]
-                    held_out.update(neighbours.duplicates())
+        sample, held_out = list[Match](), set(self._held_out)
+        for text, _ in eligible(islice(self.snapshot().shuffled(seed, seen), 20 * count), lengths):
+            neighbours = self.neighbours(text)
+            best = neighbours.best(1)  # none, if it has just been erased
+            if unseen([Pair(each.source, each.target) for each in best], seen):
+                sample += best
+                held_out.update(neighbours.duplicates())
             if len(sample) == count:
                 break
         rest = copy.copy(self)
         rest._held_out, rest._scope_cache = frozenset(held_out), {}
-        return list(sample.values()), rest
+        return sample, rest
 
     @property
     def path_digests(self) -> tuple[str, ...]:
@@ -366,14 +351,6 @@ class Memory:
                 sources.append(derived.Source(path.resolve(), Store(path)))
         return sources
 
-    def _refuse_other_languages(self) -> None:
-        pairs = self.language_pairs()
-        if pairs and not self._scopes():
-            held = ", ".join(f"{first} to {second}" for first, second in pairs)
-            raise SartorError(
-                f"no pairs for {' to '.join(map(str, self.languages))}; the memory has {held}"
-            )
-
     def _only_language_pair(self) -> tuple[Language, Language]:
         source, target = self._options.source, self._options.target
         pairs = self.language_pairs()
@@ -384,9 +361,12 @@ class Memory:
             if first.serves(source or first) and second.serves(target or second)
         }
         if len(fitting) != 1:
-            held = ", ".join(f"{first} to {second}" for first, second in pairs) or "no pairs"
-            raise SartorError(f"give --from and --to; the memory has {held}")
+            raise self._refusal("give --from and --to")
         return fitting.pop()
+
+    def _refusal(self, reason: str) -> SartorError:
+        held = ", ".join(f"{first} to {second}" for first, second in self.language_pairs())
+        return SartorError(f"{reason}; the memory has {held or 'no pairs'}")
 
     def _scopes(self) -> list[tuple[Store, Scope]]:
         scopes = [

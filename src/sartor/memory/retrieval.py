@@ -140,12 +140,8 @@ class _Probe(NamedTuple):
         return self._scored(texts, overlap[texts], word_count)
 
     def _scored(self, texts: Indices, overlap: Indices, word_count: int) -> _Scored:
-        return _Scored(
-            texts,
-            np.divide(
-                overlap, self.scope.shard.distinct.take(texts) + word_count, dtype=np.float32
-            ),
-        )
+        sizes = self.scope.shard.distinct.take(texts) + word_count
+        return _Scored(texts, np.divide(overlap, sizes, dtype=np.float32))
 
 
 def _best_by_dice(scored: list[_Scored]) -> list[Indices]:

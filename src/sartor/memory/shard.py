@@ -48,18 +48,8 @@ class Shard:
             masks[holders[ends[word] - counts[word] : ends[word]]] |= bits[word]
         distinct = np.bincount(holders, minlength=len(pair_ids)).astype(np.int32)
         postings = holders[np.repeat(bits == 0, counts)]
-        return Shard(
-            pair_ids,
-            origins,
-            texts.lengths,
-            distinct,
-            masks,
-            vocabulary,
-            counts,
-            bits,
-            texts.terms,
-            postings,
-        )
+        by_text = pair_ids, origins, texts.lengths, distinct, masks
+        return Shard(*by_text, vocabulary, counts, bits, texts.terms, postings)
 
     @staticmethod
     def merge(shards: Sequence["Shard"]) -> "Shard":

@@ -1,11 +1,14 @@
 """All the pairs of a memory, and those that have come since."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sartor.memory.retrieval import Scope
 from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
 from sartor.memory.store import Record, Store
 from sartor.text.languages import Language
@@ -23,15 +26,15 @@ class Snapshot(NamedTuple):
 
     @staticmethod
     def of(
-        parts: dict[Store, list[NDArray[np.int64]]],
+        scopes: list[tuple[Store, Scope]],
         languages: tuple[Language, Language],
         generations: dict[Store, int],
     ) -> "Snapshot":
         """One is taken for every sentence; `np.unique` would hash ids that are nearly sorted."""
-        merged = {
-            store: np.sort(np.concatenate(each), kind="stable") for store, each in parts.items()
-        }
-        distinct = {store: ids[np.diff(ids, prepend=-1) > 0] for store, ids in merged.items()}
+        distinct = {}
+        for store, group in groupby(scopes, itemgetter(0)):
+            ids = np.sort(np.concatenate([scope.ids() for _, scope in group]), kind="stable")
+            distinct[store] = ids[np.diff(ids, prepend=-1) > 0]
         return Snapshot(distinct, languages, generations)
 
     def records(self) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,15 +31,18 @@ def without_repeats(pairs: Iterable[Pair]) -> list[Pair]:
 
 
 def draw(pairs: Sequence[Pair], count: float, seed: int) -> Iterator[Pair]:
-    """Up to so many at random, of a usual length and with different sources."""
-    drawn: set[tuple[str, ...]] = set()
-    for index in np.random.default_rng(seed).permutation(len(pairs)):
-        if len(drawn) + 1 > count:
-            return
-        words = bare_words(pairs[index].source)
-        if len(words) in HELD_OUT_WORDS and words not in drawn:
-            drawn.add(words)
-            yield pairs[index]
+    """Up to so many at random, to hold out."""
+    order = np.random.default_rng(seed).permutation(len(pairs))
+    return islice(eligible((pairs[index] for index in order), HELD_OUT_WORDS), int(count))
+
+
+def eligible(pairs: Iterable[Pair], lengths: range) -> Iterator[Pair]:
+    """For holding out: the first pair of each source that has so many words."""
+    taken: set[tuple[str, ...]] = set()
+    for pair in pairs:
+        if len(words := bare_words(pair.source)) in lengths and words not in taken:
+            taken.add(words)
+            yield pair
 
 
 def apart_from(pairs: Sequence[Pair], held_out: Iterable[Pair]) -> list[int]:
