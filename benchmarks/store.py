@@ -1,4 +1,4 @@
-"""Measures a store of a million pairs: import, opening, search and recall.
+"""Measures a store of a million pairs: import, opening, search, recall and edits.
 
 The pairs are seeded splices: the first half of one pair of mixed.en-fr, then the second half of
 another. Run it with nothing else running. docs/benchmarks.md has the results.
@@ -8,6 +8,8 @@ import random
 import statistics
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 from harness import Corpus, parse_arguments, row, sartor
@@ -17,7 +19,7 @@ from rapidfuzz.distance import Levenshtein
 from sartor import Memory
 from sartor.memory.terms import index_words
 
-QUERIES = 500
+QUERIES, IMPORTED = 500, 20_000
 
 
 def splices(pairs, count):
@@ -44,6 +46,28 @@ def timed(work, queries):
         results.append(work(query))
         seconds.append(time.perf_counter() - start)
     return results, 1000 * statistics.median(seconds)
+
+
+def edits(memory, queries, table):
+    """How long each takes, and the slowest search that another thread makes meanwhile."""
+    first, second = memory.search(queries[0], 2)
+    for label, edit in {
+        "no edit": lambda: time.sleep(3),
+        "correct one pair": lambda: memory.correct(first, f"{first.target} !"),
+        "erase one pair": lambda: memory.remove_match(second),
+        f"import {IMPORTED:,} pairs": lambda: memory.add_files(table, origin="more"),
+    }.items():
+        with ThreadPoolExecutor(1) as pool:
+            running, moments = pool.submit(edit), [time.perf_counter()]
+            for query in cycle(queries):
+                is_last = running.done()  # that search loads what has changed of the index
+                memory.search(query)
+                moments.append(time.perf_counter())
+                if is_last:
+                    break
+            running.result()
+        slowest = max(after - before for before, after in pairwise(moments))
+        row(label, f"{moments[-1] - moments[0]:.2f} s", f"slowest search {1000 * slowest:.0f} ms")
 
 
 def main(corpus, count, split, scratch):
@@ -112,6 +136,9 @@ def main(corpus, count, split, scratch):
         flush=True,
     )
     command("memory remove, one pair", "memory", "remove", store, "--", next(iter(pairs)))
+    table.write_text("".join(f"{s}\t{t}\n" for s, t in islice(pairs.items(), IMPORTED)), "utf-8")
+    with Memory(store, source="en", target="fr") as memory:
+        edits(memory, queries, table)
 
 
 if __name__ == "__main__":
