@@ -39,12 +39,13 @@ class CachedFollower(Follower):
     def model_at(self, now: Snapshot) -> Model:
         earlier, old = self.latest or (now, self.trained)
         model = super().model_at(now)
-        if model is not old:
-            self.drift += len(np.setxor1d(old.seen, model.seen))
-            del old
-            trim_heap()
+        changes = 0 if model is old else len(np.setxor1d(old.seen, model.seen))
+        self.drift += changes
+        del old
         if now.since(earlier) is None:
             self.save(_without_traces(model, now.fingerprints()), now)
+        if changes:
+            trim_heap()
         return model
 
     def save(self, model: Model, now: Snapshot) -> None:
