@@ -1,7 +1,7 @@
 """Fills documents in without a translator."""
 
-from sartor.formats.document import Filling, OpenOptions
-from sartor.formats.documents import open_document
+from sartor.formats.documents.document import Filling, OpenOptions
+from sartor.formats.documents.registry import open_document
 from sartor.text.languages import Language
 
 GERMAN = Language.parse("de")

@@ -3,10 +3,10 @@
 import random
 from itertools import combinations, product
 
-from sartor.hiero.extraction.corpus import Corpus
-from sartor.hiero.plain import TokenisedPair, as_bitext
-from sartor.hiero.rules.writing import Writer
-from sartor.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.extraction.corpus import Corpus
+from sartor.engines.hiero.plain import TokenisedPair, as_bitext
+from sartor.engines.hiero.rules.writing import Writer
+from sartor.engines.hiero.vocabulary import Vocabulary
 
 NOUNS = {
     "valve": "Ventil",

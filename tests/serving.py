@@ -5,12 +5,12 @@ import time
 from contextlib import closing, contextmanager
 
 import httpx
-from engines import ScriptedEngine
+from scripted import ScriptedEngine
 
 from sartor import Memory, Translator
 from sartor.server.app import as_server, build_app, listen
-from sartor.server.desk import Desk
 from sartor.server.guard import Access
+from sartor.server.service import Desk
 
 PAIRS = [
     ("Check the seal.", "Dichtung prüfen."),

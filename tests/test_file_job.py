@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 from documents import into_itself
-from engines import pseudo_translator
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted import pseudo_translator
 
 from sartor import FileJob, SartorError
 from sartor.translator import CHUNK

@@ -12,7 +12,7 @@ from grammars import toy_pairs
 
 from sartor import Memory, Translator
 from sartor.memory.splitting import fingerprints_of
-from sartor.text.masking import Pair
+from sartor.text.inline.masking import Pair
 
 PAIRS = [Pair(*pair) for pair in toy_pairs(without="red pipe")[::4]]
 

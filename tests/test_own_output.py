@@ -10,8 +10,8 @@ from pathlib import Path
 
 import docx
 import pytest
-from engines import pseudo_translator
 from samples import tmx, tu
+from scripted import pseudo_translator
 
 from sartor import FileJob, Memory, SartorError
 from sartor.cli.main import main
@@ -25,9 +25,9 @@ OPTIONS = ["--from", "en", "--to", "de"]
 SARTOR = [
     sys.executable,
     "-c",
-    f"import sys; sys.path.append({str(Path(__file__).parent)!r}); import engines\n"
+    f"import sys; sys.path.append({str(Path(__file__).parent)!r}); import scripted\n"
     "from sartor.cli import main, translate\n"
-    f"translate.open_translator = lambda *_: engines.pseudo_translator({STORED!r})\n"
+    f"translate.open_translator = lambda *_: scripted.pseudo_translator({STORED!r})\n"
     "sys.exit(main.main())",
     "translate",
     *OPTIONS,

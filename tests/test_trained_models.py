@@ -5,7 +5,7 @@ from grammars import toy_pairs
 from serving import EN_DE, serving, translated
 
 from sartor import Memory, SartorError, Training, Translator, train_hiero, train_tuned
-from sartor.journal import Journal
+from sartor.pipeline.result_cache import Journal
 
 PAIRS = toy_pairs()[:30]
 # Its matches are all about valves, so they stay the same when the gate goes.

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from engines import ScriptedEngine
+from scripted import ScriptedEngine
 
 from sartor import Memory, SartorError, Translator
 from sartor.errors import NoModelError
@@ -102,7 +102,7 @@ def test_with_no_model_to_be_had_a_large_memory_translates_alone(memory, monkeyp
     def find_none(*_):
         raise NoModelError("no model can be had")
 
-    monkeypatch.setattr("sartor.neural.defaults.find_default_model", find_none)
+    monkeypatch.setattr("sartor.engines.neural.defaults.find_default_model", find_none)
     with pytest.raises(NoModelError):
         Translator(memory).translate("Borealis pays the fee.")
     for n in range(250):

@@ -7,7 +7,7 @@ import sentencepiece
 import torch
 import transformers
 
-from sartor.neural.checkpoint import Checkpoint
+from sartor.engines.neural.model.checkpoint import Checkpoint
 
 FAMILIES = ["t5", "gated_t5", "marian", "marian_separate", "m2m_100", "nllb"]
 ENGLISH = ["The valve is open.", "Close the big door now, please: X1 X2", "Wait 1234567890 seconds"]

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from sartor.memory.glossary import Glossary
     from sartor.memory.matches import Match
     from sartor.memory.memory import Memory
-    from sartor.plan import Translation
-    from sartor.selection.recipe import Recipe
+    from sartor.pipeline.plan import Translation
+    from sartor.research.recipe import Recipe
     from sartor.training import Training, train_hiero, train_rnnsearch, train_tuned
     from sartor.translator import Segment, Translator
 
@@ -36,8 +36,8 @@ _HOMES = {
     "Glossary": "memory.glossary",
     "Match": "memory.matches",
     "Memory": "memory.memory",
-    "Translation": "plan",
-    "Recipe": "selection.recipe",
+    "Translation": "pipeline.plan",
+    "Recipe": "research.recipe",
     **dict.fromkeys(["Training", "train_hiero", "train_rnnsearch", "train_tuned"], "training"),
 }
 

@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.document import Document, Filling, OpenOptions, Slot
-from sartor.formats.documents import (
+from sartor.formats.documents.document import Document, Filling, OpenOptions, Slot
+from sartor.formats.documents.edits import refuse_if_edited
+from sartor.formats.documents.registry import (
     Format,
     format_of,
     notices_of,
     open_document,
     refuse_other_format,
 )
-from sartor.formats.edits import refuse_if_edited
 from sartor.formats.lock import Author, Entry, recording
 from sartor.formats.output import refuse_to_replace, write_atomically
-from sartor.journal import journal_beside
 from sartor.memory.memory import PathName
-from sartor.plan import Translation
+from sartor.pipeline.plan import Translation
+from sartor.pipeline.result_cache import journal_beside
 from sartor.text.languages import Language
 from sartor.translator import Segment, Translator
 

@@ -11,6 +11,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sartor.cache import digest
+from sartor.engines.model_folder import (
+    Manifest,
+    draft_of,
+    read_manifest,
+    read_seen,
+    refuse_to_fill,
+    write_manifest,
+    write_seen,
+)
 from sartor.errors import SartorError
 from sartor.memory.memory import Memory, PathName
 from sartor.memory.splitting import (
@@ -22,21 +31,12 @@ from sartor.memory.splitting import (
     unseen,
     without_repeats,
 )
-from sartor.model_folder import (
-    Manifest,
-    draft_of,
-    read_manifest,
-    read_seen,
-    refuse_to_fill,
-    write_manifest,
-    write_seen,
-)
-from sartor.text.masking import Pair
+from sartor.text.inline.masking import Pair
 
 if TYPE_CHECKING:
-    from sartor.hiero.rules.filters import Filter
-    from sartor.neural.training.data import Data
-    from sartor.neural.training.loop import Run
+    from sartor.engines.hiero.rules.filters import Filter
+    from sartor.engines.neural.training.data import Data
+    from sartor.engines.neural.training.loop import Run
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +73,7 @@ def train_hiero(
     seed: int = 0,
 ) -> None:
     """`dev` has pairs to tune on, and `monolingual` more text in the target language."""
-    from sartor.hiero import storage, training
+    from sartor.engines.hiero import storage, training
 
     refuse_to_fill(Path(folder))
     if rules and "LPR" in rules.as_options()["drop"]:
@@ -92,8 +92,8 @@ def train_tuned(
     training: Training = Training(),
 ) -> None:
     """Goes on training `model`, or the default one. `dev` has pairs to stop early by."""
-    from sartor.neural import defaults, hub
-    from sartor.neural.training import tuned
+    from sartor.engines.neural import defaults, hub
+    from sartor.engines.neural.training import tuned
 
     refuse_to_fill(Path(folder))
     if manifest := read_manifest(model):
@@ -116,7 +116,7 @@ def train_rnnsearch(
     training: Training = Training(),
 ) -> None:
     """`size` is `small` or `paper`."""
-    from sartor.neural.training import scratch
+    from sartor.engines.neural.training import scratch
 
     if size not in scratch.SIZES:
         raise SartorError(f"the size is {' or '.join(scratch.SIZES)}, not {size!r}")
@@ -142,8 +142,8 @@ class _Job:
         how: Training,
         folder: Path,
     ) -> None:
-        from sartor.neural.hardware import choose_device, choose_precision
-        from sartor.neural.training.loop import Run
+        from sartor.engines.neural.hardware import choose_device, choose_precision
+        from sartor.engines.neural.training.loop import Run
 
         epochs, minutes = how.epochs or self.epochs, how.minutes or self.minutes
         seen, held_out = fingerprints_of(data.pairs), fingerprints_of(data.held_out)
@@ -166,7 +166,7 @@ class _Job:
 
 
 def _split(memory: Memory, dev: Pairs | None, seed: int, seen: Fingerprints) -> "Data":
-    from sartor.neural.training.data import Data
+    from sartor.engines.neural.training.data import Data
 
     pairs, held_out = without_repeats(memory.snapshot().pairs()), _listed(dev)
     if not pairs:

@@ -10,33 +10,33 @@ from typing import NamedTuple
 
 import regex
 
-from sartor import jobs
-from sartor.attempts import Attempts, Task
-from sartor.calibration import Calibration
-from sartor.engine import Engine, Judge, Learner
+from sartor.engines.memory_grammar import MIN_PAIRS, Bar, MemoryGrammar
+from sartor.engines.model_folder import read_manifest
+from sartor.engines.protocol import Engine, Judge, Learner
 from sartor.errors import NoModelError, SartorError
-from sartor.formats.units import ReadOptions
-from sartor.journal import Journal
+from sartor.formats.corpora.units import ReadOptions
 from sartor.memory.glossary import Glossary
 from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory, PathName
-from sartor.model_folder import read_manifest
-from sartor.plan import Part, Plan, Translation
-from sartor.selection.effort import NORMAL, Effort
-from sartor.selection.grammar import MIN_PAIRS, Bar, MemoryGrammar
-from sartor.selection.recipe import Recipe
-from sartor.selection.selector import Selector
-from sartor.selection.style import MemoryStyle
-from sartor.text import accelerators, icu
-from sartor.text.checks import missing_terms
-from sartor.text.escapes import escape_stored
-from sartor.text.exact import carry_over, placeholder_faults
+from sartor.memory.style import MemoryStyle
+from sartor.pipeline.attempts import Attempts, Task
+from sartor.pipeline.calibration import Calibration
+from sartor.pipeline.effort import NORMAL, Effort
+from sartor.pipeline.plan import Part, Plan, Translation
+from sartor.pipeline.result_cache import Journal
+from sartor.research.recipe import Recipe
+from sartor.research.selector import Selector
+from sartor.runtime import jobs
+from sartor.text.inline import accelerators, icu
+from sartor.text.inline.escapes import escape_stored
+from sartor.text.inline.exact import carry_over, placeholder_faults
+from sartor.text.inline.masking import Pair, mask
+from sartor.text.inline.names import with_names_translated
+from sartor.text.inline.syntaxes import flags_like, select
 from sartor.text.languages import Language
-from sartor.text.masking import Pair, mask
-from sartor.text.names import with_names_translated
 from sartor.text.numbers import localise
-from sartor.text.sentences import split
-from sartor.text.syntaxes import flags_like, select
+from sartor.text.qa.checks import missing_terms
+from sartor.text.segmentation import split
 from sartor.text.wrapping import unwrap
 
 log = logging.getLogger(__name__)
@@ -113,11 +113,11 @@ class Translator:
             return self._model
         # Each engine's libraries take long to import.
         if self._model and self._manifest and self._manifest.kind == "hiero":
-            from sartor.hiero import engine as hiero
+            from sartor.engines.hiero import engine as hiero
 
             return hiero.load_engine(Path(self._model), self._manifest, self.memory)
-        from sartor.neural.helpers import hire_helpers
-        from sartor.neural.loading import load_engine
+        from sartor.engines.neural.helpers import hire_helpers
+        from sartor.engines.neural.loading import load_engine
 
         engine = load_engine(self._model, self.languages, self._device, self._precision)
         if self._has_helpers:
@@ -133,7 +133,7 @@ class Translator:
             if not (self.adapt and self.recipe == Recipe() and len(self.memory) >= MIN_PAIRS):
                 raise
             log.warning("%s. Translating with the memory's grammar alone", error)
-        from sartor.hiero.engine import HieroEngine
+        from sartor.engines.hiero.engine import HieroEngine
 
         grammar = self._grammar.current()
         return HieroEngine(

@@ -2,13 +2,13 @@ import json
 
 import pytest
 import sacrebleu
-from engines import pseudo_translator
+from scripted import pseudo_translator
 
 from sartor import Memory, SartorError, Translator
 from sartor.cli.main import main
 from sartor.evaluation.evaluate import evaluate, hold_out
 from sartor.evaluation.table import as_text
-from sartor.text.masking import Pair
+from sartor.text.inline.masking import Pair
 
 THINGS = {"door": "Tür", "pump": "Pumpe", "lamp": "Lampe", "box": "Kiste", "bottle": "Flasche"}
 PAIRS = [

@@ -6,7 +6,7 @@ from grammars import toy_pairs
 from lxml import html
 
 from sartor.cli.main import main
-from sartor.evaluation.study import Study
+from sartor.research.study import Study
 
 OPTIONS = "test.tsv -m memory.tsv --from en --to de --model model".split()
 

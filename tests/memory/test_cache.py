@@ -5,14 +5,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from engines import ScriptedJudge
 from grammars import toy_pairs
+from scripted import ScriptedJudge
 from serving import EN_DE, eventually, serving
 
 from sartor import Memory, Recipe, Translator
-from sartor.hiero import training
+from sartor.engines import memory_grammar
+from sartor.engines.hiero import training
 from sartor.memory import terms
-from sartor.selection import grammar
 
 PAIRS, SECRET = toy_pairs()[:40], ("Please open the vault.", "Bitte den Tresor Ã¶ffnen.")
 
@@ -21,7 +21,7 @@ PAIRS, SECRET = toy_pairs()[:40], ("Please open the vault.", "Bitte den Tresor Ã
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SARTOR_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(grammar, "MIN_PAIRS", 10)
+    monkeypatch.setattr(memory_grammar, "MIN_PAIRS", 10)
     Path("in").mkdir()
     write("in/m.tsv", [*PAIRS, SECRET])
     for name, file in (("s.sartor", "in/m.tsv"), ("clean.sartor", write("clean.tsv", PAIRS))):
@@ -137,14 +137,14 @@ def test_additions_cost_no_rebuild(builds):
 def test_a_grammar_in_use_is_cached_again_without_the_erased_words(builds):
     memory = Memory("s.sartor")
     memory.add("Qzxvjkw " * 500, "Zu lang")
-    in_use = grammar.MemoryGrammar(memory)
+    in_use = memory_grammar.MemoryGrammar(memory)
     in_use.current()
     assert has_secret()
     assert memory.remove(containing="vault") + memory.remove("Zu lang") == 2
     texts, best = ["Please open the vault.", PAIRS[0][0]], memory.search(PAIRS[0][0], 1) * 2
     drafts = in_use.drafts(texts, best, 3)
     assert (cached("model.npz"), has_secret()) == (1, False)
-    later = grammar.MemoryGrammar(Memory("s.sartor"))
+    later = memory_grammar.MemoryGrammar(Memory("s.sartor"))
     assert later.drafts(texts, best, 3) == drafts
     memory.add(*SECRET)
     assert "Tresor" in str(later.drafts(texts, best, 1)[0])
@@ -156,7 +156,7 @@ def test_an_erasure_during_the_build_leaves_nothing(monkeypatch):
     monkeypatch.setattr(
         training, "prepare", lambda *a, **k: memory.remove(containing="vault") and prepare(*a, **k)
     )
-    grammar.MemoryGrammar(memory).current()
+    memory_grammar.MemoryGrammar(memory).current()
     assert not has_secret()
 
 

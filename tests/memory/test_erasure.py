@@ -6,14 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from engines import ScriptedJudge
 from grammars import toy_pairs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import tmx, tu
+from scripted import ScriptedJudge
 
 from sartor import FileJob, Memory, Recipe, Translator
-from sartor.selection import grammar
+from sartor.engines import memory_grammar
 
 EN_DE = {"source": "en", "target": "de"}
 PAIRS = toy_pairs()[:12]
@@ -99,7 +99,7 @@ STEPS = st.tuples(*map(st.sampled_from, (ACTIONS, NAMES, SPELLINGS, [0, 30, 900]
 def test_what_is_erased_is_in_no_file(steps):
     with TemporaryDirectory() as folder, chdir(folder), pytest.MonkeyPatch.context() as patch:
         patch.setenv("SARTOR_CACHE", str(Path("cache").absolute()))
-        patch.setattr(grammar, "MIN_PAIRS", 10)
+        patch.setattr(memory_grammar, "MIN_PAIRS", 10)
         user = User()
         user.corrects(NAMES[0])
         user.translates()

@@ -1,5 +1,5 @@
 import pytest
-from engines import pseudo_translator
+from scripted import pseudo_translator
 
 from sartor import Glossary, Memory, Translator
 from sartor.text.terminology import Term

@@ -8,8 +8,8 @@ from samples import trans_unit, xliff_1
 from translate.storage import po
 
 from sartor import Memory, SartorError
-from sartor.formats.readers import read_units
-from sartor.formats.units import ReadOptions
+from sartor.formats.corpora.readers import read_units
+from sartor.formats.corpora.units import ReadOptions
 from sartor.memory.importing import ImportReport, read_pairs, to_records
 from sartor.text.languages import Language
 

@@ -17,8 +17,8 @@ import httpx
 import pytest
 from serving import EN_DE, serving, translated
 
-from sartor.server.desk import Desk
 from sartor.server.refusals import MAX_UPLOAD
+from sartor.server.service import Desk
 
 BODY = json.dumps({"q": "Check the seal.", **EN_DE}).encode()
 

@@ -1,7 +1,7 @@
 import logging
 
 import pytest
-from engines import ScriptedEngine
+from scripted import ScriptedEngine
 from serving import EN_DE, serving, translated
 
 from sartor import SartorError

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from engines import ScriptedEngine
+from scripted import ScriptedEngine
 from serving import EN_DE, serving
 
 MARKS = {"<b>": "TAGPAIRSTART", "</b>": "TAGPAIREND", "<x/>": "PLACEHOLDER"}

@@ -1,7 +1,7 @@
 import pytest
 from deep_translator import LibreTranslator
-from engines import ScriptedEngine
 from libretranslatepy import LibreTranslateAPI
+from scripted import ScriptedEngine
 from serving import EN_DE, eventually, serving, translated
 
 from sartor import Memory

@@ -4,11 +4,11 @@ from contextlib import closing
 from functools import partial
 
 import pytest
-from engines import ScriptedEngine
+from scripted import ScriptedEngine
 
 from sartor import Memory, SartorError, Segment, Translator
-from sartor.engine import TEAMS
-from sartor.journal import Journal
+from sartor.engines.protocol import TEAMS
+from sartor.pipeline.result_cache import Journal
 from sartor.server.refusals import RefusalError
 from sartor.server.worker import BATCH, Worker
 

@@ -7,8 +7,8 @@ from sartor.text.casing import (
     other_forms,
     with_first_capital,
 )
+from sartor.text.inline.masking import Pair, mask_pair
 from sartor.text.languages import Language
-from sartor.text.masking import Pair, mask_pair
 
 
 @pytest.mark.parametrize(

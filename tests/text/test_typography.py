@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sartor.text.folding import fold_marks
+from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
-from sartor.text.masking import Pair
 from sartor.text.quotations import find_quotations
-from sartor.text.sentences import Sentence
+from sartor.text.segmentation import Sentence
 from sartor.text.typography import Typography, style_of, with_dashes_of
 
 MARKS = "“”„«»‹›‘’‚–—"

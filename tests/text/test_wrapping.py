@@ -1,7 +1,7 @@
 import pytest
-from engines import pseudo_translator
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted import pseudo_translator
 
 from sartor import FileJob, Memory, Segment
 from sartor.text.wrapping import rewrap, unwrap, with_line_count

@@ -9,7 +9,7 @@ from sartor.cli.output import open_output
 from sartor.evaluation.evaluate import evaluate, hold_out
 from sartor.evaluation.report import as_html
 from sartor.evaluation.table import as_text
-from sartor.text.masking import Pair
+from sartor.text.inline.masking import Pair
 from sartor.translator import Translator
 
 SAMPLE = 200

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from sartor.cli.display import progress, share_bar
-from sartor.formats.units import ReadOptions
+from sartor.engines.model_folder import read_manifest
+from sartor.formats.corpora.units import ReadOptions
 from sartor.memory.glossary import Glossary
 from sartor.memory.importing import OtherLanguagesError, read_pairs
 from sartor.memory.memory import Memory
-from sartor.model_folder import read_manifest
-from sartor.selection.recipe import Recipe
-from sartor.text.masking import Pair
+from sartor.research.recipe import Recipe
+from sartor.text.inline.masking import Pair
 from sartor.translator import Translator
 
 log = logging.getLogger(__name__)

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from sartor.cli.display import say
 from sartor.cli.opening import open_glossary, open_memory, open_translator
+from sartor.engines.model_folder import read_manifest
 from sartor.errors import SartorError
-from sartor.formats.readers import READERS
+from sartor.formats.corpora.readers import READERS
 from sartor.formats.streams import format_suffix
 from sartor.memory.memory import Memory
-from sartor.model_folder import read_manifest
 from sartor.server.app import as_server, build_app, listen
-from sartor.server.desk import Desk, Languages
 from sartor.server.guard import Access
+from sartor.server.service import Desk, Languages
 from sartor.text.languages import Language
 from sartor.translator import Translator
 

@@ -5,8 +5,8 @@ from argparse import Namespace
 from sartor.cli.display import as_json, progress
 from sartor.cli.evaluate import open_test
 from sartor.cli.output import make_report_folder, write_report
-from sartor.evaluation.study import COUNTS, Study
-from sartor.evaluation.study_report import as_html, as_text
+from sartor.research.study import COUNTS, Study
+from sartor.research.study_report import as_html, as_text
 
 SAMPLE = 1000
 

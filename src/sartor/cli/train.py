@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from sartor.cli.display import say, share_bar
 from sartor.cli.opening import open_memory, open_pairs
+from sartor.engines.model_folder import refuse_to_fill
 from sartor.errors import SartorError
 from sartor.formats.text_files import open_text, read_lines
 from sartor.memory.memory import Memory
-from sartor.model_folder import refuse_to_fill
+from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
-from sartor.text.masking import Pair
 from sartor.training import Training, train_hiero, train_rnnsearch, train_tuned
 
 _KINDS = {  # of the options that are not for all

@@ -12,14 +12,14 @@ from sartor.cli.opening import open_memory, open_translator
 from sartor.cli.output import open_output, redirected_file
 from sartor.errors import SartorError
 from sartor.file_job import FileJob
-from sartor.formats.documents import PLAIN, Format, is_empty, refuse_other_format
-from sartor.formats.edits import refuse_if_edited
+from sartor.formats.documents.edits import refuse_if_edited
+from sartor.formats.documents.plain import on_one_line
+from sartor.formats.documents.registry import PLAIN, Format, is_empty, refuse_other_format
 from sartor.formats.lock import Author, Entry, recording
 from sartor.formats.output import refuse_to_replace
-from sartor.formats.plain import on_one_line
 from sartor.formats.streams import format_suffix
-from sartor.journal import journal_beside
-from sartor.plan import Translation
+from sartor.pipeline.plan import Translation
+from sartor.pipeline.result_cache import journal_beside
 from sartor.text.languages import Language
 from sartor.translator import Translator
 

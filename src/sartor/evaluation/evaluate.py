@@ -14,7 +14,7 @@ from sartor.evaluation.scores import Score, Scorer
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
 from sartor.memory.splitting import NONE_SEEN, Fingerprints, unseen
-from sartor.text.masking import Pair
+from sartor.text.inline.masking import Pair
 from sartor.translator import Translator
 
 log = logging.getLogger(__name__)

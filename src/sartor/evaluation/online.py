@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sartor.text.masking import Pair
+from sartor.text.inline.masking import Pair
 from sartor.translator import Translator
 
 

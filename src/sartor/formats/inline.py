@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Literal, NamedTuple
 
-from sartor.text.codes import Kind, find_codes
+from sartor.text.inline.codes import Kind, find_codes
 
 Role = Literal["open", "close", "alone"]
 

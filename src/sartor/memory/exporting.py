@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sartor.errors import SartorError
-from sartor.formats import table, tmx
+from sartor.formats.corpora import table, tmx
+from sartor.formats.corpora.units import Side, Unit
 from sartor.formats.output import write_atomically
-from sartor.formats.units import Side, Unit
 from sartor.formats.xml import NOT_IN_XML
 from sartor.memory.criteria import Criteria
 from sartor.memory.origins import exported_origin

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.readers import PairFile, find_files, find_partners
+from sartor.formats.corpora.readers import PairFile, find_files, find_partners
 from sartor.memory.criteria import Criteria
 from sartor.memory.file_state import FileState
 from sartor.memory.importing import ImportReport, OtherLanguagesError, to_records

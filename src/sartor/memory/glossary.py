@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.units import ReadOptions
+from sartor.formats.corpora.units import ReadOptions
 from sartor.memory.importing import read_pairs
-from sartor.text.codes import blank_codes
+from sartor.text.inline.codes import blank_codes
 from sartor.text.languages import Language
 from sartor.text.terminology import Term
 from sartor.text.words import words

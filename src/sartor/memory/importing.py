@@ -8,13 +8,13 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.readers import PairFile, read_units
-from sartor.formats.units import ReadOptions, Side, Skipped, Unit, Units
+from sartor.formats.corpora.readers import PairFile, read_units
+from sartor.formats.corpora.units import ReadOptions, Side, Skipped, Unit, Units
 from sartor.memory.origins import origin_of
 from sartor.memory.store import Record, Store
 from sartor.text.identification import is_key, look_swapped, may_be_key, other_language
+from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
-from sartor.text.masking import Pair
 
 MAX_TEXT = 100_000  # characters on one side of a pair
 HEAD = 1_000  # units at a file's start, in which to look for the sample

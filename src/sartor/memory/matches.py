@@ -8,11 +8,11 @@ from itertools import islice
 
 from rapidfuzz.distance import Levenshtein
 
-from sartor.formats.units import as_datetime
+from sartor.formats.corpora.units import as_datetime
 from sartor.memory.retrieval import OTHER, Candidates
 from sartor.memory.store import Record, Store
 from sartor.memory.terms import bare_words, index_words
-from sartor.text.exact import exact_key
+from sartor.text.inline.exact import exact_key
 from sartor.text.languages import Language
 
 ALMOST = 0.99  # the same words, but in another case, with other tags, or for another region

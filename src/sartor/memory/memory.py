@@ -15,10 +15,10 @@ import numpy as np
 
 from sartor.cache import digest
 from sartor.errors import SartorError
+from sartor.formats.corpora.readers import READERS, find_files
+from sartor.formats.corpora.units import ReadOptions
 from sartor.formats.output import refuse_to_replace
-from sartor.formats.readers import READERS, find_files
 from sartor.formats.streams import format_suffix
-from sartor.formats.units import ReadOptions
 from sartor.memory import derived
 from sartor.memory.criteria import Criteria, refuse_blank
 from sartor.memory.database import is_store
@@ -32,9 +32,9 @@ from sartor.memory.snapshot import Snapshot
 from sartor.memory.splitting import NONE_SEEN, Fingerprints, eligible, unseen
 from sartor.memory.store import Holding, Record, Store
 from sartor.memory.terms import hash_texts
+from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
-from sartor.text.masking import Pair
 
 PathName = str | PathLike[str]
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 import regex
 
 from sartor.formats.xml import parse_fragment
-from sartor.text import accelerators
+from sartor.text.inline import accelerators
 
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)")
 _PLAIN = {

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from sartor.memory.retrieval import Scope
 from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
 from sartor.memory.store import Record, Store
+from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
-from sartor.text.masking import Pair
 
 _AT_ONCE = 10_000
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sartor.memory.terms import bare_words
-from sartor.text.masking import Pair
+from sartor.text.inline.masking import Pair
 
 Fingerprints = NDArray[np.int64]
 NONE_SEEN: Fingerprints = np.empty(0, np.int64)

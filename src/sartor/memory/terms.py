@@ -10,8 +10,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from sartor.text import accelerators
-from sartor.text.codes import Kind, find_codes, replace_codes
+from sartor.text.inline import accelerators
+from sartor.text.inline.codes import Kind, find_codes, replace_codes
 from sartor.text.words import with_plain_apostrophes, words
 
 VERSION = 2  # of the rules for words; what was derived under others is built again

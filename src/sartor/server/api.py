@@ -11,7 +11,7 @@ from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
 from sartor.server.context import TheDesk
 from sartor.server.schemas import ComparedMatch, LanguagePair, Stretch, Text, Translated, compare
-from sartor.text.exact import placeholder_faults
+from sartor.text.inline.exact import placeholder_faults
 from sartor.text.limits import refuse_unfit
 from sartor.translator import Segment
 

@@ -18,10 +18,10 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from sartor.errors import SartorError
 from sartor.server import api, files, libretranslate, opuscat
 from sartor.server.context import invalid
-from sartor.server.desk import Desk
 from sartor.server.guard import Access, Guard, error_response, is_loopback
 from sartor.server.refusals import MAX_BODY, TIMEOUT, RefusalError
 from sartor.server.schemas import Refusal
+from sartor.server.service import Desk
 
 STATIC = Path(__file__).with_name("static")
 GRACE = 2  # seconds in which requests may finish when the server is stopped

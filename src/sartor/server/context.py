@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 from pydantic import BaseModel, ValidationError
 
 from sartor.errors import SartorError
-from sartor.server.desk import Desk
+from sartor.server.service import Desk
 
 Model = TypeVar("Model", bound=BaseModel)
 

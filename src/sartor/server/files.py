@@ -14,18 +14,18 @@ from pydantic import Base64Bytes, BaseModel, Field
 
 from sartor.errors import SartorError
 from sartor.file_job import FileJob, lock_entries, warnings_of
-from sartor.formats.document import Document, Filling, Slot
-from sartor.formats.documents import Format, format_of
+from sartor.formats.documents.document import Document, Filling, Slot
+from sartor.formats.documents.registry import Format, format_of
 from sartor.formats.lock import Entry, recording
 from sartor.memory.memory import Memory
 from sartor.server.context import TheDesk
-from sartor.server.desk import Languages
 from sartor.server.guard import UPLOADS
 from sartor.server.schemas import LanguagePair, Text
-from sartor.text import sentences
-from sartor.text.codes import Kind, blank_codes, find_codes
+from sartor.server.service import Languages
+from sartor.text import segmentation
+from sartor.text.inline.codes import Kind, blank_codes, find_codes
+from sartor.text.inline.syntaxes import select
 from sartor.text.limits import refuse_unfit
-from sartor.text.syntaxes import select
 from sartor.text.wrapping import unwrap
 
 router = APIRouter(prefix=UPLOADS.rstrip("/"))
@@ -191,17 +191,17 @@ def _sentences(slot: Slot, languages: Languages) -> list[str]:
         return [slot.text]
     if unwrap(slot.text)[1] and not slot.is_prose:
         return [slot.text]
-    _, found = sentences.split(slot.text, languages[0])
+    _, found = segmentation.split(slot.text, languages[0])
     return [each.text for each in found] if len(found) > 1 else [slot.text]
 
 
 def _filling(slot: Slot, parts: list[Filled], languages: Languages) -> Filling:
     texts = [part.translation for part in parts] or [slot.text] * (not slot.text.strip())
     if len(texts) != 1:
-        between = _between(slot.text, parts) or sentences.split(slot.text, languages[0])[0]
+        between = _between(slot.text, parts) or segmentation.split(slot.text, languages[0])[0]
         if len(between) != len(texts) + 1 or not texts:
             raise SartorError(f"{slot.place}: {len(texts)} translations do not fit its segments")
-        texts = [sentences.join(between, texts, *languages)]
+        texts = [segmentation.join(between, texts, *languages)]
     is_confirmed = all(part.is_confirmed for part in parts)
     return Filling(texts[0], is_confirmed, [], is_confirmed)
 

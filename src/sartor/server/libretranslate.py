@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import ImmutableMultiDict
 
 from sartor.errors import SartorError
-from sartor.plan import Translation
+from sartor.pipeline.plan import Translation
 from sartor.server.context import TheDesk, parsed, refuse_without_key
-from sartor.server.desk import Desk
+from sartor.server.service import Desk
 from sartor.text.identification import rank_languages
 from sartor.text.languages import Language
 from sartor.translator import Segment

@@ -14,9 +14,9 @@ from rapidfuzz.distance import Indel
 
 from sartor.errors import SartorError
 from sartor.server.context import TheDesk, parsed, refuse_without_key
-from sartor.server.desk import Desk
 from sartor.server.languages import Languages
 from sartor.server.refusals import RefusalError
+from sartor.server.service import Desk
 from sartor.text.words import word_spans, words
 from sartor.translator import Segment
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from sartor.memory.matches import Match
-from sartor.plan import Origin, Translation
+from sartor.pipeline.plan import Origin, Translation
 from sartor.text.differences import differences
 from sartor.translator import Segment
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from sartor.engine import TEAMS, Answers
-from sartor.jobs import Job, Round, complete
-from sartor.plan import Plan, Translation
+from sartor.engines.protocol import TEAMS, Answers
+from sartor.pipeline.plan import Plan, Translation
+from sartor.runtime.jobs import Job, Round, complete
 from sartor.translator import Segment
 
 Outcome = TypeVar("Outcome")

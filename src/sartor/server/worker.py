@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
-from sartor.plan import Translation
+from sartor.pipeline.plan import Translation
 from sartor.server.refusals import MAX_CHARACTERS, MAX_SEGMENTS, QUEUE, RefusalError
 from sartor.server.underway import PACE, ROUND, Lane, Order, Outcome, Underway, settle
 from sartor.translator import Segment

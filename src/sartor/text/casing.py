@@ -6,9 +6,9 @@ from functools import cached_property
 
 import regex
 
-from sartor.text.codes import blank_codes
+from sartor.text.inline.codes import blank_codes
+from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
-from sartor.text.masking import Pair
 
 ENDINGS = range(8, 1, -1)  # the lengths at which an unknown word is compared with known ones
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from sartor.text.codes import find_codes
+from sartor.text.inline.codes import find_codes
 from sartor.text.words import word_spans
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import py3langid
 
-from sartor.text.codes import blank_codes
+from sartor.text.inline.codes import blank_codes
 from sartor.text.languages import Language, find_language
 
 # Leads of one reading over another, in log-probability.

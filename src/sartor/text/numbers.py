@@ -8,7 +8,7 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from sartor.text.languages import Language
 from sartor.text.magnitudes import has_scale, rescale
-from sartor.text.sentences import Sentence
+from sartor.text.segmentation import Sentence
 from sartor.text.words import Span
 
 _SPACE = " \u00a0\u202f\u2009"

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import regex
 
-from sartor.text.codes import replace_codes
 from sartor.text.folding import DASHES
+from sartor.text.inline.codes import replace_codes
+from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
-from sartor.text.masking import Pair
 from sartor.text.quotations import INCHES, find_quotations, usual_marks, with_unpaired_marks
-from sartor.text.sentences import Sentence
+from sartor.text.segmentation import Sentence
 from sartor.text.words import UNSPACED, Span, is_unspaced
 
 Form = tuple[str, ...]  # one text, or a quotation's opener and closer

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import regex
 
-from sartor.text.codes import Kind, find_codes, replace_codes
-from sartor.text.syntaxes import SAFE, Syntaxes
+from sartor.text.inline.codes import Kind, find_codes, replace_codes
+from sartor.text.inline.syntaxes import SAFE, Syntaxes
 from sartor.text.words import UNSPACED, is_unspaced
 
 FULL, ROUGHLY_FULL = 0.85, 0.6  # of the longest line, with the next word added

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 from typing import Any, NoReturn
 
-from sartor.selection.recipe import COVERAGES, NAMES, SIMILARITIES
+from sartor.research.recipe import COVERAGES, NAMES, SIMILARITIES
 
 Parser = argparse.ArgumentParser
 

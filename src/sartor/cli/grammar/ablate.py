@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from sartor.cli.opening import open_memory, open_pairs
 from sartor.cli.output import make_report_folder, write_report
-from sartor.evaluation.ablation import TABLES, Study
-from sartor.evaluation.ablation_report import as_html, as_json, as_text
 from sartor.evaluation.evaluate import hold_out
+from sartor.research.ablation import TABLES, Study
+from sartor.research.ablation_report import as_html, as_json, as_text
 
 SAMPLE = 1000
 

@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from sartor.cli.grammar.pairs import tokenised_pairs
 from sartor.cli.output import open_output
-from sartor.hiero.alignment.aligner import links_by_pair
-from sartor.hiero.plain import as_bitext
-from sartor.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.alignment.aligner import links_by_pair
+from sartor.engines.hiero.plain import as_bitext
+from sartor.engines.hiero.vocabulary import Vocabulary
 
 
 def run(arguments: Namespace) -> None:

@@ -5,11 +5,11 @@ from itertools import count
 
 from sartor.cli.grammar.options import filter_of
 from sartor.cli.lines import standard_input
+from sartor.engines.hiero.decoding.decoder import Decoder, Search
+from sartor.engines.hiero.kernels import in_threads
+from sartor.engines.hiero.model import DEFAULT_WEIGHTS
+from sartor.engines.hiero.plain import tokens_of
 from sartor.errors import SartorError
-from sartor.hiero.decoding.decoder import Decoder, Search
-from sartor.hiero.kernels import in_threads
-from sartor.hiero.model import DEFAULT_WEIGHTS
-from sartor.hiero.plain import tokens_of
 
 
 def run(arguments: Namespace) -> None:

@@ -6,15 +6,15 @@ from sartor.cli.display import counted, progress, say
 from sartor.cli.grammar.options import filter_of
 from sartor.cli.grammar.pairs import tokenised_pairs
 from sartor.cli.output import open_output
+from sartor.engines.hiero.extraction.corpus import Corpus, Limits
+from sartor.engines.hiero.extraction.features import COUNTED
+from sartor.engines.hiero.extraction.on_demand import extract_for
+from sartor.engines.hiero.extraction.whole import extract_all
+from sartor.engines.hiero.plain import as_bitext, read_sentences
+from sartor.engines.hiero.rules.filters import Filter
+from sartor.engines.hiero.rules.writing import Writer
+from sartor.engines.hiero.vocabulary import Vocabulary
 from sartor.errors import SartorError
-from sartor.hiero.extraction.corpus import Corpus, Limits
-from sartor.hiero.extraction.features import COUNTED
-from sartor.hiero.extraction.on_demand import extract_for
-from sartor.hiero.extraction.whole import extract_all
-from sartor.hiero.plain import as_bitext, read_sentences
-from sartor.hiero.rules.filters import Filter
-from sartor.hiero.rules.writing import Writer
-from sartor.hiero.vocabulary import Vocabulary
 
 
 def run(arguments: Namespace) -> None:

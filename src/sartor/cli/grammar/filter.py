@@ -5,8 +5,8 @@ from argparse import Namespace
 from sartor.cli.display import counted, say
 from sartor.cli.grammar.options import filter_of
 from sartor.cli.output import open_output
+from sartor.engines.hiero.rules.survey import filter_file
 from sartor.errors import SartorError
-from sartor.hiero.rules.survey import filter_file
 
 
 def run(arguments: Namespace) -> None:

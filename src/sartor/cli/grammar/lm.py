@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from sartor.cli.output import open_output
+from sartor.engines.hiero.lm.arpa import MAX_ORDER, write_arpa
+from sartor.engines.hiero.lm.estimation import estimate
+from sartor.engines.hiero.plain import read_sentences
+from sartor.engines.hiero.vocabulary import Vocabulary
 from sartor.errors import SartorError
-from sartor.hiero.lm.arpa import MAX_ORDER, write_arpa
-from sartor.hiero.lm.estimation import estimate
-from sartor.hiero.plain import read_sentences
-from sartor.hiero.vocabulary import Vocabulary
 
 
 def run(arguments: Namespace) -> None:

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from sartor.cli.display import as_json, counted
 from sartor.cli.opening import open_memory
-from sartor.formats.plain import on_one_line
-from sartor.hiero.lookup import MAX_PAIRS, look_up
+from sartor.engines.hiero.lookup import MAX_PAIRS, look_up
+from sartor.formats.documents.plain import on_one_line
 
 
 def run(arguments: Namespace) -> None:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from sartor.hiero.rules.filters import Filter
+from sartor.engines.hiero.rules.filters import Filter
 
 
 def filter_of(arguments: Namespace) -> Filter | None:

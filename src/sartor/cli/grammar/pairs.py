@@ -4,8 +4,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from sartor.cli.opening import open_memory
+from sartor.engines.hiero.plain import TokenisedPair, read_tokenised_pairs, tokens_of
 from sartor.errors import SartorError
-from sartor.hiero.plain import TokenisedPair, read_tokenised_pairs, tokens_of
 
 
 def tokenised_pairs(arguments: Namespace) -> Iterator[TokenisedPair]:

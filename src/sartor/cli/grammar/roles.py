@@ -5,8 +5,8 @@ from argparse import Namespace
 from tabulate import tabulate
 
 from sartor.cli.display import as_json, counted
-from sartor.hiero.rules.roles import Discontinuity, Role
-from sartor.hiero.rules.survey import Survey, classified_pages
+from sartor.engines.hiero.rules.roles import Discontinuity, Role
+from sartor.engines.hiero.rules.survey import Survey, classified_pages
 
 
 def run(arguments: Namespace) -> None:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from sartor.cli.lines import standard_input
-from sartor.hiero.plain import tokens_of
+from sartor.engines.hiero.plain import tokens_of
 
 
 def run(arguments: Namespace) -> None:

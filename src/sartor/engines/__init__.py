@@ -1,0 +1,1 @@
+"""What translates masked text, behind one protocol."""

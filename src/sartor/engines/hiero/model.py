@@ -1,0 +1,194 @@
+"""All that the engine has learnt, and how it translates one masked sentence."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sartor.engines.hiero.alignment.aligner import Aligner
+from sartor.engines.hiero.decoding import problem
+from sartor.engines.hiero.decoding.consensus import expected_bleu
+from sartor.engines.hiero.decoding.problem import Input, Problem, Rulebook, pose
+from sartor.engines.hiero.decoding.search import search
+from sartor.engines.hiero.extraction import on_demand
+from sartor.engines.hiero.extraction.corpus import Bitext, Corpus
+from sartor.engines.hiero.extraction.tally import Source
+from sartor.engines.hiero.hashing import ABSENT, Table, distinct
+from sartor.engines.hiero.kernels import Array
+from sartor.engines.hiero.learning import (
+    Tokenised,
+    learn,
+    masked_pairs,
+)
+from sartor.engines.hiero.lm.estimation import estimate
+from sartor.engines.hiero.lm.ngrams import LanguageModel
+from sartor.engines.hiero.lm.shapes import ShapeModel
+from sartor.engines.hiero.reading import Reader, Reading
+from sartor.engines.hiero.rules.filters import Filter
+from sartor.engines.hiero.rules.grammar import Grammar
+from sartor.engines.hiero.vocabulary import NAME_SLOT, UNKNOWN, Text, Vocabulary
+from sartor.errors import SartorError
+from sartor.memory.splitting import Fingerprints, fingerprints_of
+from sartor.text.casing import truecased
+from sartor.text.inline.masking import Pair
+
+FEATURES = (*problem.FEATURES, *on_demand.FEATURES, "Shapes")  # the last only reranks
+DEFAULT_WEIGHTS = {  # the mean of tuned weights over five corpora
+    "Glue": -0.34,
+    "PassThrough": -3.07,
+    "WordPenalty": -2.19,
+    "LanguageModel": 1.43,
+    "LanguageModel_OOV": -0.53,
+    "EgivenF": -1.19,
+    "FgivenE": -0.58,
+    "LexEgivenF": -0.01,
+    "LexFgivenE": -1.36,
+    "Coherence": -1.1,
+    "CountEF": 0.38,
+    "CountF": -0.24,
+    "IsSingletonFE": -1.06,
+    "IsSingletonF": -0.25,
+    "GivenNear": 0.46,
+    "GivenLeft": 0.66,
+    "GivenRight": 0.66,
+    "GivenForm": 1.22,
+    "FormUnseen": -1.3,
+    "NearWords": 1.5,
+    "Rules": -0.77,
+    "Gaps": -0.59,
+    "FarWords": 0.24,
+    "Dropped": -1.0,
+    "FarBigrams": -0.8,
+    "Shapes": 0.0,  # which spares the work; `train` turns it on
+}
+POPS = 100
+RIVALS = 50  # translations among which a consensus is sought
+SHARPNESS = 1.0
+
+
+class Translated(NamedTuple):
+    text: str
+    dropped: bool  # whether it passes over a word that is nearly always translated
+    chance: float  # among its rivals
+
+
+def model_language(bitext: Bitext, monolingual: Text) -> LanguageModel:
+    return LanguageModel.of(estimate(bitext.target.followed_by(monolingual)))
+
+
+@dataclass
+class Model:
+    vocabulary: Vocabulary
+    aligner: Aligner
+    corpus: Corpus
+    monolingual: Text
+    language_model: LanguageModel
+    fingerprints: Fingerprints  # of the raw pair behind each of the corpus
+    unfit: Fingerprints  # of those that could not be learnt from
+    pads: bool  # see `detokenise`
+    made_from: tuple[str, ...] = ()  # a digest of the path of each of the memory's files
+    weights: Array = field(default_factory=lambda: np.array([DEFAULT_WEIGHTS[f] for f in FEATURES]))
+    filter: Filter = field(default_factory=Filter)
+
+    @property
+    def seen(self) -> Fingerprints:
+        return np.concatenate([self.fingerprints, self.unfit])
+
+    def has(self, pairs: Fingerprints) -> list[bool]:
+        """Whether it has learnt each."""
+        return (self._learnt.find(pairs) != ABSENT).tolist()
+
+    def with_more(self, pairs: Sequence[Pair]) -> "Model":
+        """Having also learnt these raw pairs. Only the aligner and the weights stay as they are."""
+        masked = truecased(masked_pairs(pairs), self._count_forms)
+        model = replace(
+            self,
+            fingerprints=np.append(self.fingerprints, fingerprints_of(masked)),
+            unfit=np.append(self.unfit, fingerprints_of(p for p in pairs if p not in masked)),
+        )
+        if masked:
+            sides = zip(*masked.values(), strict=True)
+            source, target = (Tokenised.of(side, self.vocabulary) for side in sides)
+            more = learn(source, target, self.aligner, self.vocabulary, self.corpus.bitext)
+            model.corpus = self.corpus.with_more(more)
+            model.language_model = model_language(model.corpus.bitext, self.monolingual)
+        return model
+
+    def only(self, seen: Fingerprints) -> "Model":
+        """Without the rules and n-grams of any pair that is not among these."""
+        kept = np.flatnonzero(np.isin(self.fingerprints, seen))
+        if len(kept) == len(self.fingerprints):
+            return self
+        if not len(kept):
+            raise SartorError("the memory has none of the pairs that the model was made of")
+        bitext = self.corpus.bitext.only(kept)
+        return replace(
+            self,
+            corpus=Corpus.of(bitext, self.corpus.limits),
+            language_model=model_language(bitext, self.monolingual),
+            fingerprints=self.fingerprints[kept],
+        )
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.vocabulary, self.corpus.bitext, self.pads)
+
+    @cached_property
+    def _learnt(self) -> Table:
+        return Table.of(distinct(self.fingerprints))
+
+    @cached_property
+    def _shapes(self) -> ShapeModel:
+        return ShapeModel.of(self.corpus.bitext.target, self.vocabulary)
+
+    def _count_forms(self) -> Counter[str]:
+        target = self.corpus.bitext.target
+        counts = np.bincount(np.delete(target.words, target.starts[:-1])).tolist()
+        return +Counter(dict(zip(self.vocabulary.words, counts, strict=False)))
+
+    def extract(self, reading: Reading) -> Grammar:
+        source = Source(reading.words, reading.copies)
+        return on_demand.extract_in_context(self.corpus, source, reading.forms, self.filter)
+
+    def pose(self, reading: Reading, grammar: Grammar) -> Problem:
+        positions = np.arange(1, len(reading.tokens) + 1, dtype=np.int32)
+        lm_words = np.where(reading.words <= NAME_SLOT, reading.words, UNKNOWN)
+        sentence = Input(positions, reading.copies[1:-1], lm_words[1:-1])
+        return pose(Rulebook.of(grammar), sentence, self.language_model, self.corpus.limits.span)
+
+    def translate(self, reading: Reading, count: int = 1, rivals: int = RIVALS) -> list[Translated]:
+        return self.solve(self.pose(reading, self.extract(reading)), reading, count, None, rivals)
+
+    def candidates(
+        self, problem: Problem, weights: Array, pops: int, count: int, allowed: Array | None
+    ) -> tuple[Text, Array]:
+        """Translations, and all their FEATURES."""
+        found = search(problem, self.language_model, weights[:-1], pops, count, allowed)
+        shapes = self._shapes.scores(found.text) if weights[-1] else np.zeros(len(found.roots))
+        return found.text, np.column_stack([found.features, shapes])
+
+    def solve(
+        self,
+        problem: Problem,
+        reading: Reading,
+        count: int = 1,
+        allowed: Array | None = None,
+        rivals: int = RIVALS,
+    ) -> list[Translated]:
+        """The best first."""
+        text, features = self.candidates(problem, self.weights, POPS, max(count, rivals), allowed)
+        totals = features @ self.weights
+        chances = np.exp(SHARPNESS * (totals - totals.max()) / np.abs(self.weights[:-1]).mean())
+        chances /= chances.sum()
+        order = np.argsort(-expected_bleu(text, chances), kind="stable")
+        return [
+            Translated(
+                self.reader.write(text.sentence(rank), reading),
+                bool(features[rank, FEATURES.index("Dropped")]),
+                float(chances[rank]),
+            )
+            for rank in order[:count]
+        ]

@@ -1,0 +1,102 @@
+"""A model on disk. See docs/hiero.md for the format."""
+
+import tokenize
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from sartor.cache import digest
+from sartor.engines.hiero.alignment.aligner import Aligner
+from sartor.engines.hiero.extraction.corpus import Bitext, Corpus, Limits
+from sartor.engines.hiero.hashing import Table
+from sartor.engines.hiero.kernels import Array
+from sartor.engines.hiero.lm.ngrams import LanguageModel
+from sartor.engines.hiero.model import FEATURES, Model
+from sartor.engines.hiero.rules.filters import Filter
+from sartor.engines.hiero.vocabulary import Text, Vocabulary
+from sartor.engines.model_folder import Manifest, draft_of, write_manifest
+from sartor.errors import SartorError
+from sartor.text.languages import Language
+
+KIND = "hiero"
+ARRAYS = "model.npz"
+_DAMAGE = (  # as the manifest, the archive and the arrays' headers show it
+    *(OSError, EOFError, ValueError, KeyError, TypeError, AttributeError, RuntimeError),
+    *(SyntaxError, tokenize.TokenError, zipfile.BadZipFile),
+)
+
+
+def save(model: Model, languages: tuple[Language, Language], folder: Path) -> None:
+    corpus, bitext, aligner = model.corpus, model.corpus.bitext, model.aligner
+    settings = {
+        "weights": dict(zip(FEATURES, model.weights.round(6).tolist(), strict=True)),
+        "filter": model.filter.as_options(),
+        "limits": corpus.limits._asdict(),
+        "pads": model.pads,
+        "made_from": model.made_from,
+    }
+    with draft_of(folder) as draft:
+        np.savez(
+            draft / ARRAYS,
+            words=_packed(model.vocabulary),
+            source=bitext.source.words,
+            forms=bitext.forms,
+            target=bitext.target.words,
+            links=bitext.links,
+            source_suffixes=corpus.source_suffixes,
+            target_suffixes=corpus.target_suffixes,
+            monolingual=model.monolingual.words,
+            ngrams=model.language_model.ngrams,
+            stems=_packed(aligner.stems),
+            stem_pairs=aligner.stem_pairs.keys,
+            stem_counts=aligner.counts,
+            stem_frequencies=aligner.frequencies,
+            jumps=aligner.jumps,
+            fingerprints=model.fingerprints,
+            unfit=model.unfit,
+        )
+        write_manifest(draft, Manifest(KIND, languages, settings))
+
+
+def load(folder: Path, manifest: Manifest) -> Model:
+    settings = manifest.settings
+    try:
+        with np.load(folder / ARRAYS) as stored:  # the archive's checksums reveal damage
+            source, target = Text.of(stored["source"]), Text.of(stored["target"])
+            bitext = Bitext(source, stored["forms"], target, stored["links"])
+            suffixes = [stored["source_suffixes"], stored["target_suffixes"]]
+            return Model(
+                _unpacked(stored["words"]),
+                Aligner(
+                    _unpacked(stored["stems"]),
+                    Table.of(stored["stem_pairs"]),
+                    *(stored[name] for name in ("stem_counts", "stem_frequencies", "jumps")),
+                ),
+                Corpus.of(bitext, Limits(**settings["limits"]).checked(), suffixes),
+                Text.of(stored["monolingual"]),
+                LanguageModel.of(stored["ngrams"]),
+                stored["fingerprints"],
+                stored["unfit"],
+                bool(settings["pads"]),
+                tuple(settings["made_from"]),
+                np.array([float(settings["weights"].get(name, 0)) for name in FEATURES]),
+                Filter.parse(**settings["filter"]),
+            )
+    except _DAMAGE as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise SartorError(f"{folder}: the model is damaged ({cause}); train it again") from error
+
+
+def stamp(folder: Path, manifest: Manifest) -> str:
+    """Of a model that loads. The archive has a checksum of each array."""
+    with zipfile.ZipFile(folder / ARRAYS) as archive:
+        return digest([manifest, [entry.CRC for entry in archive.infolist()]])
+
+
+def _packed(vocabulary: Vocabulary) -> Array:
+    return np.frombuffer("\n".join(vocabulary.words).encode(), np.uint8)
+
+
+def _unpacked(data: Array) -> Vocabulary:
+    return Vocabulary(data.tobytes().decode().split("\n"))

@@ -1,0 +1,144 @@
+"""Builds a model from a memory's pairs, and tunes it on some that it holds out."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sartor.engines.hiero.alignment.aligner import Aligner
+from sartor.engines.hiero.extraction.corpus import Bitext, Corpus, Limits
+from sartor.engines.hiero.kernels import Array
+from sartor.engines.hiero.learning import Tokenised, as_learnt, learn, masked_pairs
+from sartor.engines.hiero.model import Model, model_language
+from sartor.engines.hiero.rules.filters import Filter
+from sartor.engines.hiero.tokens import is_padded
+from sartor.engines.hiero.tuning.choice import choose_filter
+from sartor.engines.hiero.tuning.tuner import ROUNDS, Tuner, exercises_of
+from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.errors import SartorError
+from sartor.memory.splitting import apart_from, draw, fingerprints_of, without_repeats
+from sartor.memory.terms import bare_words
+from sartor.text.casing import count_forms, truecased
+from sartor.text.inline.masking import Pair
+from sartor.text.segmentation import MAX_SENTENCE_SIZE
+from sartor.text.words import size
+
+log = logging.getLogger(__name__)
+
+LIMITS = Limits(span=15, target_span=20, symbols=(15, 5, 5), is_tight=False)
+HELD_OUT_SHARE = 0.1  # of the pairs, at most
+TUNING_WORDS = 25_000  # are enough; more would only take longer
+FIRST_SHAPES_WEIGHT = 0.2
+CASE_SAMPLE = 30_000  # pairs, at most, in which the case of words is counted
+MIN_TUNING_PAIRS = 100  # with fewer, the default weights are the safer choice
+
+
+class Draft(NamedTuple):
+    """A model that lacks the pairs to tune on, and how to complete it."""
+
+    model: Model
+    dev: list[Pair]
+    whole: Bitext
+
+    def completed(self, weights: Array, chosen: Filter) -> Model:
+        model = replace(self.model, weights=weights, filter=chosen)
+        if self.whole is model.corpus.bitext:
+            return model
+        corpus = Corpus.of(self.whole, model.corpus.limits)
+        return replace(
+            model, corpus=corpus, language_model=model_language(self.whole, model.monolingual)
+        )
+
+
+def train(
+    pairs: Iterable[Pair],
+    dev: Sequence[Pair] | None = None,
+    monolingual: Iterable[str] = (),
+    chosen: Filter | None = None,
+    seed: int = 0,
+) -> Model:
+    """With no filter `chosen`, it finds one."""
+    draft = prepare(pairs, dev, monolingual, seed)
+    model = replace(draft.model, filter=chosen or Filter())
+    if len(draft.dev) < MIN_TUNING_PAIRS:
+        log.info(
+            "Keeping the default weights%s: tuning takes %d pairs to spare",
+            "" if chosen else " and all roles",
+            MIN_TUNING_PAIRS,
+        )
+        return draft.completed(model.weights, model.filter)
+    log.info("Tuning on %s pairs", f"{len(draft.dev):,}")
+    model.weights = np.append(model.weights[:-1], FIRST_SHAPES_WEIGHT)
+    exercises, weights, rounds = exercises_of(model, draft.dev), model.weights, ROUNDS
+    if chosen is None:
+        choice = choose_filter(model, exercises, seed)
+        log.info("%s", choice)
+        chosen, weights, rounds = choice.filter, choice.weights, ROUNDS - 1
+    (weights,) = Tuner(model, exercises, chosen).tune(weights, [seed], rounds)
+    return draft.completed(weights, chosen)
+
+
+def prepare(
+    pairs: Iterable[Pair],
+    dev: Sequence[Pair] | None,
+    monolingual: Iterable[str],
+    seed: int,
+    limits: Limits = LIMITS,
+    watch: Callable[[float], None] = lambda share: None,
+) -> Draft:
+    """With no `dev`, one is drawn. Either way, the model lacks the pairs that have its sources."""
+    raw = without_repeats(pairs)
+    log.info("Building a grammar of %s pairs", f"{len(raw):,}")
+    fit: dict[Pair, Pair] = {}
+    for start in range(0, len(raw), 1000):
+        watch(0.35 * start / len(raw))  # the shares are those of the time that each part takes
+        fit |= masked_pairs(raw[start : start + 1000])
+    sample = raw[:: 1 + len(raw) // CASE_SAMPLE]
+    fit = truecased(fit, lambda: count_forms(pair.target for pair in sample))
+    masked = list(fit.values())
+    if not masked:
+        raise SartorError("the memory has no pairs to learn from")
+    if len(masked) < len(raw):
+        log.info(
+            "Left out %s that are too long or whose codes disagree", f"{len(raw) - len(masked):,}"
+        )
+    vocabulary = Vocabulary()
+    source, target = (Tokenised.of(side, vocabulary) for side in zip(*masked, strict=True))
+    watch(0.5)
+    aligner = Aligner.train(source.folded, target.folded, vocabulary)
+    watch(0.75)
+    whole = learn(source, target, aligner, vocabulary)
+    watch(0.9)
+    more = as_learnt(monolingual, whole.target, vocabulary)
+
+    drawn = draw(masked, HELD_OUT_SHARE * len(masked), seed)
+    held_out = _enough(drawn if dev is None else masked_pairs(dev).values())
+    is_too_few = dev is None and len(held_out) < MIN_TUNING_PAIRS
+    kept = apart_from(masked, [] if is_too_few else held_out)
+    if not kept:
+        raise SartorError("the pairs to tune on are all that the memory has")
+    rest = whole.only(np.array(kept)) if len(kept) < len(masked) else whole
+    pads = is_padded(pair.target for pair in masked)
+    model = Model(
+        vocabulary,
+        aligner,
+        Corpus.of(rest, limits),
+        more,
+        model_language(rest, more),
+        fingerprints_of(fit),
+        fingerprints_of(pair for pair in raw if pair not in fit),
+        pads,
+    )
+    return Draft(model, held_out, whole)
+
+
+def _enough(pairs: Iterable[Pair]) -> list[Pair]:
+    taken, words = [], 0
+    for pair in pairs:
+        if size(pair.source) <= MAX_SENTENCE_SIZE:
+            taken.append(pair)
+            if (words := words + len(bare_words(pair.source))) >= TUNING_WORDS:
+                break
+    return taken

@@ -1,0 +1,160 @@
+"""Tunes a model for each sentence of a batch on that sentence's own examples.
+
+Only a few layers are tuned. All that lies below them is the same at every step,
+so an example passes through it once, and never backwards.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from sartor.engines.neural.model.linear import Linear
+from sartor.engines.neural.model.lowrank import Batch, Factors, Tape, Update
+from sartor.engines.neural.model.network import Frozen, Network, Pair
+from sartor.engines.neural.model.packing import Packing, batches
+
+# A step is sized so that, to first order, it would lower the example's loss by this many times
+# that loss (Polyak's rule), times the lesson's strength. Nothing here depends on a model's scale.
+STEP = 2.2
+MARGIN = 2.0  # by which the right token's logit should lead, so that it also wins in a new sentence
+RIVALS = 8  # tokens a position that stay in the softmax; the rest have next to no gradient
+TOKENS_AT_ONCE = 1024
+
+
+class Lesson(NamedTuple):
+    """What one sentence's model is to learn."""
+
+    examples: Sequence[Pair]  # the most useful first
+    strength: float
+
+
+def schedule(count: int) -> list[int]:
+    """The examples in the order of their steps: all, the best two, and the best.
+
+    Each round ends with the best example, since the last step weighs most.
+    """
+    return [index for size in (count, 2, 1) for index in reversed(range(min(size, count)))]
+
+
+@dataclass
+class _Student:
+    lesson: Lesson
+    steps: list[Pair]
+    shortlist: Tensor  # the tokens of its softmax, in ascending order
+    seen: set[Pair] = field(default_factory=set)
+    update: Update = field(default_factory=Update)
+
+
+def adapt(network: Network, lessons: Sequence[Lesson], prefix_length: int = 1) -> list[Update]:
+    """`prefix_length` target tokens are given to the decoder, and so are not learnt."""
+    nothing = torch.empty(0, dtype=torch.long, device=network.device)
+    students = [
+        _Student(
+            lesson,
+            [lesson.examples[i] for i in schedule(len(lesson.examples)) if lesson.strength > 0],
+            nothing,
+        )
+        for lesson in lessons
+    ]
+    prepared = _prepare(
+        network, list(dict.fromkeys(pair for each in students for pair in each.steps))
+    )
+    for step in range(max((len(student.steps) for student in students), default=0)):
+        active = [student for student in students if step < len(student.steps)]
+        for batch in batches(
+            [len(student.steps[step].target) for student in active], TOKENS_AT_ONCE
+        ):
+            chosen = [active[index] for index in batch]
+            _step(
+                network,
+                chosen,
+                [student.steps[step] for student in chosen],
+                prepared,
+                prefix_length,
+            )
+    return [student.update for student in students]
+
+
+@torch.no_grad()
+def _prepare(network: Network, pairs: list[Pair]) -> dict[Pair, Frozen]:
+    prepared: dict[Pair, Frozen] = {}
+    for batch in batches([max(map(len, pair)) for pair in pairs], TOKENS_AT_ONCE):
+        chosen = [pairs[index] for index in batch]
+        prepared.update(zip(chosen, network.run_frozen(chosen), strict=False))
+    return prepared
+
+
+def _step(
+    network: Network,
+    students: list[_Student],
+    pairs: list[Pair],
+    prepared: dict[Pair, Frozen],
+    prefix_length: int,
+) -> None:
+    packing = Packing([len(pair.target) - 1 for pair in pairs], network.device)
+    tape = Tape(network.tuned_layers)
+    batch = Batch(packing, [student.update for student in students], tape)
+    with torch.enable_grad():
+        states = network.run_tuned(pairs, [prepared[pair] for pair in pairs if prepared], batch)
+
+    learnt = [slice(row.start + prefix_length - 1, row.stop) for row in packing.slices]
+    labels = [torch.tensor(pair.target[prefix_length:], device=network.device) for pair in pairs]
+    rows = [states.detach()[tokens] for tokens in learnt]
+    _widen_shortlists(network.output, students, pairs, rows, labels)
+    losses, gradient = [], torch.zeros_like(states)
+    for student, tokens, row, wanted in zip(students, learnt, rows, labels, strict=True):
+        loss, gradient[tokens] = _loss_and_gradient(network.output, student.shortlist, row, wanted)
+        losses.append(loss)
+    for student, loss, gradients in zip(
+        students, losses, tape.gradients(states, gradient), strict=True
+    ):
+        _descend(student.update, gradients, STEP * student.lesson.strength * loss)
+
+
+def _widen_shortlists(
+    output: Linear,
+    students: list[_Student],
+    pairs: list[Pair],
+    states: list[Tensor],
+    labels: list[Tensor],
+) -> None:
+    """The whole vocabulary is scored just once an example, to find the tokens that compete."""
+    new = [row for row, student in enumerate(students) if pairs[row] not in student.seen]
+    if not new:
+        return
+    chunks = torch.cat([states[row] for row in new]).split(192)
+    rivals = torch.cat([output(chunk).topk(RIVALS, sorted=False).indices for chunk in chunks])
+    for row, found in zip(new, rivals.split([len(labels[row]) for row in new]), strict=True):
+        student = students[row]
+        student.shortlist = torch.cat([student.shortlist, found.flatten(), labels[row]]).unique()
+        student.seen.add(pairs[row])
+
+
+def _loss_and_gradient(
+    output: Linear, shortlist: Tensor, states: Tensor, labels: Tensor
+) -> tuple[float, Tensor]:
+    """Cross-entropy with a margin, summed over (tokens, width) states, and its gradient by them."""
+    weight = output.weight.index_select(0, shortlist).float()
+    logits = states.float() @ weight.T
+    if output.bias is not None:
+        logits += output.bias[shortlist]
+    is_right = (shortlist == labels[:, None]).float()
+    scores = (logits - MARGIN * is_right).log_softmax(-1)
+    return -float((scores * is_right).sum()), (scores.exp() - is_right) @ weight
+
+
+def _descend(update: Update, gradients: dict[Linear, Factors], fall: float) -> None:
+    """Move each layer by the same share of its norm, far enough to lower the loss by `fall`."""
+    norms = {layer: gradient.norm() for layer, gradient in gradients.items()}
+    slope = sum(layer.norm * norm for layer, norm in norms.items())
+    if not (0 < slope < math.inf and 0 < fall < math.inf):
+        return
+    for layer, (inputs, outputs) in gradients.items():
+        if norms[layer] > 0:
+            update.add(
+                layer, Factors(inputs, outputs * (-fall / slope * layer.norm / norms[layer]))
+            )

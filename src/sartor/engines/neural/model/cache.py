@@ -1,0 +1,104 @@
+"""The keys and values that the decoder attends to: the source's, and its own earlier ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from sartor.engines.neural.model.packing import Packing
+
+GROWTH = 32  # positions added to a cache at a time
+
+
+class KeysValues(NamedTuple):
+    """Packed, (tokens, heads, head width), or padded, (rows, heads, keys, head width)."""
+
+    keys: Tensor
+    values: Tensor
+
+    def padded(self, packing: Packing) -> "KeysValues":
+        return KeysValues(*(by_head(part, packing) for part in self))
+
+
+def by_head(packed: Tensor, packing: Packing) -> Tensor:
+    """(tokens, heads, head width) to (rows, heads, tokens, head width), in float32."""
+    padded = packing.pad(packed).transpose(1, 2)
+    return padded.to(torch.float32, memory_format=torch.contiguous_format).contiguous()
+
+
+def blinds(visible: Tensor) -> Tensor:
+    """A bias that hides keys. It is finite, so that an empty row gives no NaN."""
+    return torch.where(visible, 0.0, -1e30)
+
+
+class Context:
+    """The encoded sources, as each decoder block sees them."""
+
+    def __init__(self, layers: dict[int, KeysValues], packing: Packing) -> None:
+        self.layers, self.packing = layers, packing
+        self._padded: dict[int, KeysValues] = {}
+
+    @staticmethod
+    def gather(rows: Sequence[tuple["Context", int]], layers: Iterable[int]) -> "Context":
+        """One context from given rows of others, for the given blocks."""
+
+        def gathered(layer: int) -> KeysValues:
+            parts = (
+                [part[each.packing.slices[row]] for part in each.layers[layer]]
+                for each, row in rows
+            )
+            return KeysValues(*map(torch.cat, zip(*parts, strict=True)))
+
+        packing = Packing(
+            [each.packing.lengths[row] for each, row in rows], rows[0][0].packing.device
+        )
+        return Context({layer: gathered(layer) for layer in layers}, packing)
+
+    def select(self, rows: Sequence[int]) -> "Context":
+        return Context.gather([(self, row) for row in rows], self.layers)
+
+    def padded(self, layer: int) -> KeysValues:
+        if layer not in self._padded:
+            self._padded[layer] = self.layers[layer].padded(self.packing)
+        return self._padded[layer]
+
+    @cached_property
+    def bias(self) -> Tensor:
+        """(rows, 1, 1, keys), hides the padding."""
+        return blinds(self.packing.mask)[:, None, None]
+
+
+@dataclass
+class Cache:
+    """The search owns `lengths`: to take tokens back, it just does not count them."""
+
+    lengths: list[int]
+    layers: dict[int, KeysValues] = field(default_factory=dict)
+
+    def write(
+        self, layer: int, packed: KeysValues, rows: Tensor, positions: Tensor, key_count: int
+    ) -> KeysValues:
+        """Store each token at its row and position. Returns the first `key_count` positions."""
+        if layer not in self.layers:
+            _, heads, width = packed.keys.shape
+            shape = len(self.lengths), heads, 0, width
+            self.layers[layer] = KeysValues(
+                *(part.new_zeros(shape, dtype=torch.float32) for part in packed)
+            )
+        stored = self.layers[layer]
+        if (missing := key_count - stored.keys.shape[2]) > 0:
+            stored = KeysValues(*(F.pad(part, (0, 0, 0, missing + GROWTH)) for part in stored))
+            self.layers[layer] = stored
+        for part, new in zip(stored, packed, strict=True):
+            part[rows, :, positions] = new.float()
+        return KeysValues(*(part[:, :, :key_count] for part in stored))
+
+    def select(self, rows: Sequence[int]) -> "Cache":
+        layers = {
+            i: KeysValues(*(part[list(rows)] for part in layer)) for i, layer in self.layers.items()
+        }
+        return Cache([self.lengths[row] for row in rows], layers)

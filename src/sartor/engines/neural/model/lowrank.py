@@ -1,0 +1,120 @@
+"""One model a sentence, without copying a model.
+
+For a linear layer with inputs X (tokens, in) and output gradients G (tokens, out), the weight
+gradient is exactly Gᵀ X. After a step of size a the layer therefore computes
+
+    y = x Wᵀ − a (x Xᵀ) G
+
+so a sentence's model is a few thin matrices laid over weights that never change.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from sartor.engines.neural.model.linear import Linear
+from sartor.engines.neural.model.packing import Packing
+
+
+class Factors(NamedTuple):
+    """The (out, in) matrix outputsᵀ @ inputs, never multiplied out.
+
+    They are in float32. In bfloat16, each new rank would have a kernel compiled for it.
+    """
+
+    inputs: Tensor  # (rank, in)
+    outputs: Tensor  # (rank, out)
+
+    def norm(self) -> float:
+        """‖Gᵀ X‖² = Σ (X Xᵀ) ⊙ (G Gᵀ)."""
+        grams = (F.linear(part, part) for part in self)
+        return math.sqrt(abs(float(torch.mul(*grams).sum())))
+
+
+class Update(dict[Linear, Factors]):
+    """What one sentence's model adds to the weights of the general one."""
+
+    def add(self, layer: Linear, change: Factors) -> None:
+        earlier = [self[layer]] if layer in self else []
+        # `cat` also copies a lone view, which would otherwise keep its whole batch alive.
+        self[layer] = Factors(*map(torch.cat, zip(*earlier, change, strict=True)))
+
+
+@dataclass
+class Tape:
+    """The inputs and outputs of the layers being tuned, noted during a forward pass."""
+
+    layers: Collection[Linear]
+    notes: dict[Linear, tuple[Tensor, Tensor, Packing]] = field(default_factory=dict)
+
+    def gradients(self, outputs: Tensor, output_gradients: Tensor) -> list[dict[Linear, Factors]]:
+        """Run the backward pass. Returns, for each row, each layer's weight gradient."""
+        noted = [layer_outputs for _, layer_outputs, _ in self.notes.values()]
+        with torch.enable_grad():  # handed the gradients themselves, torch would import sympy
+            total = (outputs * output_gradients).sum()
+        gradients = map(Tensor.float, torch.autograd.grad(total, noted))
+        by_layer = [
+            map(Factors, packing.split(inputs), packing.split(gradient))
+            for (inputs, _, packing), gradient in zip(self.notes.values(), gradients, strict=True)
+        ]
+        return [dict(zip(self.notes, row, strict=True)) for row in zip(*by_layer, strict=True)]
+
+
+@dataclass
+class Batch:
+    """Packed rows, each with a model of its own."""
+
+    packing: Packing
+    updates: Sequence[Update] = ()  # none for the general model
+    tape: Tape | None = None
+
+    def apply(self, layer: Linear, inputs: Tensor) -> Tensor:
+        """(tokens, in) to (tokens, out), each token through its own row's weights."""
+        changes = _Changes(self.packing, [update.get(layer) for update in self.updates])
+        if inputs.requires_grad and not layer.weight.requires_grad:
+            outputs: Tensor = _UpdatedLinear.apply(inputs, layer, changes)  # type: ignore[no-untyped-call]
+        else:
+            outputs = changes.added_to(layer(inputs), inputs)
+        if self.tape and layer in self.tape.layers:
+            self.tape.notes[layer] = inputs.detach().float(), outputs.requires_grad_(), self.packing
+        return outputs
+
+
+class _Changes(NamedTuple):
+    """To one layer."""
+
+    packing: Packing
+    by_row: list[Factors | None]
+
+    def transposed(self) -> "_Changes":
+        return self._replace(by_row=[each and Factors(*reversed(each)) for each in self.by_row])
+
+    def added_to(self, outputs: Tensor, inputs: Tensor) -> Tensor:
+        if not any(self.by_row):
+            return outputs
+        changed = outputs.float()
+        rows = map(self.packing.split, (inputs.float(), changed))
+        for row, result, change in zip(*rows, self.by_row, strict=True):
+            if change and len(row):
+                result.addmm_(F.linear(row, change.inputs), change.outputs)
+        return changed.to(outputs.dtype)
+
+
+class _UpdatedLinear(torch.autograd.Function):
+    """One node for the whole batch; left alone, autograd would copy the batch for every row."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, layer: Linear, changes: _Changes) -> Tensor:
+        context.layer, context.changes = layer, changes
+        return changes.added_to(layer(inputs), inputs)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        (gradient,) = gradients
+        plain = context.layer.transposed(gradient)
+        return context.changes.transposed().added_to(plain, gradient), None, None

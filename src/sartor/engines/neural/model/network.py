@@ -1,0 +1,100 @@
+"""What search, adaptation and training ask of a network. States are packed: (tokens, width)."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from sartor.engines.neural.model.architecture import Architecture
+from sartor.engines.neural.model.cache import Cache, Context
+from sartor.engines.neural.model.linear import Linear
+from sartor.engines.neural.model.lowrank import Batch, Update
+from sartor.engines.neural.model.packing import Packing, pack
+from sartor.engines.protocol import Depth
+
+Rows = Sequence[Sequence[int]]
+
+
+class Pair(NamedTuple):
+    source: tuple[int, ...]
+    target: tuple[int, ...]  # from the decoder's prefix to the end token
+
+
+class Frozen(NamedTuple):
+    """A pair after the part of the network that lies below all tuned layers."""
+
+    hidden: Tensor
+    context: Context  # as much as the rest of the network needs
+    row: int  # in the context
+
+
+class Network(ABC):
+    architecture: Architecture
+    output: Linear
+
+    @property
+    def device(self) -> torch.device:
+        return self.output.weight.device
+
+    @property
+    @abstractmethod
+    def source_embedding(self) -> Tensor: ...
+
+    @property
+    @abstractmethod
+    def tuned_layers(self) -> list[Linear]:
+        """Those that a sentence's `Update` changes."""
+
+    def tuned_to(self, depth: Depth) -> "Network":
+        """The same network with other `tuned_layers`, if it has more that are worth tuning."""
+        return self
+
+    @abstractmethod
+    def source_states(self, sources: Rows) -> tuple[Tensor, Packing]: ...
+
+    @abstractmethod
+    def encode(self, sources: Rows, updates: Sequence[Update] = ()) -> Context: ...
+
+    @abstractmethod
+    def decode(
+        self,
+        targets: Rows,
+        context: Context,
+        updates: Sequence[Update] = (),
+        cache: Cache | None = None,
+    ) -> Tensor:
+        """The state after each token of `targets`, ready for `output`.
+
+        With a `cache`, each row goes on from what the cache holds for it.
+        """
+
+    @abstractmethod
+    def origins(self, targets: Rows, context: Context) -> Tensor:
+        """How far each target token stems from each source token: (rows, targets, sources)."""
+
+    @abstractmethod
+    def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
+        """One for each pair, or none at all if nothing lies below the tuned layers."""
+
+    @abstractmethod
+    def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
+        """Goes on from `run_frozen` to what `decode` gives."""
+
+    def losses(
+        self,
+        pairs: Sequence[Pair],
+        prefix_length: int,
+        updates: Sequence[Update] = (),
+        smoothing: float = 0.0,
+    ) -> Tensor:
+        """Minus the log-probability of each pair's target, less the prefix that it is given."""
+        context = self.encode([pair.source for pair in pairs], updates)
+        states = self.decode([pair.target[:-1] for pair in pairs], context, updates)
+        labels, packing = pack([pair.target[1:] for pair in pairs], self.device)
+        losses = F.cross_entropy(
+            self.output(states).float(), labels, reduction="none", label_smoothing=smoothing
+        )
+        return packing.pad(losses)[:, prefix_length - 1 :].sum(1)

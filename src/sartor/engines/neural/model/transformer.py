@@ -1,0 +1,275 @@
+"""One encoder-decoder for T5, Marian and M2M100, with a different model in every row.
+
+Hidden states are packed, (tokens, width). Only attention pads them. It works in float32:
+its products are small and of ever new shapes, for each of which bfloat16 would compile a kernel.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import add
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from sartor.engines.neural.model.architecture import Architecture
+from sartor.engines.neural.model.cache import Cache, Context, KeysValues, blinds, by_head
+from sartor.engines.neural.model.linear import Linear
+from sartor.engines.neural.model.lowrank import Batch, Tape, Update
+from sartor.engines.neural.model.network import Frozen, Network, Pair, Rows
+from sartor.engines.neural.model.packing import Packing, pack
+from sartor.engines.protocol import Depth
+
+Elementwise = Callable[[Tensor], Tensor]
+
+
+@dataclass
+class Attention:
+    query: Linear
+    key: Linear
+    value: Linear
+    output: Linear
+    heads: int
+    scale: float | None
+
+    def keys_values(self, hidden: Tensor, batch: Batch) -> KeysValues:
+        """Two tensors of (tokens, heads, head width)."""
+        return KeysValues(
+            self._heads(self.key, hidden, batch), self._heads(self.value, hidden, batch)
+        )
+
+    def __call__(self, hidden: Tensor, batch: Batch, seen: KeysValues, bias: Tensor) -> Tensor:
+        """`seen` is (rows, heads, keys, head width); `bias` is added to the scores."""
+        mixed = (self.weights(hidden, batch, seen, bias) @ seen.values).to(hidden.dtype)
+        return batch.apply(self.output, batch.packing.unpad(mixed.transpose(1, 2)).flatten(1))
+
+    def weights(self, hidden: Tensor, batch: Batch, seen: KeysValues, bias: Tensor) -> Tensor:
+        """Where each token looks: (rows, heads, queries, keys)."""
+        queries = by_head(self._heads(self.query, hidden, batch), batch.packing)
+        scale = self.scale or queries.shape[-1] ** -0.5
+        return torch.add(bias, queries @ seen.keys.mT, alpha=scale).softmax(-1)
+
+    def _heads(self, layer: Linear, hidden: Tensor, batch: Batch) -> Tensor:
+        return batch.apply(layer, hidden).view(len(hidden), self.heads, -1)
+
+
+@dataclass
+class FeedForward:
+    up: Linear
+    gated: Linear | None
+    down: Linear
+    activation: Elementwise
+
+    def __call__(self, hidden: Tensor, batch: Batch) -> Tensor:
+        inner = self.activation(batch.apply(self.up, hidden))
+        if self.gated:
+            inner = inner * batch.apply(self.gated, hidden)
+        return batch.apply(self.down, inner)
+
+
+@dataclass
+class Residual:
+    """Normalises before its sublayer (T5, M2M100) or after the sum (Marian)."""
+
+    norm: Elementwise
+    norm_first: bool
+
+    def enter(self, hidden: Tensor) -> Tensor:
+        return self.norm(hidden) if self.norm_first else hidden
+
+    def leave(self, hidden: Tensor, change: Tensor) -> Tensor:
+        return hidden + change if self.norm_first else self.norm(hidden + change)
+
+
+@dataclass
+class Block:
+    attention: Attention
+    around_attention: Residual
+    feed_forward: FeedForward
+    around_feed_forward: Residual
+
+    def attend(
+        self,
+        hidden: Tensor,
+        batch: Batch,
+        lay_out: Callable[[KeysValues], KeysValues],
+        bias: Tensor,
+    ) -> Tensor:
+        """`lay_out` turns the new, packed keys and values into all that the rows may see."""
+        inputs = self.around_attention.enter(hidden)
+        seen = lay_out(self.attention.keys_values(inputs, batch))
+        return self.around_attention.leave(hidden, self.attention(inputs, batch, seen, bias))
+
+    def feed(self, hidden: Tensor, batch: Batch) -> Tensor:
+        inputs = self.around_feed_forward.enter(hidden)
+        return self.around_feed_forward.leave(hidden, self.feed_forward(inputs, batch))
+
+
+@dataclass
+class DecoderBlock(Block):
+    cross_attention: Attention
+    around_cross_attention: Residual
+
+
+@dataclass
+class Stack:
+    """What the encoder and the decoder have around their blocks."""
+
+    embedding: Tensor  # (vocabulary, width)
+    embedding_scale: float
+    sinusoids: Tensor | None  # (positions, width)
+    distance_bias: Tensor | None  # (heads, distances), distance 0 in the middle
+    final_norm: Elementwise
+
+    def embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
+        hidden = F.embedding(tokens, self.embedding) * self.embedding_scale
+        return hidden if self.sinusoids is None else hidden + self.sinusoids[positions]
+
+    def bias(self, distances: Tensor, visible: Tensor) -> Tensor:
+        """From two tensors of (rows, queries, keys) to (rows, heads or 1, queries, keys)."""
+        bias = blinds(visible)[:, None]
+        if self.distance_bias is None:
+            return bias
+        middle = self.distance_bias.shape[1] // 2
+        learnt = self.distance_bias[:, (distances + middle).clamp(min=0)]
+        return (bias + learnt.transpose(0, 1)).contiguous()
+
+
+@dataclass
+class Transformer(Network):
+    architecture: Architecture
+    encoder: Stack
+    encoder_blocks: list[Block]
+    decoder: Stack
+    decoder_blocks: list[DecoderBlock]
+    output: Linear
+    depth: Depth = Depth.UPPER_DECODER
+    head_weights: Tensor | float = 1.0  # how far each part of `source_attention` shows `origins`
+
+    def tuned_to(self, depth: Depth) -> "Transformer":
+        return replace(self, depth=depth)
+
+    @property
+    def source_embedding(self) -> Tensor:
+        return self.encoder.embedding
+
+    @property
+    def tuned_layers(self) -> list[Linear]:
+        encoder = self.encoder_blocks if self.depth == Depth.ENCODER else []
+        decoder = self.decoder_blocks[self._upper_blocks.start :]
+        return [block.feed_forward.down for block in (*encoder, *decoder)]
+
+    @property
+    def _upper_blocks(self) -> range:
+        blocks = len(self.decoder_blocks)
+        return range(blocks // 2 if self.depth == Depth.UPPER_DECODER else 0, blocks)
+
+    def source_states(
+        self, sources: Rows, updates: Sequence[Update] = (), tape: Tape | None = None
+    ) -> tuple[Tensor, Packing]:
+        tokens, packing = pack(sources, self.device)
+        batch = Batch(packing, updates, tape)
+        columns = torch.arange(packing.width, device=self.device)
+        bias = self.encoder.bias((columns - columns[:, None])[None], packing.mask[:, None])
+        hidden = self.encoder.embed(tokens, packing.column_of)
+        for block in self.encoder_blocks:
+            hidden = block.attend(hidden, batch, lambda packed: packed.padded(packing), bias)
+            hidden = block.feed(hidden, batch)
+        return self.encoder.final_norm(hidden), packing
+
+    def encode(
+        self, sources: Rows, updates: Sequence[Update] = (), tape: Tape | None = None
+    ) -> Context:
+        hidden, packing = self.source_states(sources, updates, tape)
+        batch = Batch(packing)
+        layers = (block.cross_attention.keys_values(hidden, batch) for block in self.decoder_blocks)
+        return Context(dict(enumerate(layers)), packing)
+
+    def decode(
+        self,
+        targets: Rows,
+        context: Context,
+        updates: Sequence[Update] = (),
+        cache: Cache | None = None,
+    ) -> Tensor:
+        decoding = Decoding(self, targets, context, cache)
+        return decoding.finish(decoding.embedded, 0, Batch(decoding.packing, updates))
+
+    def origins(self, targets: Rows, context: Context) -> Tensor:
+        return (self.source_attention(targets, context) * self.head_weights).sum((0, 2))
+
+    def source_attention(self, targets: Rows, context: Context) -> Tensor:
+        """(2, rows, heads of all blocks, targets, sources): as a token is fed, and predicted."""
+        decoding, blocks = Decoding(self, targets, context), range(len(self.decoder_blocks))
+        attention: list[Tensor] = []
+        decoding.run(decoding.embedded, blocks, Batch(decoding.packing), attention)
+        fed = torch.cat(attention, dim=1)
+        return torch.stack([fed, fed.roll(1, dims=2)])
+
+    def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
+        if self.depth == Depth.ENCODER:
+            return []
+        context, upper = self.encode([pair.source for pair in pairs]), self._upper_blocks
+        decoding = Decoding(self, [pair.target[:-1] for pair in pairs], context)
+        hidden = decoding.run(decoding.embedded, range(upper.start), Batch(decoding.packing))
+        needed = Context({layer: context.layers[layer] for layer in upper}, context.packing)
+        return [
+            Frozen(hidden[part], needed, row) for row, part in enumerate(decoding.packing.slices)
+        ]
+
+    def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
+        targets = [pair.target[:-1] for pair in pairs]
+        if self.depth == Depth.ENCODER:
+            context = self.encode([pair.source for pair in pairs], batch.updates, batch.tape)
+            decoding = Decoding(self, targets, context)
+            return decoding.finish(decoding.embedded, 0, batch)
+        context = Context.gather([(each.context, each.row) for each in frozen], self._upper_blocks)
+        hidden = torch.cat([each.hidden for each in frozen])
+        return Decoding(self, targets, context).finish(hidden, self._upper_blocks.start, batch)
+
+
+class Decoding:
+    """The decoder on given tokens, block by block, so that tuning can rerun just the upper ones."""
+
+    def __init__(
+        self,
+        network: Transformer,
+        targets: Rows,
+        context: Context,
+        cache: Cache | None = None,
+    ) -> None:
+        self.network, self.context, self.cache = network, context, cache
+        tokens, self.packing = pack(targets, network.device)
+        known = cache.lengths if cache else [0] * len(targets)
+        self.key_count = max(map(add, known, self.packing.lengths))
+        keys = torch.arange(self.key_count, device=network.device)
+        positions = torch.tensor(known, device=network.device)[:, None] + keys[: self.packing.width]
+        distances = keys - positions[:, :, None]
+        self.bias = network.decoder.bias(distances, distances <= 0)
+        self.positions = self.packing.unpad(positions)
+        self.embedded = network.decoder.embed(tokens, self.positions)
+
+    def run(
+        self, hidden: Tensor, layers: range, batch: Batch, attention: list[Tensor] | None = None
+    ) -> Tensor:
+        """Each block's weights on the source are appended to `attention`."""
+        for layer in layers:
+            block = self.network.decoder_blocks[layer]
+            hidden = block.attend(hidden, batch, partial(self._lay_out, layer), self.bias)
+            inputs = block.around_cross_attention.enter(hidden)
+            source = self.context.padded(layer), self.context.bias
+            if attention is not None:
+                attention.append(block.cross_attention.weights(inputs, batch, *source))
+            change = block.cross_attention(inputs, batch, *source)
+            hidden = block.feed(block.around_cross_attention.leave(hidden, change), batch)
+        return hidden
+
+    def finish(self, hidden: Tensor, first_layer: int, batch: Batch) -> Tensor:
+        hidden = self.run(hidden, range(first_layer, len(self.network.decoder_blocks)), batch)
+        return self.network.decoder.final_norm(hidden) * self.network.architecture.output_scale
+
+    def _lay_out(self, layer: int, packed: KeysValues) -> KeysValues:
+        if self.cache is None:
+            return packed.padded(self.packing)
+        return self.cache.write(layer, packed, self.packing.row_of, self.positions, self.key_count)

@@ -1,0 +1,264 @@
+"""One Word paragraph as a segment with inline elements, and back.
+
+Its most used formatting is taken as plain, and other formatting becomes a pair of tags. A link is
+a pair too, and a field such as a page number is a placeholder. What has a place but no words
+(a bookmark, a picture, a note's mark) is an empty pair, which the model never sees. If it
+parts the words, as a page break does, the pair holds a tab, which no sentence runs across.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby, islice
+from typing import Literal
+
+import regex
+from lxml import etree
+
+from sartor.formats.documents.document import Filling
+from sartor.formats.documents.markup import Markup
+from sartor.formats.inline import Inline
+from sartor.formats.xml import XML_SPACE, Element, child, children, local_name
+
+_WRAPPERS = (
+    "hyperlink",
+    "ins",
+    "moveTo",
+    "smartTag",
+    "sdt",
+    "sdtContent",
+    "customXml",
+    "bdo",
+    "dir",
+)
+_PROPERTIES = ("pPr", "rPr", "sdtPr", "sdtEndPr", "smartTagPr", "customXmlPr", "endParaRPr")
+_STALE = ("proofErr", "lastRenderedPageBreak", "softHyphen")  # they describe the old words
+_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SEPARATORS = ("br", "ptab")  # where no character stands for them
+_UNSEEN = ("lang", "noProof", "altLang", "dirty", "err", "smtClean")  # properties that do not show
+_VALUES = ("fldSimple", "oMath", "fld")
+
+_Look = tuple[object, ...]
+
+
+@dataclass
+class _Node:
+    kind: Literal["text", "wrapper", "value", "anchor"]
+    elements: list[Element]
+    text: str = ""
+    style: "_Style | None" = None  # of the run that holds the text
+    children: list["_Node"] = field(default_factory=list)
+
+    @property
+    def look(self) -> _Look:
+        return self.style.look if self.style else ()
+
+    @property
+    def is_separator(self) -> bool:
+        return self.kind == "anchor" and any(local_name(e) in _SEPARATORS for e in self.elements)
+
+
+@dataclass
+class _Style:
+    properties: Element
+
+    @cached_property
+    def look(self) -> _Look:
+        """Word has its properties in elements, and a drawing has most of them in attributes."""
+        own = [item for item in sorted(self.properties.items()) if item[0] not in _UNSEEN]
+        shown = (e for e in self.properties.iterdescendants() if local_name(e) not in _UNSEEN)
+        return (*own, *((each.tag, *sorted(each.items())) for each in shown))
+
+    @cached_property
+    def is_raised(self) -> bool:
+        """Or lowered."""
+        has_offset = self.properties.get("baseline", "0") not in ("0", "0%")
+        aligned = child(self.properties, "vertAlign")
+        return has_offset or (aligned is not None and "baseline" not in aligned.values())
+
+
+class Paragraph:
+    def __init__(self, element: Element) -> None:
+        self._element = element
+        self._namespace = etree.QName(element).namespace
+        self._nodes: dict[str, _Node] = {}
+        self._plain: dict[Element, _Node] = {}  # by container
+        run = list(self._flatten(element, _fields_folded(list(_read(element)))))
+        self.has_words = any(isinstance(part, str) and any(map(str.isalnum, part)) for part in run)
+        self._markup = Markup(run)
+        self.text = self._markup.text
+
+    def rewrite(self, filling: Filling) -> None:
+        # Anchors keep their order, or a bookmark could end before it starts.
+        anchors = (node for node in self._nodes.values() if node.kind == "anchor")
+        # What is used again never leaves the tree: lxml takes quadratic time to detach a branch.
+        old = etree.SubElement(self._element, "old")
+        _empty(self._element, old)
+        path = [(self._element, self._plain.get(self._element))]
+        tab = ""  # that stands for the separator just written
+        for part in self._markup.read(filling):
+            container, style = path[-1]
+            if isinstance(part, str):
+                if text := part.removeprefix(tab):
+                    container.append(self._run(text, style))
+                continue
+            node = self._nodes[part.key]
+            tab = "\t" * (part.role == "open" and node.is_separator)
+            if part.role == "close":
+                path.pop()
+            elif node.kind == "value":
+                _move(node.elements, container)
+            elif node.kind == "anchor":
+                _move(next(anchors).elements, container)
+                path.append(path[-1])
+            elif node.kind == "wrapper":
+                _move(node.elements[:1], container)
+                _empty(inner := node.elements[-1], old)
+                path.append((inner, self._plain.get(inner, style)))
+            else:
+                path.append((container, node))
+        old.clear()
+        self._element.remove(old)
+
+    def _flatten(self, container: Element, nodes: list[_Node]) -> Iterator[str | Inline]:
+        texts = [node for node in nodes if node.kind == "text"]
+        sizes: Counter[_Look] = Counter()
+        for node in texts:  # in `1st`, it is not the ending that is plain
+            sizes[node.look] += 0 if node.style and node.style.is_raised else len(node.text)
+        for look, _ in sizes.most_common(1):
+            self._plain[container] = next(node for node in texts if node.look == look)
+        for node in _merged(nodes):
+            if node.kind == "text" and node.look == self._plain[container].look:
+                yield node.text
+                continue
+            key = str(len(self._nodes))
+            self._nodes[key] = node
+            if node.kind == "value":
+                yield Inline("alone", key)
+                continue
+            yield Inline("open", key)
+            yield from (
+                self._flatten(node.elements[-1], node.children)
+                if node.children
+                else ["\t" if node.is_separator else node.text]
+            )
+            yield Inline("close", key)
+
+    def _run(self, text: str, style: _Node | None) -> Element:
+        run = etree.Element(etree.QName(self._namespace, "r"))
+        if style and style.style:
+            run.append(deepcopy(style.style.properties))
+        self._fill(run, text)
+        return run
+
+    def _fill(self, run: Element, text: str) -> None:
+        for piece in filter(None, re.split(r"([\t\n])", text)):
+            name = {"\t": "tab", "\n": "br"}.get(piece, "t")
+            element = etree.SubElement(run, etree.QName(self._namespace, name))
+            if name == "t":
+                element.text = piece
+                element.set(XML_SPACE, "preserve")
+
+
+class DrawingParagraph(Paragraph):
+    """In a chart or a diagram, where a run has just text, and a break lies between runs."""
+
+    def rewrite(self, filling: Filling) -> None:
+        super().rewrite(filling)
+        self._element.extend(children(self._element, "endParaRPr"))
+
+    def _fill(self, run: Element, text: str) -> None:
+        etree.SubElement(run, etree.QName(self._namespace, "t")).text = text.replace("\n", " ")
+
+
+def is_reading(ruby: Element) -> bool:
+    """Ruby over Chinese characters says how they sound, which is of no use over other words."""
+    base = "".join(each.text or "" for each in ruby.iterfind("{*}rubyBase//{*}t"))
+    return bool(regex.search(r"\p{Han}", base))
+
+
+def _read(container: Element) -> Iterator[_Node]:
+    for element in container:
+        name = local_name(element)
+        if name == "r":
+            yield from _read_run(element)
+        elif name in _WRAPPERS:
+            yield _Node("wrapper", [element], children=_fields_folded(list(_read(element))))
+        elif name not in (*_PROPERTIES, *_STALE):
+            yield _Node("value" if name in _VALUES else "anchor", [element])
+
+
+def _read_run(run: Element) -> Iterator[_Node]:
+    properties = child(run, "rPr")
+    style = None if properties is None else _Style(properties)
+    for element in run:
+        name = local_name(element)
+        if name == "t":
+            yield _Node("text", [element], element.text or "", style)
+        elif name in _CHARACTERS and not element.attrib:
+            yield _Node("text", [element], _CHARACTERS[name], style)
+        elif name == "ruby" and (base := child(element, "rubyBase")) is not None:
+            if is_reading(element):
+                yield from _read(base)
+            else:
+                yield _Node("wrapper", [element, base], children=_fields_folded(list(_read(base))))
+        elif name not in (*_PROPERTIES, *_STALE):
+            yield _Node("value" if name == "sym" else "anchor", [element])
+
+
+def _fields_folded(nodes: list[_Node]) -> list[_Node]:
+    """A field's marks, instruction and result become one value, unless the result is link text."""
+    spans: list[tuple[int, int]] = []
+    starts: list[int] = []
+    last_link = -1
+    instruction = ""  # its end, as Word may cut a word in two
+    for index, node in enumerate(nodes):
+        element = node.elements[0]
+        if local_name(element) == "instrText":
+            instruction = instruction[-8:] + (element.text or "")
+        if node.kind == "wrapper" or "HYPERLINK" in instruction:
+            last_link, instruction = index, ""
+        kind = next((v for name, v in element.items() if name.endswith("fldCharType")), None)
+        if kind == "begin":
+            starts.append(index)
+        elif kind == "end" and starts and (start := starts.pop()) > last_link:
+            while spans and spans[-1][0] > start:
+                spans.pop()
+            spans.append((start, index + 1))
+    folded: list[_Node] = []
+    done = 0
+    for start, end in spans:
+        folded += nodes[done:start]
+        folded.append(_Node("value", [e for each in nodes[start:end] for e in each.elements]))
+        done = end
+    return folded + nodes[done:]
+
+
+def _merged(nodes: list[_Node]) -> Iterator[_Node]:
+    """Word cuts text into runs wherever it was edited."""
+    for (kind, _), group in groupby(nodes, key=lambda node: (node.kind, node.look)):
+        alike = list(group)
+        if kind == "text":
+            yield _Node(kind, [], "".join(node.text for node in alike), alike[0].style)
+        elif kind == "anchor":
+            yield _Node(kind, [element for node in alike for element in node.elements])
+        else:
+            yield from alike
+
+
+def _move(elements: list[Element], container: Element) -> None:
+    """A run's child gets a run of its own. It is not copied, as it may hold paragraphs."""
+    for element in elements:
+        parent = element.getparent()
+        if parent is not None and local_name(parent) == "r":
+            properties = [deepcopy(e) for e in islice(parent, 1) if local_name(e) == "rPr"]
+            etree.SubElement(container, parent.tag).extend([*properties, element])
+        else:
+            container.append(element)
+
+
+def _empty(container: Element, into: Element) -> None:
+    into.extend([e for e in container if e is not into and local_name(e) not in _PROPERTIES])

@@ -1,0 +1,250 @@
+"""Fills in a PO or POT file line by line, so that nothing else in it is rewrapped."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import polib
+from babel.messages.plurals import get_plural
+
+from sartor.errors import SartorError
+from sartor.formats.corpora.po import (
+    languages_of,
+    parse_po,
+    plural_context,
+    plural_counts,
+    plural_source,
+)
+from sartor.formats.documents.document import Filling, OpenOptions, Slot
+from sartor.formats.text_files import read_text
+from sartor.text.inline.codes import Kind, find_codes
+from sartor.text.inline.syntaxes import select
+from sartor.text.languages import Language
+
+_RARE_ESCAPE = re.compile(r"(?<!\\)\\(?:[0-7]{1,3}|x[0-9a-fA-F]+|a)")
+_COUNT = re.compile(r"%(?:\d+\$|\(\w+\))?'?[lzj]*[diu]|%n|%1")
+
+
+class _Block(NamedTuple):
+    """Where an entry lies, in lines."""
+
+    start: int  # its first comment
+    keywords: int  # its msgctxt or msgid
+    strings: int  # its first msgstr
+    end: int
+
+
+class _Form(NamedTuple):
+    """One msgstr. With a `placeholder`, a second slot has `number` in its place."""
+
+    slot: Slot
+    placeholder: str = ""
+    number: str = ""
+
+
+class PoDocument:
+    def __init__(self, path: Path, options: OpenOptions) -> None:
+        self._file = read_text(path, options.encoding, options.languages, may_declare=True)
+        catalogue = parse_po(self._file, path)
+        self.languages, self._metadata = languages_of(catalogue), dict(catalogue.metadata)
+        entries, blocks = (
+            [entry for entry in catalogue if not entry.obsolete],
+            list(_blocks(self._file.lines)),
+        )
+        self._header = (
+            blocks.pop(0)
+            if len(blocks) == len(entries) + 1 and _is_header(self._file.lines, blocks[0])
+            else None
+        )
+        if len(blocks) != len(entries):
+            raise SartorError(f"{path}: an entry has no msgstr, or the header is not the first")
+        form_count = len(plural_counts(self._metadata.get("Plural-Forms", "")))
+        self._open = [
+            (entry, block)
+            for entry, block in zip(entries, blocks, strict=True)
+            if not _is_translated(entry, form_count) or (options.redo_fuzzy and entry.fuzzy)
+        ]
+        self._redo_fuzzy = options.redo_fuzzy
+        self._is_template = not self.languages[1] and not any(_is_translated(e, 0) for e in entries)
+
+    def slots(self, target: Language) -> list[Slot]:
+        slots = []
+        for forms in self._forms(target):
+            for slot, count, number in filter(None, forms):
+                slots.append(slot)
+                if count:
+                    slots.append(slot._replace(text=slot.text.replace(count, number)))
+        return slots
+
+    def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
+        if not self._open:
+            return self._file.encode("".join(self._file.lines))
+        remaining = iter(fillings)
+        edits, confirmed = [], set()
+        for (entry, block), forms in zip(self._open, self._forms(target), strict=True):
+            own = list(islice(remaining, sum(1 + bool(f.placeholder) for f in forms if f)))
+            if _is_for_credits(entry) and not own[0].text:
+                continue
+            if all(filling.is_confirmed for filling in own):
+                confirmed.add(block)
+            unused = iter(own)
+            texts = [
+                _choose(form, unused) if form else entry.msgstr_plural[i]
+                for i, form in enumerate(forms)
+            ]
+            keywords = (
+                [f"msgstr[{i}]" for i in range(len(texts))] if entry.msgid_plural else ["msgstr"]
+            )
+            edits.append(
+                (
+                    block,
+                    [line for pair in zip(keywords, texts, strict=True) for line in _field(*pair)],
+                )
+            )
+
+        keeps_encoding = self._declared_encoding == self._file.encoding and self._file.can_encode(
+            "".join(f.text for f in fillings)
+        )
+        metadata = self._completed_metadata(target, keeps_encoding)
+        header = _field("msgstr", "".join(f"{key}: {value}\n" for key, value in metadata.items()))
+        lines = [line.rstrip("\r\n") for line in self._file.lines]
+        for block, strings in reversed(edits):
+            # polib leaves rarer escapes such as `\033` as text, and would double the backslash.
+            for escape in _RARE_ESCAPE.findall("".join(lines[block.keywords : block.strings])):
+                strings = [line.replace(f"\\{escape}", escape) for line in strings]
+            lines[block.strings : block.end] = strings
+            mark = _without_fuzzy if block in confirmed else _marked_fuzzy
+            lines[block.start : block.keywords] = mark(lines[block.start : block.keywords])
+        if self._header is None:
+            lines[:0] = ['msgid ""', *header, ""]
+        elif metadata != self._metadata:
+            lines[self._header.strings : self._header.end] = header
+        text = "".join(line + self._file.newline for line in lines)
+        return self._file.encode(text) if keeps_encoding else text.encode()
+
+    @property
+    def _declared_encoding(self) -> str | None:
+        try:
+            return codecs.lookup(
+                self._metadata.get("Content-Type", "").partition("charset=")[2]
+            ).name
+        except LookupError:
+            return None
+
+    def _plural_forms(self, target: Language) -> str:
+        stated = self._metadata.get("Plural-Forms", "")
+        # A template's own rule, if it has one, is that of its source language.
+        if plural_counts(stated) and not self._is_template:
+            return stated
+        return str(get_plural(target.locale).plural_forms)
+
+    def _forms(self, target: Language) -> Iterator[list[_Form | None]]:
+        """For each open entry, its forms in order, with None for one that is there already."""
+        counts = plural_counts(self._plural_forms(target))
+        for entry, block in self._open:
+            flags = tuple(flag for flag in entry.flags if flag != "fuzzy")
+            slot = Slot(entry.msgid, f"line {block.keywords + 1}", entry.msgctxt or "", flags=flags)
+            if not entry.msgid_plural:
+                yield [_Form(slot._replace(text="") if _is_for_credits(entry) else slot)]
+                continue
+            kept = {} if self._redo_fuzzy and entry.fuzzy else entry.msgstr_plural
+            yield [
+                None if kept.get(form) else _plural_form(entry, numbers, len(counts), slot)
+                for form, numbers in counts.items()
+            ]
+
+    def _completed_metadata(self, target: Language, keeps_encoding: bool) -> dict[str, str]:
+        metadata = dict(self._metadata)
+        if not self.languages[1]:
+            metadata["Language"] = str(target).replace("-", "_")
+        if "Plural-Forms" in metadata or any(entry.msgid_plural for entry, _ in self._open):
+            metadata["Plural-Forms"] = self._plural_forms(target)
+        if not keeps_encoding and self._declared_encoding != "utf-8":
+            metadata["Content-Type"] = "text/plain; charset=UTF-8"
+        return metadata
+
+
+def _plural_form(entry: polib.POEntry, numbers: list[int], form_count: int, slot: Slot) -> _Form:
+    text = plural_source(entry, numbers)
+    slot = slot._replace(text=text, context=plural_context(entry.msgctxt, numbers))
+    codes = _arguments(text, slot)
+    count = next(filter(_COUNT.fullmatch, codes), codes[0] if len(codes) == 1 else "")
+    # With several plurals, only a real number tells the model which one is meant.
+    if form_count > 2 and numbers and text != entry.msgid and count and text.count(count) == 1:
+        return _Form(slot, count, str(next((n for n in numbers if n > 1), numbers[0])))
+    return _Form(slot)
+
+
+def _choose(form: _Form, fillings: Iterator[Filling]) -> str:
+    plain = next(fillings)
+    if not form.placeholder:
+        return plain.text
+    counted, found = re.subn(
+        rf"(?<![\w%$]){form.number}(?![\w$])", lambda _: form.placeholder, next(fillings).text
+    )
+    in_order = _arguments(counted, form.slot) == _arguments(plain.text, form.slot)
+    return counted if found == 1 and in_order and not plain.is_from_memory else plain.text
+
+
+def _arguments(text: str, slot: Slot) -> list[str]:
+    codes = find_codes(text, select(slot.flags))
+    return [code.text for code in codes if code.kind is Kind.PLACEHOLDER]
+
+
+def _is_for_credits(entry: polib.POEntry) -> bool:
+    """GNOME's and KDE's places for translators to write their own names."""
+    is_gnome = re.fullmatch(r"translator[-_]credits", entry.msgid, re.IGNORECASE)
+    return bool(is_gnome or re.fullmatch(r"\w+ OF TRANSLATORS", entry.msgctxt or ""))
+
+
+def _is_translated(entry: polib.POEntry, form_count: int) -> bool:
+    forms = entry.msgstr_plural
+    return bool(entry.msgstr or (len(forms) >= max(form_count, 1) and all(forms.values())))
+
+
+def _blocks(lines: list[str]) -> Iterator[_Block]:
+    """By a pattern over one letter a line: comment, id, string, more of the same, or other."""
+    kinds = {"#~": "o", "#": "c", "msgstr": "s", "msg": "i", '"': "m"}
+    outline = "".join(
+        next((kind for start, kind in kinds.items() if line.lstrip().startswith(start)), " ")
+        for line in lines
+    )
+    for found in re.finditer(r"(?<![c ])[c ]*+(i[im ]*+)(s(?: *+[sm])*)", outline):
+        yield _Block(found.start(), found.start(1), found.start(2), found.end())
+
+
+def _is_header(lines: list[str], block: _Block) -> bool:
+    return "".join(lines[block.keywords : block.strings]).split() == ["msgid", '""']
+
+
+def _field(keyword: str, text: str) -> list[str]:
+    parts = [f'"{polib.escape(part)}"' for part in re.findall(r"[^\n]*\n|[^\n]+", text)] or ['""']
+    return [f"{keyword} {parts[0]}"] if len(parts) == 1 else [f'{keyword} ""', *parts]
+
+
+def _without_fuzzy(comments: list[str]) -> list[str]:
+    """The previous source goes too, as in gettext."""
+    kept = (re.sub(r",\s*fuzzy\b", "", line) if line[:2] == "#," else line for line in comments)
+    return [
+        new
+        for old, new in zip(comments, kept, strict=True)
+        if old[:2] != "#|" and (new != "#" or new == old)
+    ]
+
+
+def _marked_fuzzy(comments: list[str]) -> list[str]:
+    flags = [index for index, line in enumerate(comments) if line.startswith("#,")]
+    if any(re.search(r",\s*fuzzy\b", comments[index]) for index in flags):
+        return comments
+    if flags:
+        return [
+            f"#, fuzzy{line[1:]}" if index == flags[-1] else line
+            for index, line in enumerate(comments)
+        ]
+    at = next(
+        (index for index, line in enumerate(comments) if line.startswith("#|")), len(comments)
+    )
+    return [*comments[:at], "#, fuzzy", *comments[at:]]

@@ -1,0 +1,87 @@
+"""Chooses how to open a file that is to be translated, by its name."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from sartor.errors import SartorError
+from sartor.formats.corpora.aligned import name_and_language
+from sartor.formats.corpora.readers import READERS
+from sartor.formats.corpora.xliff import SUFFIXES as XLIFF_SUFFIXES
+from sartor.formats.documents.document import Document, OpenOptions
+from sartor.formats.documents.docx import DocxDocument
+from sartor.formats.documents.html import HtmlDocument
+from sartor.formats.documents.plain import PlainDocument
+from sartor.formats.documents.po import PoDocument
+from sartor.formats.documents.xliff import XliffDocument
+from sartor.formats.streams import format_suffix
+from sartor.text.languages import Language
+
+
+class Format(NamedTuple):
+    name: str
+    suffixes: Collection[str]
+    open: Callable[[Path, OpenOptions], Document]
+    has_review_marks: bool = False
+    is_binary: bool = False
+    may_be_empty: bool = True
+
+
+PLAIN = Format("plain text", [".txt", ".text"], PlainDocument)
+FORMATS = [
+    PLAIN,
+    Format("PO", [".po", ".pot"], PoDocument, has_review_marks=True),
+    Format("XLIFF", XLIFF_SUFFIXES, XliffDocument, has_review_marks=True, may_be_empty=False),
+    Format("HTML", [".html", ".htm", ".xhtml"], HtmlDocument),
+    Format("DOCX", [".docx"], DocxDocument, is_binary=True, may_be_empty=False),
+]
+_BY_SUFFIX = {suffix: each for each in FORMATS for suffix in each.suffixes}
+# An output may be called `.new` or `.hyp`, but not what other programs would take it for.
+_NEVER_WRITTEN = ".7z .bz2 .doc .docm .epub .odt .pdf .pptx .rtf .tar .xls .zip .zst".split()
+
+
+@runtime_checkable
+class WithNotices(Protocol):
+    notices: list[tuple[str, str]]  # each a place, and what stays untranslated there
+
+
+def notices_of(document: Document) -> list[tuple[str, str]]:
+    return document.notices if isinstance(document, WithNotices) else []
+
+
+def format_of(path: Path, source: Language | None) -> Format:
+    """A name with no ending is plain text, and so is one that ends in the source language.
+
+    Not just any language will do: `.ts` and `.cs` seldom mean Tsonga and Czech.
+    """
+    suffix, named = format_suffix(path), name_and_language(path)[1]
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if not suffix or (named and named.serves(source or named)):
+        return PLAIN
+    *most, last = (each.name for each in FORMATS)
+    raise SartorError(
+        f"{path}: Sartor translates {', '.join(most)} and {last}, not {suffix} files;"
+        " if it is plain text, end its name in .txt"
+    )
+
+
+def open_document(path: Path, options: OpenOptions) -> Document:
+    kind = format_of(path, next(iter(options.languages), None))
+    if not kind.may_be_empty and is_empty(path):
+        raise SartorError(f"{path}: the file is empty")
+    return kind.open(path, options)
+
+
+def is_empty(path: Path) -> bool:
+    return path.is_file() and not path.stat().st_size
+
+
+def refuse_other_format(output: Path, kind: Format) -> None:
+    suffix = format_suffix(output)
+    is_taken = suffix in (*_BY_SUFFIX, *READERS, *_NEVER_WRITTEN)
+    if is_taken and suffix not in kind.suffixes:
+        raise SartorError(
+            f"{output}: the translation is {kind.name} like its source, and is not converted;"
+            f" end its name in {next(iter(kind.suffixes))}"
+        )

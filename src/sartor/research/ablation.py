@@ -1,0 +1,190 @@
+"""Zhang and Zong's study, on any corpus: what each kind of rule is worth."""
+
+import logging
+import statistics
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from sartor.cache import digest
+from sartor.engines.hiero import training
+from sartor.engines.hiero.extraction.corpus import Limits
+from sartor.engines.hiero.learning import is_fitting
+from sartor.engines.hiero.model import DEFAULT_WEIGHTS, Model
+from sartor.engines.hiero.rules.filters import CONFIGURATIONS, PATTERNS, Filter
+from sartor.engines.hiero.rules.roles import Role
+from sartor.engines.hiero.tokens import find_reserved
+from sartor.engines.hiero.tuning.tuner import Exercise, Tuner, exercises_of
+from sartor.errors import SartorError
+from sartor.evaluation.scores import Scorer
+from sartor.memory.splitting import fingerprints_of
+from sartor.research.runs import Runs
+from sartor.text.inline.masking import Pair, mask
+from sartor.text.languages import Language
+from sartor.text.segmentation import Sentence
+
+log = logging.getLogger(__name__)
+
+LIMITS = Limits(target_span=15, is_tight=False)  # Chiang's on the source side, as in the paper
+TIMED_SENTENCES = 100
+BASELINES = ("ALL", "CR")
+TABLES = {
+    "configurations": {name: Filter(configuration=name) for name in CONFIGURATIONS},
+    "roles": {
+        f"no {role.name}": Filter(frozenset([role])) for role in Role if role is not Role.LPR
+    },
+    "patterns": {
+        f"no ({', '.join(names)})": Filter.parse(patterns=names)
+        for names in (*PATTERNS, "".join(PATTERNS))
+    },
+}
+
+
+@dataclass
+class Run:
+    """One filter, tuned with each seed."""
+
+    rules: float  # a test sentence
+    milliseconds: float  # of CPU time a sentence, to extract and decode
+    translations: list[list[str]]
+
+
+class Row(NamedTuple):
+    name: str
+    rules: float
+    share: float  # of all rules
+    bleu: float  # the mean over seeds
+    runs: list[float]
+    p_values: dict[str, float]  # of its median run against that of each baseline
+    milliseconds: float
+
+
+class Ablation(NamedTuple):
+    languages: str
+    pairs: int
+    test_pairs: int
+    signature: str
+    tables: dict[str, list[Row]]
+
+
+@dataclass
+class Study:
+    """Each finished run is kept in `folder`, and is not made again for the same data."""
+
+    pairs: Sequence[Pair]
+    dev: Sequence[Pair] | None
+    test: Sequence[Pair]
+    languages: tuple[Language, Language]
+    seeds: Sequence[int]
+    folder: Path
+
+    def __post_init__(self) -> None:
+        known = set(self.pairs)
+        usable = [p for p in self.test if p not in known and is_fitting(p) and _trimmed(p)[1].text]
+        if not usable:
+            raise SartorError("the test set has no pairs that the memory lacks")
+        if len(usable) < len(self.test):
+            log.info(
+                "Leaving out %d test pairs that are in the memory, or unfit",
+                len(self.test) - len(usable),
+            )
+        self.test = usable
+
+    def carry_out(self, tables: Sequence[str]) -> Ablation:
+        """The result also has any other table whose runs are all there."""
+        tables = [t for t, own in TABLES.items() if t in tables or all(map(self._stored, own))]
+        filters = {"ALL": Filter()} | {n: f for table in tables for n, f in TABLES[table].items()}
+        runs = {name: self._run(name, chosen) for name, chosen in filters.items()}
+        scorer, references = Scorer(self.languages[1]), [pair.target for pair in self.test]
+        scores = {
+            n: [scorer.bleu(t, references) for t in run.translations] for n, run in runs.items()
+        }
+        typical = {
+            name: run.translations[scores[name].index(statistics.median_low(scores[name]))]
+            for name, run in runs.items()
+        }
+        rows = {
+            name: Row(
+                name,
+                run.rules,
+                run.rules / (runs["ALL"].rules or 1),
+                statistics.mean(scores[name]),
+                scores[name],
+                {
+                    b: scorer.p_value(typical[name], typical[b], references)
+                    for b in BASELINES
+                    if b in runs and b != name
+                },
+                run.milliseconds,
+            )
+            for name, run in runs.items()
+        }
+        return Ablation(
+            " to ".join(map(str, self.languages)),
+            len(self.pairs),
+            len(self.test),
+            scorer.signatures(["BLEU"])["BLEU"],
+            {table: [rows[name] for name in TABLES[table] | {"ALL": None}] for table in tables},
+        )
+
+    def _stored(self, name: str) -> Run | None:
+        stored = Runs(self.folder, self._digest).get(name)
+        return stored and Run(**stored)
+
+    def _run(self, name: str, chosen: Filter) -> Run:
+        if stored := self._stored(name):
+            return stored
+        (draft, dev), (model, test) = self._dev, self._test
+        log.info("Tuning and testing %s", name)
+        tuned = Tuner(draft.model, dev, chosen).tune(model.weights, self.seeds)
+        tester = Tuner(model, test, chosen)
+        translations = [
+            [
+                self._unmasked(*each)
+                for each in zip(tester.translations(weights), self.test, strict=True)
+            ]
+            for weights in tuned
+        ]
+        timed, start = replace(model, weights=tuned[0], filter=chosen), time.process_time()
+        for exercise in test[:TIMED_SENTENCES]:
+            timed.translate(exercise.reading)
+        milliseconds = 1000 * (time.process_time() - start) / len(test[:TIMED_SENTENCES])
+        run = Run(tester.rules / len(test), milliseconds, translations)
+        Runs(self.folder, self._digest).keep(name, asdict(run))
+        return run
+
+    @cached_property
+    def _digest(self) -> str:
+        data = [fingerprints_of(each).tobytes() for each in (self.pairs, self.dev or (), self.test)]
+        grounds = data, self.languages, list(self.seeds), LIMITS, DEFAULT_WEIGHTS
+        return digest(grounds)
+
+    @cached_property
+    def _dev(self) -> tuple[training.Draft, list[Exercise]]:
+        draft = training.prepare(self.pairs, self.dev, (), self.seeds[0], LIMITS)
+        if len(draft.dev) < training.MIN_TUNING_PAIRS:
+            raise SartorError(
+                f"tuning takes {training.MIN_TUNING_PAIRS} pairs; give more with --dev"
+            )
+        return draft, exercises_of(draft.model, draft.dev)
+
+    @cached_property
+    def _test(self) -> tuple[Model, list[Exercise]]:
+        draft, _ = self._dev
+        model = draft.completed(draft.model.weights, Filter())
+        masked = [
+            Pair(mask(_trimmed(pair)[1], [find_reserved]).text, pair.target) for pair in self.test
+        ]
+        return model, exercises_of(model, masked)
+
+    @staticmethod
+    def _unmasked(translation: str, pair: Pair) -> str:
+        before, sentence, after = _trimmed(pair)
+        return before + mask(sentence, [find_reserved]).unmask(translation) + after
+
+
+def _trimmed(pair: Pair) -> tuple[str, Sentence, str]:
+    return Sentence.whole(pair.source).trimmed()

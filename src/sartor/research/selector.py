@@ -1,0 +1,93 @@
+"""Picks a sentence's pairs as a recipe says."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sartor.engines.memory_grammar import MemoryGrammar
+from sartor.engines.protocol import Engine, Judge
+from sartor.errors import SartorError
+from sartor.memory.examples import is_learnable, is_related, select_matches
+from sartor.memory.matches import Match, Neighbours, similarity_of
+from sartor.memory.memory import Memory
+from sartor.pipeline.effort import Effort
+from sartor.research.recipe import Recipe
+from sartor.research.vectors import VectorIndex
+from sartor.text.inline.masking import Pair, mask
+from sartor.text.segmentation import Sentence
+
+if TYPE_CHECKING:
+    from sartor.engines.hiero.phrases import PhraseFinder
+    from sartor.research.phrase_coverage import Likeliest
+
+VECTOR_EXAMPLES = 3  # where the recipe gives no count
+
+
+@dataclass
+class Selector:
+    """What a recipe needs of the memory is built when a sentence first calls for it."""
+
+    memory: Memory
+    recipe: Recipe
+    effort: Effort
+    engine: Callable[[], Engine]
+    grammar: MemoryGrammar
+
+    def nearest(self, neighbours: Neighbours, count: int) -> list[Match]:
+        """By the recipe's measure."""
+        if self.recipe.similarity == "levenshtein":
+            return neighbours.best(count)
+        return self._vectors.nearest(neighbours.text, count)
+
+    def select(self, sentence: Sentence, neighbours: Neighbours) -> list[Match]:
+        """The most useful first, with their similarity in words whatever found them."""
+        recipe, similarities = self.recipe, neighbours.candidates.similarities
+        is_near = max(similarities[:1], default=0) >= recipe.threshold
+        count = recipe.count(is_near=is_near)
+        by_phrases = not is_near and recipe.coverage != "none"
+        if count is None and not by_phrases and recipe.similarity == "levenshtein":
+            return select_matches(neighbours, self.effort.examples, self.effort.min_coverage)
+        if not len(self.memory) or (count is None and not is_related(neighbours)):
+            return []
+        if by_phrases:
+            found = [Match(*pair, 0) for pair in self._covering(sentence, count)]
+        else:
+            found = self.nearest(neighbours, VECTOR_EXAMPLES if count is None else count)
+        measured = (
+            replace(each, similarity=similarity_of(sentence.text, each.source)) for each in found
+        )
+        return list(filter(is_learnable, measured))
+
+    def _covering(self, sentence: Sentence, count: int | None) -> list[Pair]:
+        from sartor.research.phrase_coverage import covering
+
+        text = mask(sentence).text
+        if self.recipe.coverage == "phrases":
+            return self._likeliest.pairs_for(self._phrases.find(text, with_gaps=False))[:count]
+        findings = self._phrases.find(text, with_gaps=True)
+        return covering(findings, len(text), self.effort.examples if count is None else count)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        if not isinstance(engine := self.engine(), Judge):
+            raise SartorError(f"{engine.name}: that recipe needs a neural model")
+        return engine
+
+    @cached_property
+    def _vectors(self) -> VectorIndex:
+        return VectorIndex(self.memory, self._judge, self.recipe.similarity)
+
+    @cached_property
+    def _phrases(self) -> "PhraseFinder":
+        from sartor.engines.hiero.phrases import PhraseFinder  # loads numba
+
+        table = self.recipe.phrase_table
+        return PhraseFinder(self.memory, self.grammar.current, Path(table) if table else None)
+
+    @cached_property
+    def _likeliest(self) -> "Likeliest":
+        from sartor.research.phrase_coverage import Likeliest
+
+        return Likeliest(self._judge)

@@ -1,0 +1,1 @@
+"""The scheduler, and the executors that run its batches."""

@@ -1,0 +1,1 @@
+"""Inline codes: finding them, hiding them from an engine, and putting them back."""

@@ -1,0 +1,68 @@
+"""ICU messages, such as `{n, plural, one {# file} other {# files}}`: codes with text inside."""
+
+from collections.abc import Sequence
+
+import regex
+
+from sartor.text.inline.codes import Kind, find_codes, replace_codes
+from sartor.text.inline.syntaxes import BRACES
+from sartor.text.languages import Language
+
+_MESSAGE = regex.compile(
+    rf"""
+    \{{\s*[\w.]+\s*,\s*(?P<type>plural|selectordinal|select)\s*,(?:\s*offset:\s*\d+)?
+    (?:\s*(?P<selector>=?[\w.-]+)\s*\{{(?P<branch>(?:'[{{}}]'|[^{{}}']++|'|{BRACES})*+)\}})+
+    \s*\}}
+    | \{{\s*\w+\s*,\s*(?P<type>choice)\s*,                          # Java's ChoiceFormat
+    (?:(?P<selector>[^{{}}|\#<≤]++)[\#<≤](?P<branch>(?:[^{{}}|]++|{BRACES})*+)\|?)++\}}
+    """,
+    regex.VERBOSE,
+)
+_COUNT = "{#}"  # `#`, spelt so that it is found as a placeholder
+
+
+def is_message(code: str) -> bool:
+    return bool(_MESSAGE.fullmatch(code))
+
+
+def find_messages(text: str) -> list["Message"]:
+    found = (_MESSAGE.fullmatch(c.text) for c in find_codes(text) if c.kind is Kind.PLACEHOLDER)
+    return [Message(match) for match in found if match]
+
+
+class Message:
+    def __init__(self, match: "regex.Match[str]") -> None:
+        self._match = match
+        self.text = match[0]
+        self.branches = [
+            branch if match["type"] in ("select", "choice") else _spell_counts(branch)
+            for branch in match.captures("branch")
+        ]
+
+    def with_branches(self, translations: Sequence[str]) -> str:
+        text = self.text
+        spans = self._match.spans("branch")
+        for (start, end), translation in reversed(list(zip(spans, translations, strict=True))):
+            # Before a brace or `#`, a straight apostrophe would quote the syntax away.
+            branch = regex.sub(r"(?<=\p{L})'(?=[{#]|$)", "’", translation).replace(_COUNT, "#")
+            if self._match["type"] == "choice":  # where quoting depends on what a branch holds
+                branch = regex.sub("''?", "’", branch)
+            text = text[:start] + branch + text[end:]
+        return text
+
+    def missing_plurals(self, language: Language) -> list[str]:
+        """The forms that `language` needs for everyday counts and the message has no branch for."""
+        if self._match["type"] != "plural":
+            return []
+        selectors = self._match.captures("selector")
+        needed = {language.locale.plural_form(n) for n in range(1, 112) if f"={n}" not in selectors}
+        return sorted(needed - set(selectors))
+
+
+def _spell_counts(branch: str) -> str:
+    """Leaves alone the `#` of nested messages and of other codes."""
+    codes = (code for code in find_codes(branch) if code.role not in ("edge", "name"))
+    blanked = replace_codes(branch, ((code, " " * len(code.text)) for code in codes))
+    return "".join(
+        _COUNT if seen == "#" else kept for kept, seen in zip(branch, blanked, strict=True)
+    )

@@ -1,0 +1,238 @@
+"""What a model sees of a sentence: plain words, with a stand-in such as `X1` for each code.
+
+Paired tags are taken out altogether and put back by `projection`, so that they cannot disturb
+the translation. Capitals and accelerators are taken off and put back too.
+"""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import regex
+
+from sartor.text.inline import accelerators
+from sartor.text.inline.codes import Code, Kind, closers, counterparts, replace_codes
+from sartor.text.inline.escapes import Escapes, escape
+from sartor.text.inline.names import with_names_of
+from sartor.text.inline.projection import Links, Tag, project
+from sartor.text.inline.superscripts import (
+    Ordinal,
+    fold_superscripts,
+    restore_ordinals,
+    take_ordinals,
+)
+from sartor.text.segmentation import Sentence
+from sartor.text.words import Span, with_plain_apostrophes
+
+STAND_IN = regex.compile(r"(?<![A-Z])X(\d+)")
+Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind stand-ins
+
+_COUNT = regex.compile(
+    r"(?i)%[^a-z]*(?:\(\w+\))?[lzj]*[diu]|\W+(?:#|n|num\w*|\w*count|total)\W+s?|\{\w+, ?number.*"
+)
+_WIDE_NUMBER = regex.compile(r"[０-９]+(?:[．，][０-９]+)*％?")
+_QUOTED_SIGN = regex.compile(
+    r"""(?<=(?:^|[\s(])(?:["'“‘„‚»「]|«\p{Zs}?))(?:(?!["'])[[:punct:]]){1,3}(?=\p{Zs}?»|["'”’“‘«」])"""
+)
+_GLUE = regex.compile(r"[/.:_=,x-]?")  # codes joined like this, as in `%s.%s`, share one stand-in
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+
+
+class Hidden(NamedTuple):
+    """The text behind one stand-in."""
+
+    text: str
+    start: int
+    codes: list[Code]  # but for paired tags
+    bare: str  # the text inside any of those
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def keeps_order(self) -> bool:
+        return any(code.is_positional or code.is_tag for code in self.codes)
+
+
+@dataclass(frozen=True)
+class Masked:
+    text: str
+    hidden: list[Hidden]
+    tags: list[Tag]
+    is_shouted: bool
+    escapes: Escapes = ()
+    ordinals: Sequence[Ordinal] = ()
+
+    def unmask(self, translation: str, links: Links = ()) -> str:
+        """`links` join this text to the translation; they are needed only if there are tags."""
+        pieces = project(self.tags, self.text, self._with_counts_apart(translation), links)
+        return "".join(
+            piece.text if isinstance(piece, Tag) else self._reveal(piece)
+            for piece in restore_ordinals(pieces, self.ordinals)
+        )
+
+    def _with_counts_apart(self, translation: str) -> str:
+        """A model cannot see that the X1 of `X1 files` counts, and writes `X1-Dateien`."""
+        for number, part in enumerate(self.hidden, 1):
+            if (
+                _COUNT.fullmatch("".join(code.text for code in part.codes))
+                and f"X{number} " in self.text
+            ):
+                translation = regex.sub(rf"(?<=X{number})-(?=\p{{L}}++(?!-))", " ", translation)
+        return translation
+
+    def _reveal(self, text: str) -> str:
+        pieces = STAND_IN.split(text)
+        pieces[::2] = [
+            escape(piece.upper() if self.is_shouted else piece, self.escapes)
+            for piece in pieces[::2]
+        ]
+        pieces[1::2] = [self._behind(int(number)) for number in pieces[1::2]]
+        return "".join(pieces)
+
+    def _behind(self, number: int) -> str:
+        return self.hidden[number - 1].text if 0 < number <= len(self.hidden) else ""
+
+
+def mask(sentence: Sentence, finders: Sequence[Finder] = ()) -> Masked:
+    sentence, ordinals = _as_read(sentence)
+    hidden = _hidden_parts(sentence, finders)
+    stand_ins = {part.start: f"X{number}" for number, part in enumerate(hidden, 1)}
+    text, tags = _rewrite(sentence, hidden, stand_ins)
+    text = _WIDE_NUMBER.sub(lambda number: unicodedata.normalize("NFKC", number[0]), text)
+    is_shouted = _is_shouted(text)
+    return Masked(
+        _calm(text) if is_shouted else text, hidden, tags, is_shouted, sentence.escapes, ordinals
+    )
+
+
+def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
+    """A stored pair as a model should learn it, or None if its two sides' codes disagree."""
+    source, target = (
+        Sentence.whole(side).trimmed()[1] for side in accelerators.remove_from_pair(*pair)
+    )
+    # Of a list's markers and the like, a translator may choose others.
+    kept = [code for code in source.codes if code.role != "edge" or code.text in target.text]
+    source = _as_read(with_names_of(source._replace(codes=kept), target))[0]
+    target = _as_read(target, folds_apostrophes=False)[0]
+    masked = mask(source, finders)
+    numbered = list(enumerate(masked.hidden, 1))
+    stand_in_of = {part.bare: f"X{n}" for n, part in reversed(numbered)}
+    stand_in_at = {c.start: f"X{n}" for n, part in numbered for c in part.codes}
+    origins = dict(zip(target.codes, counterparts(source.codes, target.codes), strict=True))
+
+    # A quoted comma is no ground for hiding the sentence's own commas.
+    sought = stand_in_of.keys() - set(_QUOTED_SIGN.findall(source.text))
+    hidden, stand_ins = [], {}
+    for part in _hidden_parts(target, [lambda text: _occurrences(sought, text)]):
+        origin = origins[part.codes[0]] if part.codes else None
+        if origin is not None and source.codes[origin].start in stand_in_at:
+            stand_ins[part.start] = stand_in_at[source.codes[origin].start]
+        elif part.bare in stand_in_of:
+            stand_ins[part.start] = stand_in_of[part.bare]
+        elif all(code.kind is Kind.LITERAL for code in part.codes):
+            continue
+        else:
+            return None
+        hidden.append(part)
+    if not set(stand_in_at.values()) <= set(stand_ins.values()):
+        return None
+    text, _ = _rewrite(target, hidden, stand_ins)
+    return Pair(masked.text, _calm(text) if masked.is_shouted and _is_shouted(text) else text)
+
+
+def _as_read(
+    sentence: Sentence, *, folds_apostrophes: bool = True
+) -> tuple[Sentence, list[Ordinal]]:
+    """With its escapes as characters, and its raised text out of the way."""
+    if characters := {code: code.character for code in sentence.codes if code.character}:
+        sentence = sentence.with_text_of(characters, as_prose=True)
+    if folds_apostrophes and (text := with_plain_apostrophes(sentence.text)) != sentence.text:
+        sentence = sentence._replace(
+            text=replace_codes(text, ((c, c.text) for c in sentence.codes))
+        )
+    sentence, ordinals = take_ordinals(sentence)
+    return fold_superscripts(sentence), ordinals
+
+
+def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]:
+    text = sentence.text
+    plain = replace_codes(text, ((code, "\0" * len(code.text)) for code in sentence.codes))
+    found = [Hidden(c.text, c.start, [c], c.text) for c in sentence.codes if not c.is_paired]
+    spans = [each.span() for kind in (STAND_IN, _QUOTED_SIGN) for each in kind.finditer(plain)]
+    spans += (span for finder in finders for span in finder(plain.replace("\0", " ")))
+    found += (
+        Hidden(text[start:end], start, [], text[start:end])
+        for start, end in spans
+        if "\0" not in plain[start:end]
+    )
+
+    # Tags around nothing but hidden text go with it, which is surer than projecting them.
+    pairs = {
+        (sentence.codes[opener].end, sentence.codes[closer].start): (opener, closer)
+        for opener, closer in closers(sentence.codes).items()
+    }
+    parts: list[Hidden] = []
+    for part in sorted(found, key=lambda part: part.start):
+        while True:
+            if parts and _GLUE.fullmatch(text[parts[-1].end : part.start]):
+                last = parts.pop()
+                joined = text[last.start : max(last.end, part.end)]
+                part = Hidden(joined, last.start, last.codes + part.codes, joined)
+            elif pair := pairs.get((part.start, part.end)):
+                start, end = sentence.codes[pair[0]].start, sentence.codes[pair[1]].end
+                part = part._replace(text=text[start:end], start=start)
+            else:
+                break
+        parts.append(part)
+    return parts
+
+
+def _rewrite(
+    sentence: Sentence, hidden: list[Hidden], stand_ins: dict[int, str]
+) -> tuple[str, list[Tag]]:
+    """Put the stand-ins in and take the paired tags out, noting where they were."""
+    covered = {at for part in hidden for at in range(part.start, part.end)}
+    paired = [code for code in sentence.codes if code.is_paired and code.start not in covered]
+    text, tags, done = "", [], 0
+    parts: list[Code | Hidden] = [*hidden, *paired]
+    for part in sorted(parts, key=lambda part: part.start):
+        text = join_masked(text, sentence.text[done : part.start])
+        done = part.end
+        if isinstance(part, Code):
+            tags.append(Tag(part.text, part.kind is Kind.OPEN, len(text)))
+        else:
+            text = join_masked(text, stand_ins[part.start])
+    return join_masked(text, sentence.text[done:]), tags
+
+
+def join_masked(first: str, second: str) -> str:
+    """With a space where a capital or a digit would otherwise run into a stand-in."""
+    blurs = regex.match(r"[A-Z]X\d", first[-1:] + second[:2]) or (
+        second[:1].isdigit() and regex.search(r"X\d+$", first[-9:])
+    )
+    return f"{first} {second}" if blurs else first + second
+
+
+def _occurrences(texts: Iterable[str], within: str) -> list[Span]:
+    patterns = (rf"(?<![A-Za-z0-9]){regex.escape(text)}(?![0-9])" for text in texts)
+    return [found.span() for pattern in patterns for found in regex.finditer(pattern, within)]
+
+
+def _is_shouted(text: str) -> bool:
+    words = STAND_IN.sub("", text).replace("ß", "")
+    is_cased = not regex.search(r"\p{Lo}", words)  # an acronym in Chinese text is no shouting
+    return (
+        is_cased and words.isupper() and bool(regex.search(r"\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2}", words))
+    )
+
+
+def _calm(text: str) -> str:
+    """Sentence case, at the same length."""
+    return regex.sub(r"(?<=\p{L}.*)(?!X\d)[^İ]", lambda letter: letter[0].lower(), text)

@@ -1,0 +1,1 @@
+"""Quality assurance: what can be wrong with a translation."""

@@ -1,0 +1,215 @@
+"""What can be wrong with a translation. All text here is masked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import regex
+
+from sartor.text.casing import with_first_capital
+from sartor.text.inline.codes import Kind, find_codes
+from sartor.text.inline.masking import STAND_IN, Masked, Pair
+from sartor.text.languages import Language
+from sartor.text.numbers import number_spans, reconcile
+from sartor.text.qa.negation import negation_faults
+from sartor.text.quotations import find_quotations
+from sartor.text.segmentation import count_sentences
+from sartor.text.terminology import Term
+from sartor.text.typography import Typography, with_dashes_of
+from sartor.text.words import UNKNOWN, size, words
+
+BREAKS_PROGRAM, MISLEADS, LOOKS_ODD = 100, 10, 1
+COPIED_RUN = 3  # words; single ones are often the same in two languages
+
+_REPEATED = regex.compile(r"(?i)(?<!\w)(\w.{0,60}?)(?:\W{1,3}\1(?!\w)){2,}|(\w{2,20}?)\2{3,}")
+_ECHOED = regex.compile(r"(?i)^(\w.+?)\W{1,3}\1\W*$")
+_ARTICLES = frozenset("the der die das den dem des ein eine les une los las una het een".split())
+_LABEL = regex.compile(r"\(\w{1,4}\)|(?<![(（][^)）]*)(?<!\w)(?:[a-z]|[0-9]{1,2}|[ivx]{1,4})\)")
+_STRAY_X = regex.compile(r"\bX+\p{Ll}*\b|\p{Ll}X(?![0-9])")  # half of a mask token
+_ANY_X = regex.compile(r"(?:\bx|X)(?![0-9])")
+_NAME = regex.compile(r"\b\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}\d_]+", regex.VERSION1)
+
+
+class Fault(NamedTuple):
+    message: str
+    gravity: int
+
+
+class Checked(NamedTuple):
+    text: str  # with its numbers, first letter and typography put right
+    faults: list[Fault]
+
+    @property
+    def gravity(self) -> int:
+        return sum(fault.gravity for fault in self.faults)
+
+
+def missing_terms(terms: Sequence[Term], translation: str) -> list[Fault]:
+    return [
+        Fault(f"the glossary has “{term.targets[0]}” for “{term.source}”", MISLEADS)
+        for term in terms
+        if not term.is_used_in(translation)
+    ]
+
+
+@dataclass
+class Checker:
+    source: Masked
+    examples: Sequence[Pair]  # what the model learnt from, and so may have leaked
+    languages: tuple[Language, Language]
+    terms: Sequence[Term] = ()
+    typography: Typography | None = None
+
+    def check(self, translation: str, finished: bool = True, doubts: Sequence[str] = ()) -> Checked:
+        pair = Pair(self.source.text, with_dashes_of(self.source.text, translation))
+        translation = with_first_capital(pair, self.examples, self.languages[1])
+        translation = self.typography.restore(translation) if self.typography else translation
+        translation, missing, added = reconcile(self.source.text, translation, self.languages)
+        faults = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]
+        faults += (Fault(f"the number {number} is missing", MISLEADS) for number in missing)
+        faults += (
+            Fault(f"the number {number} is not in the source", MISLEADS)
+            for number in added
+            if not self._may_be_a_word(number)
+        )
+        faults += missing_terms(self.terms, translation)
+        wanted = [f"“{word}”" for term in self.terms for word in words(term.targets[0])]
+        faults += (Fault(d, LOOKS_ODD) for d in doubts if not any(word in d for word in wanted))
+        if not finished:
+            faults.append(Fault("the translation does not come to an end", 3 * MISLEADS))
+        if UNKNOWN in translation and UNKNOWN not in self.source.text:
+            faults.append(Fault("a character that the model cannot write is missing", LOOKS_ODD))
+            translation = translation.replace(UNKNOWN, "")
+        return Checked(translation, faults)
+
+    def _codes(self, translation: str) -> Iterator[Fault]:
+        hidden = self.source.hidden
+        written = [int(number) - 1 for number in STAND_IN.findall(translation)]
+        ordered = [
+            index for index in written if 0 <= index < len(hidden) and hidden[index].keeps_order
+        ]
+        # What was prose in the source, under its file's syntaxes, is prose in the translation.
+        prose = STAND_IN.sub("…", self.source.text)
+        invented = [
+            code
+            for code in find_codes(STAND_IN.sub("…", translation))
+            if code.kind is not Kind.LITERAL and code.text not in prose
+        ]
+        if sorted(written) != list(range(len(hidden))) or invented:
+            yield Fault("a placeholder is lost, repeated or invented", BREAKS_PROGRAM)
+        elif ordered != sorted(ordered):
+            yield Fault("placeholders are out of order", BREAKS_PROGRAM)
+        known = " ".join([prose, *(example.target for example in self.examples)])
+        if hidden and _STRAY_X.search(translation) and not _ANY_X.search(known):
+            yield Fault("a placeholder has left a stray X behind", MISLEADS)
+
+    def _leaks(self, translation: str) -> Iterator[Fault]:
+        """A name is whatever an example carries over, with its capital, from source to target."""
+        source = " ".join(
+            [self.source.text, *(t for term in self.terms for t in term.targets)]
+        ).casefold()
+        leaked = {
+            name
+            for example in self.examples
+            for name in _names(example.source) & _names(example.target) & _names(translation)
+            if name.casefold() not in source
+        }
+        yield from (
+            Fault(f"“{name}” comes from a match, not the source", MISLEADS)
+            for name in sorted(leaked)
+        )
+
+        if any(_echoes(example, self.source.text, translation) for example in self.examples):
+            yield Fault("the match is repeated, though its source differs", MISLEADS)
+
+        pair = Pair(self.source.text, translation)
+        for message in negation_faults(pair, self.examples, self.languages):
+            yield Fault(message, MISLEADS)
+
+    def _shape(self, translation: str) -> Iterator[Fault]:
+        source = self.source.text
+        expected, found = size(source), size(translation)
+        sentences = [
+            count_sentences(*each)
+            for each in zip((source, translation), self.languages, strict=True)
+        ]
+        least = 0.8 if sentences[1] < sentences[0] else 0.55
+        if found < least * expected - 8 or not regex.search(r"\w", translation):
+            yield Fault("part of the source may be left out", 2 * MISLEADS)
+        repeats = [p.search(translation) and not p.search(source) for p in (_REPEATED, _ECHOED)]
+        if any(repeats) or found > 2 * expected + 25:
+            yield Fault("the translation repeats itself or runs on", 2 * MISLEADS)
+        if _is_balanced(source) and not _is_balanced(translation):
+            yield Fault("the brackets do not match", MISLEADS)
+        is_variant = self.languages[0].code == self.languages[1].code
+        is_copy = not is_variant and _is_mostly_copied(Pair(source, translation))
+        if is_copy and not any(map(_is_mostly_copied, self.examples)):
+            yield Fault("the source is left untranslated", MISLEADS)
+
+    def _may_be_a_word(self, number: str) -> bool:
+        """Whether the source may spell the number out: `second` is often written `2`."""
+        sources = set().union(*(_numbers(example.source) for example in self.examples))
+        return any(
+            number in _numbers(each.target) - _numbers(each.source) for each in self.examples
+        ) or (len(number) == 1 and number not in sources)
+
+
+def _is_mostly_copied(pair: Pair) -> bool:
+    """Whether over half of the source's ordinary words come back in runs. Quoted ones may."""
+    source, target = (words(side) for side in (_unquoted(pair.source), pair.target.lower()))
+    ordinary = {at for at, word in enumerate(source) if word.islower() and len(word) > 2}
+    runs = {tuple(target[at : at + COPIED_RUN]) for at in range(len(target))}
+    copied = {
+        at
+        for start in range(len(source) - COPIED_RUN + 1)
+        if tuple(run := [word.lower() for word in source[start : start + COPIED_RUN]]) in runs
+        and all(map(str.isalpha, run))
+        for at in range(start, start + COPIED_RUN)
+    }
+    return len(copied & ordinary) > max(2, len(ordinary) / 2)
+
+
+def _unquoted(text: str) -> str:
+    """A sentence that is quoted as a whole stays."""
+    for each in find_quotations(text):
+        if each.opener and each.closer and regex.search(r"\w", text[: each.opener[0]]):
+            start, end = each.opener[1], each.closer[0]
+            text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def _is_balanced(text: str) -> bool:
+    """A label such as `a)` may lack its opening bracket."""
+    marks, before = regex.sub(r"[^(（)）]", "", _LABEL.sub("", text)), None
+    while marks != before:
+        marks, before = regex.sub(r"[(（][)）]", "", marks), marks
+    return not marks
+
+
+def _echoes(example: Pair, source: str, translation: str) -> bool:
+    """Whether the source adds or drops a word, and the translation does not follow."""
+    if translation == example.target and _has_new_word(example.source, source):
+        return True
+    # A word may also come back cut short: `Dich` for `Dichtung`.
+    known = words(example.target)
+    has_nothing_new = all(
+        any(each.startswith(word) for each in known) for word in words(translation)
+    )
+    return has_nothing_new and _has_new_word(source, example.source)
+
+
+def _has_new_word(text: str, other: str) -> bool:
+    """Whether `text` has a word, other than a very short one, with nothing like it in `other`."""
+    letters = other.casefold().replace(" ", "")
+    return any(
+        size(word) > 2 and word not in _ARTICLES and word[:4] not in letters
+        for word in words(text.casefold())
+    )
+
+
+def _names(text: str) -> set[str]:
+    return {name for name in _NAME.findall(text) if not STAND_IN.fullmatch(name)}
+
+
+def _numbers(text: str) -> set[str]:
+    return {text[start:end] for start, end in number_spans(text)}

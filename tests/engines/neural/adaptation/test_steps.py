@@ -1,0 +1,143 @@
+import copy
+import math
+
+import pytest
+import torch
+from tiny_models import FAMILIES, VOCABULARY, load
+
+from sartor.engines.neural.adaptation import calibration, steps
+from sartor.engines.neural.adaptation.steps import Lesson, adapt
+from sartor.engines.neural.model.lowrank import Factors
+from sartor.engines.neural.model.network import Pair
+from sartor.engines.protocol import Depth
+
+EXAMPLES = [
+    Pair((5, 9, 7, 3), (0, 8, 12, 30, 3)),
+    Pair((6, 9, 3), (0, 14, 3)),
+    Pair((20, 21, 22, 23, 3), (0, 8, 40, 41, 42, 3)),
+]
+TUNED = "wo.weight", "fc2.weight"
+QUERY = Pair((5, 9, 22, 3), (0, 8, 12, 41, 3))
+
+
+@torch.no_grad()
+def logits(network, pair, update):
+    return network.output(
+        network.decode([pair.target[:-1]], network.encode([pair.source], [update]), [update])
+    )
+
+
+def dense_logits(model, pair):
+    return model(
+        torch.tensor([pair.source]), decoder_input_ids=torch.tensor([pair.target[:-1]])
+    ).logits[0]
+
+
+def tune_densely(model, lesson, prefix_length, depth):
+    """The same recipe the slow way: transformers' model, autograd, and real weight updates."""
+    model = copy.deepcopy(model)
+    encoder, decoder = (
+        [w for name, w in model.named_parameters() if side in name and name.endswith(TUNED)]
+        for side in ("encoder.", "decoder.")
+    )
+    weights = {
+        Depth.UPPER_DECODER: decoder[len(decoder) // 2 :],
+        Depth.DECODER: decoder,
+        Depth.ENCODER: encoder + decoder,
+    }[depth]
+    sizes = [float(weight.detach().norm()) for weight in weights]
+    for index in steps.schedule(len(lesson.examples)):
+        pair = lesson.examples[index]
+        labels = torch.tensor(pair.target[prefix_length:])
+        scores = dense_logits(model, pair)[prefix_length - 1 :]
+        scores = scores - steps.MARGIN * torch.nn.functional.one_hot(labels, VOCABULARY)
+        loss = torch.nn.functional.cross_entropy(scores, labels, reduction="sum")
+        gradients = torch.autograd.grad(loss, weights)
+        with torch.no_grad():
+            slope = sum(
+                size * gradient.norm() for size, gradient in zip(sizes, gradients, strict=True)
+            )
+            for weight, size, gradient in zip(weights, sizes, gradients, strict=True):
+                weight -= (
+                    steps.STEP * lesson.strength * loss / slope * size * gradient / gradient.norm()
+                )
+    return model
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("prefix_length", [1, 2])
+@pytest.mark.parametrize("depth", Depth)
+def test_each_row_equals_real_weight_updates(
+    tiny_models, family, prefix_length, depth, monkeypatch
+):
+    monkeypatch.setattr(steps, "RIVALS", VOCABULARY)
+    folder, model = tiny_models[family]
+    network = load(folder).tuned_to(depth)
+    lessons = [Lesson(EXAMPLES, 0.1), Lesson([], 1.0), Lesson(EXAMPLES[2:], 0.2)]
+    for lesson, update in zip(lessons, adapt(network, lessons, prefix_length), strict=True):
+        expected = dense_logits(tune_densely(model, lesson, prefix_length, depth), QUERY).detach()
+        torch.testing.assert_close(logits(network, QUERY, update), expected, atol=2e-3, rtol=1e-3)
+        assert ((expected - dense_logits(model, QUERY)).abs().max() > 0.1) == bool(lesson.examples)
+
+
+def test_the_general_model_is_untouched(tiny_models):
+    network = load(tiny_models["marian"][0])
+    before = logits(network, QUERY, {})
+    adapt(network, [Lesson(EXAMPLES, 1.0)])
+    assert torch.equal(logits(network, QUERY, {}), before)
+
+
+def test_the_norm_of_factors_is_that_of_their_product():
+    inputs, outputs = torch.randn(5, 7), torch.randn(5, 3)
+    assert Factors(inputs, outputs).norm() == pytest.approx(
+        float((outputs.T @ inputs).norm()), 1e-5
+    )
+
+
+@pytest.mark.parametrize("value", [0.0, math.nan, math.inf])
+def test_a_zero_or_non_finite_gradient_spoils_neither_its_row_nor_the_others(
+    tiny_models, monkeypatch, value
+):
+    network = load(tiny_models["t5"][0])
+    (alone,) = adapt(network, [Lesson(EXAMPLES[:1], 0.2)])
+    honest = steps._loss_and_gradient
+
+    def spoilt(output, shortlist, states, labels):
+        loss, gradient = honest(output, shortlist, states, labels)
+        return loss, torch.full_like(gradient, value) if 14 in labels else gradient
+
+    monkeypatch.setattr(steps, "_loss_and_gradient", spoilt)
+    bad, good = adapt(network, [Lesson(EXAMPLES[1:2], 0.2), Lesson(EXAMPLES[:1], 0.2)])
+    assert not bad
+    torch.testing.assert_close(
+        logits(network, QUERY, good), logits(network, QUERY, alone), atol=1e-3, rtol=1e-3
+    )
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_one_step_size_teaches_every_family(tiny_models, family, dtype):
+    network, example = load(tiny_models[family][0], dtype), EXAMPLES[0]
+    (update,) = adapt(network, [Lesson([example], 0.5)])
+    before, after = (
+        torch.nn.functional.cross_entropy(
+            logits(network, example, each).float(), torch.tensor(example.target[1:])
+        )
+        for each in ({}, update)
+    )
+    assert after < 0.9 * before
+
+
+def test_calibration_keeps_a_step_that_helps_and_shrinks_one_that_hurts(t5_small):
+    def scale(strength):
+        pair = t5_small.vocabulary.encode_pair
+        lessons = [Lesson([pair("The seal is open.", "Die Dichtung steht offen.")], strength)]
+        return calibration.find_scale(
+            t5_small.network,
+            lessons,
+            [pair("The seal is very old.", "Die Dichtung ist sehr alt.")],
+            1,
+        )
+
+    assert scale(0.2) == 1.0
+    assert scale(20.0) < 0.2

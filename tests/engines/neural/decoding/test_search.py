@@ -1,0 +1,88 @@
+import random
+
+import pytest
+import torch
+from tiny_models import FAMILIES, load
+
+from sartor.engines.neural.adaptation.steps import Lesson, adapt
+from sartor.engines.neural.decoding.ngram_bias import Guide
+from sartor.engines.neural.decoding.search import Query, beam_search, greedy_search
+from sartor.engines.neural.model.network import Pair
+from sartor.engines.protocol import Depth
+
+
+def queries_for(network):
+    """Tuned to end after different numbers of tokens, as a random model never would."""
+    generator, shape = random.Random(1), network.architecture
+    prefix = [shape.start_token, 77][: 1 + (shape.family == "m2m_100")]
+    pairs = [
+        Pair(
+            tuple(generator.choices(range(4, 99), k=9 - n)),
+            (*prefix, *generator.choices(range(4, 99), k=n), shape.end_token),
+        )
+        for n in range(1, 8)
+    ]
+    tuned = network.tuned_to(Depth.ENCODER)
+    updates = adapt(tuned, [Lesson([pair] * 4, 0.5) for pair in pairs], len(prefix))
+    return [
+        Query(list(pair.source), prefix, 12, update)
+        for pair, update in zip(pairs, updates, strict=True)
+    ]
+
+
+@torch.no_grad()
+def next_scores(network, query, tokens):
+    context = network.encode([query.source], [query.update])
+    states = network.decode([query.prefix + tokens], context, [query.update])
+    logits = network.output(states)[len(query.prefix) - 1 :]
+    logits[:, network.architecture.pad_token] = -torch.inf
+    return logits.log_softmax(-1)
+
+
+def slow_greedy(network, query):
+    tokens = []
+    while len(tokens) < query.max_length:
+        token = int(next_scores(network, query, tokens)[-1].argmax())
+        if token == network.architecture.end_token:
+            return tokens, True
+        tokens.append(token)
+    return tokens, False
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_greedy_equals_the_slow_way_whatever_the_drafts(tiny_models, family):
+    network = load(tiny_models[family][0])
+    queries = queries_for(network)
+    expected = [slow_greedy(network, query) for query in queries]
+    assert greedy_search(network, queries) == expected
+    for query, (tokens, _) in zip(queries, expected, strict=True):
+        query.drafts = [[*tokens[:2], 5, *tokens[2:], 6, 7], [*tokens, *tokens]]
+    assert greedy_search(network, queries) == expected
+    assert greedy_search(network, queries[3:4]) == expected[3:4]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("is_guided", [False, True])
+def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, family, is_guided):
+    network = load(tiny_models[family][0])
+    queries = queries_for(network)
+    for query in queries if is_guided else ():
+        query.guide = Guide([([slow_greedy(network, query)[0][1:]], 1.0)])
+    found = beam_search(network, queries, 3)
+    assert found[2:3] == beam_search(network, queries[2:3], 3)
+    for query, hypotheses in zip(queries, found, strict=True):
+        merits = []
+        for tokens, finished in hypotheses:
+            labels = tokens + [network.architecture.end_token] * finished
+            scores = next_scores(network, query, labels[:-1])[range(len(labels)), labels]
+            bonus = sum(query.guide.bonuses(labels[:at], [t])[0] for at, t in enumerate(labels))
+            merits.append(float(scores.sum() + bonus if is_guided else scores.mean()))
+        assert len(merits) == 3
+        assert merits == pytest.approx(sorted(merits, reverse=True), abs=1e-4)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_beam_of_one_is_greedy(tiny_models, family):
+    network = load(tiny_models[family][0])
+    queries = queries_for(network)
+    assert [best for (best,) in beam_search(network, queries, 1)] == greedy_search(network, queries)
