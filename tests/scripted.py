@@ -16,7 +16,7 @@ from sartor.text.words import word_spans
 class ScriptedEngine:
     """Says what `answer` makes of each request. Its words align by their spelling."""
 
-    name, stamp, seen = "scripted", "scripted", NONE_SEEN
+    name, fingerprint, seen = "scripted", "scripted", NONE_SEEN
 
     def __init__(self, answer, pool=None):
         self.answer, self.requests = answer, []
@@ -47,7 +47,7 @@ class ScriptedEngine:
 class ScriptedJudge(ScriptedEngine):
     """Its vectors count letters, and it finds a pair the likelier the more `e`s it has."""
 
-    is_specialist = False
+    is_fine_tuned = False
 
     def __init__(self):
         super().__init__(lambda request: request.text[::-1])

@@ -10,7 +10,7 @@ from scripted import ScriptedEngine
 from sartor import Memory, Translator
 from sartor.server.app import as_server, build_app, listen
 from sartor.server.guard import Access
-from sartor.server.service import Desk
+from sartor.server.service import Service
 
 PAIRS = [
     ("Check the seal.", "Dichtung prüfen."),
@@ -43,10 +43,10 @@ def serving(*paths, engine=None, access=None, **options):
 
     with (
         memory,
-        closing(Desk(memory, translator)) as desk,
+        closing(Service(memory, translator)) as service,
         listen("127.0.0.1", 0, access) as socket,
     ):
-        server = as_server(build_app(desk, access))
+        server = as_server(build_app(service, access))
         thread = threading.Thread(target=server.run, args=[[socket]])
         url = f"http://127.0.0.1:{socket.getsockname()[1]}"
         thread.start()

@@ -57,8 +57,8 @@ def test_an_interrupted_job_goes_on_where_it_stopped():
     Path("out.txt").write_text("earlier")
     interrupted_after(2 * CHUNK)
     assert Path("out.txt").read_text() == "earlier"
-    with Path("out.txt.unfinished").open("a") as journal:
-        journal.write('["cut sh')
+    with Path("out.txt.unfinished").open("a") as cache:
+        cache.write('["cut sh')
     translator = pseudo_translator()
     content = FileJob("in.txt").run(translator, "out.txt").content
     assert len(translator.engine.requests) == 10

@@ -5,7 +5,7 @@ from grammars import toy_pairs
 from serving import EN_DE, serving, translated
 
 from sartor import Memory, SartorError, Training, Translator, train_hiero, train_tuned
-from sartor.pipeline.result_cache import Journal
+from sartor.pipeline.result_cache import ResultCache
 
 PAIRS = toy_pairs()[:30]
 # Its matches are all about valves, so they stay the same when the gate goes.
@@ -97,7 +97,7 @@ def test_a_network_of_a_shared_store_is_refused(store, tiny_models, tmp_path):
 def test_a_job_resumes_only_with_the_grammar_that_began_it(store, grammar, tmp_path):
     def run():
         with (tmp_path / "journal").open("a+b") as stream:
-            (result,) = Translator(model=grammar).translate_all([TEXT], Journal(stream))
+            (result,) = Translator(model=grammar).translate_all([TEXT], ResultCache(stream))
         return result.translation, (tmp_path / "journal").read_text("utf-8").count("[")
 
     first = run()
@@ -107,10 +107,12 @@ def test_a_job_resumes_only_with_the_grammar_that_began_it(store, grammar, tmp_p
     assert "Portal" not in run()[0]
 
 
-def test_a_retrained_network_has_another_stamp(store, tiny_models, tmp_path):
-    stamps = []
+def test_a_retrained_network_has_another_fingerprint(store, tiny_models, tmp_path):
+    fingerprints = []
     for seed in (0, 1):
         how = Training(epochs=1, seed=seed, **QUICK)
         train_tuned(Memory(store), tmp_path / "model", model=tiny_models["t5"][0], training=how)
-        stamps += [Translator(model=tmp_path / "model", **QUICK).engine.stamp for _ in "ab"]
-    assert stamps[0] == stamps[1] != stamps[2] == stamps[3]
+        fingerprints += [
+            Translator(model=tmp_path / "model", **QUICK).engine.fingerprint for _ in "ab"
+        ]
+    assert fingerprints[0] == fingerprints[1] != fingerprints[2] == fingerprints[3]

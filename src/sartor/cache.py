@@ -8,14 +8,14 @@ from pathlib import Path
 import platformdirs
 
 
-def read_note(name: str) -> float | None:
+def read_entry(name: str) -> float | None:
     try:
         return float((cache_root() / name).read_bytes())
     except (OSError, ValueError):
         return None
 
 
-def write_note(name: str, value: float) -> None:
+def write_entry(name: str, value: float) -> None:
     with suppress(OSError):  # with nowhere to write, the work is done again next time
         cache_root().mkdir(parents=True, exist_ok=True)
         (cache_root() / name).write_bytes(b"%r" % value)

@@ -18,7 +18,7 @@ from sartor.formats.lock import Author, Entry, recording
 from sartor.formats.output import refuse_to_replace, write_atomically
 from sartor.memory.memory import PathName
 from sartor.pipeline.plan import Translation
-from sartor.pipeline.result_cache import journal_beside
+from sartor.pipeline.result_cache import result_cache_beside
 from sartor.text.languages import Language
 from sartor.translator import Segment, Translator
 
@@ -72,9 +72,9 @@ class FileJob:
             refuse_other_format(output, self.format)
             refuse_if_edited(output, self.format, target)
         slots = document.slots(target)
-        with journal_beside(output) as journal, recording(output) as recorder:
+        with result_cache_beside(output) as cache, recording(output) as recorder:
             results = translator.translate_all(
-                (Segment(s.text, s.context, s.is_prose, s.flags) for s in slots), journal
+                (Segment(s.text, s.context, s.is_prose, s.flags) for s in slots), cache
             )
             fillings = [
                 Filling(result.translation, result.origin == "memory", list(result.warnings))

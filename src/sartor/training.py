@@ -103,7 +103,9 @@ def train_tuned(
     data = _split(memory, dev, training.seed, read_seen(Path(model)) if model else NONE_SEEN)
     name, base = defaults.find_any_model(model, memory.languages)
     minutes = min(TUNED_MINUTES * max(1, len(data.pairs) / 10_000), MAX_MINUTES)
-    job = _Job("tuned", {"base": name}, tuned.EPOCHS, minutes, read_seen(base), hub.stamp(base))
+    job = _Job(
+        "tuned", {"base": name}, tuned.EPOCHS, minutes, read_seen(base), hub.fingerprint(base)
+    )
     job.run(partial(tuned.train, base), data, training, Path(folder))
 
 
@@ -133,7 +135,7 @@ class _Job:
     epochs: float  # both by default
     minutes: float
     seen: Fingerprints  # by the model that it starts from
-    stamp: str = ""  # of that model
+    fingerprint: str = ""  # of that model
 
     def run(
         self,
@@ -147,7 +149,7 @@ class _Job:
 
         epochs, minutes = how.epochs or self.epochs, how.minutes or self.minutes
         seen, held_out = fingerprints_of(data.pairs), fingerprints_of(data.held_out)
-        grounds = self.settings, self.stamp, seen.tobytes(), held_out.tobytes(), how.seed
+        grounds = self.settings, self.fingerprint, seen.tobytes(), held_out.tobytes(), how.seed
         device, real = choose_device(how.device), folder.resolve()
         hardware = device, choose_precision(how.precision, device)
         journal = real.with_name(f"{real.name}.unfinished")

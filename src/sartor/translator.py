@@ -23,13 +23,13 @@ from sartor.pipeline.attempts import Attempts, Task
 from sartor.pipeline.calibration import Calibration
 from sartor.pipeline.effort import NORMAL, Effort
 from sartor.pipeline.plan import Part, Plan, Translation
-from sartor.pipeline.result_cache import Journal
+from sartor.pipeline.result_cache import ResultCache
 from sartor.research.recipe import Recipe
 from sartor.research.selector import Selector
 from sartor.runtime import jobs
 from sartor.text.inline import accelerators, icu
 from sartor.text.inline.escapes import escape_stored
-from sartor.text.inline.exact import carry_over, placeholder_faults
+from sartor.text.inline.exact import carry_over, placeholder_issues
 from sartor.text.inline.masking import Pair, mask
 from sartor.text.inline.names import with_names_translated
 from sartor.text.inline.syntaxes import flags_like, select
@@ -166,45 +166,45 @@ class Translator:
         return next(self.translate_all([Segment(text, context)]))
 
     def translate_all(
-        self, segments: Iterable[str | Segment], journal: Journal | None = None
+        self, segments: Iterable[str | Segment], cache: ResultCache | None = None
     ) -> Iterator[Translation]:
         """One result for each segment, in order, and far faster than one at a time.
 
-        A sentence that is in the `journal`, or repeats an earlier one, is not translated again.
+        A sentence that is in the `cache`, or repeats an earlier one, is not translated again.
         """
         if isinstance(segments, str):
             raise TypeError("translate_all takes many segments; for one, call translate")
-        journal = journal or Journal()
+        cache = cache or ResultCache()
         pending = (Segment(each) if isinstance(each, str) else each for each in segments)
         while chunk := list(islice(pending, CHUNK)):
-            plans = self.begin(chunk, journal)
+            plans = self.begin(chunk, cache)
             jobs.complete([job for plan in plans for job in plan.jobs])
             yield from (plan.assemble() for plan in plans)
 
-    def begin(self, segments: Sequence[Segment], journal: Journal) -> list[Plan]:
+    def begin(self, segments: Sequence[Segment], cache: ResultCache) -> list[Plan]:
         """Does all that comes before the engine's turn. The rest is left in the plans' jobs."""
         waiting: list[tuple[Part, Task]] = []
         plans = {segment: self._plan(segment, waiting) for segment in dict.fromkeys(segments)}
         if waiting:
-            tasks = self._with_drafts([task for _, task in waiting])
+            tasks = self._with_hypotheses([task for _, task in waiting])
             if any(task.matches or task.terms for task in tasks):
                 self._calibrate()
-            begun = jobs.begin(tasks, self._attempts, journal)
+            begun = jobs.begin(tasks, self._attempts, cache)
             for (part, _), job in zip(waiting, begun, strict=True):
                 part.job = job
         return [plans[segment] for segment in segments]
 
-    def _with_drafts(self, tasks: list[Task]) -> list[Task]:
+    def _with_hypotheses(self, tasks: list[Task]) -> list[Task]:
         if not self._uses_grammar:
             return tasks
         texts = [mask(task.sentence, [self._engine_or_grammar.unreadable]).text for task in tasks]
         best = {
             text: task.matches[0] for text, task in zip(texts, tasks, strict=True) if task.matches
         }
-        found = self._grammar.drafts(list(best), list(best.values()), DRAFTS)
-        drafts = dict(zip(best, found, strict=True))
+        found = self._grammar.hypotheses(list(best), list(best.values()), DRAFTS)
+        hypotheses = dict(zip(best, found, strict=True))
         return [
-            task._replace(drafts=drafts[text]) if task.matches else task
+            task._replace(hypotheses=hypotheses[text]) if task.matches else task
             for text, task in zip(texts, tasks, strict=True)
         ]
 
@@ -257,7 +257,7 @@ class Translator:
             if match.similarity == 1 and (stored := carry_over(match.source, match.target, text)):
                 syntaxes = select(tuple(segment.flags))
                 stored = escape_stored(stored, text, syntaxes)
-                warnings = placeholder_faults(text, stored, syntaxes)
+                warnings = placeholder_issues(text, stored, syntaxes)
                 warnings += (f.message for f in missing_terms(self.glossary.terms_in(text), stored))
                 return Translation(text, stored, "memory", warnings, matches), neighbours
         if self.recipe.similarity != "levenshtein" and text.strip():
@@ -272,7 +272,7 @@ class Translator:
         effort = NORMAL
         if isinstance(engine, Judge) and not self.recipe.is_dense:
             effort = self._selector.effort
-            effort = effort.for_specialist() if engine.is_specialist else effort
+            effort = effort.for_fine_tuned() if engine.is_fine_tuned else effort
         style = MemoryStyle(self.memory if self.adapt else None)
         return Attempts(engine, self.languages, self.beam, self.recipe.is_dense, effort, style)
 

@@ -1,4 +1,4 @@
-"""The memory's grammar beside a neural model: its drafts, its cache, and the efforts."""
+"""The memory's grammar beside a neural model: its hypotheses, its cache, and the efforts."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ from serving import eventually
 from sartor import Memory, Recipe, SartorError, Translator
 from sartor.engines import memory_grammar
 from sartor.engines.hiero import training
-from sartor.engines.protocol import Draft, Output
+from sartor.engines.protocol import Hypothesis, Output
 from sartor.memory.examples import Example
 from sartor.pipeline.effort import EFFORTS
 
@@ -29,10 +29,10 @@ def memory(tmp_path, monkeypatch):
         yield memory
 
 
-def drafts_for(text, translator):
+def hypotheses_for(text, translator):
     translator.engine.requests.clear()
     translator.translate(text)
-    return translator.engine.requests[0].drafts
+    return translator.engine.requests[0].hypotheses
 
 
 def cached_bytes():
@@ -40,24 +40,24 @@ def cached_bytes():
     return b"".join(file.read_bytes() for file in files if file.is_file())
 
 
-def test_a_draft_has_a_gap_for_a_word_that_the_memory_lacks(memory):
-    first, *_ = drafts_for(UNSURE, Translator(memory, model=ScriptedJudge()))
+def test_a_hypothesis_has_a_gap_for_a_word_that_the_memory_lacks(memory):
+    first, *_ = hypotheses_for(UNSURE, Translator(memory, model=ScriptedJudge()))
     assert (first.pieces[0].split()[0], first.pieces[1].strip()) == ("Bitte", "öffnen.")
     without = Translator(memory, model=ScriptedJudge(), recipe=Recipe(grammar=False))
-    assert not drafts_for(UNSURE, without)
+    assert not hypotheses_for(UNSURE, without)
 
 
-def test_a_sure_draft_needs_no_neural_model(memory):
+def test_a_sure_hypothesis_needs_no_neural_model(memory):
     translator = Translator(memory, model=ScriptedJudge(), effort="fast")
     result = translator.translate("You must open the pipe every 2.5 hours.")
     assert result.translation == "Sie müssen das Rohr alle 2,5 Stunden öffnen."
     assert (result.origin, translator.engine.requests) == ("adapted", [])
 
 
-def test_a_specialist_searches_widely_even_where_the_draft_is_sure(memory):
-    def beams(effort, is_specialist):
+def test_a_specialist_searches_widely_even_where_the_hypothesis_is_sure(memory):
+    def beams(effort, is_fine_tuned):
         engine = ScriptedJudge()
-        engine.is_specialist = is_specialist
+        engine.is_fine_tuned = is_fine_tuned
         Translator(memory, model=engine, effort=effort).translate(
             "You must open the pipe every 2.5 hours."
         )
@@ -68,18 +68,20 @@ def test_a_specialist_searches_widely_even_where_the_draft_is_sure(memory):
 
 
 @pytest.mark.parametrize(
-    ("draft", "similarity", "sure_for"),
+    ("hypothesis", "similarity", "sure_for"),
     [
-        (Draft(("Das Ventil langsam öffnen",), 0.9), 0.7, ["fast", "normal", "best"]),
-        (Draft(("Das Ventil langsam öffnen",), 0.2), 0.7, ["fast"]),
-        (Draft(("Das Ventil langsam öffnen",), 0.9), 0.3, []),
-        (Draft(("Das Ventil", "öffnen"), 0.9), 0.7, []),
-        (Draft(("Das Schott langsam öffnen",), 0.9), 0.7, []),  # as older pairs have it
+        (Hypothesis(("Das Ventil langsam öffnen",), 0.9), 0.7, ["fast", "normal", "best"]),
+        (Hypothesis(("Das Ventil langsam öffnen",), 0.2), 0.7, ["fast"]),
+        (Hypothesis(("Das Ventil langsam öffnen",), 0.9), 0.3, []),
+        (Hypothesis(("Das Ventil", "öffnen"), 0.9), 0.7, []),
+        (Hypothesis(("Das Schott langsam öffnen",), 0.9), 0.7, []),  # as older pairs have it
     ],
 )
-def test_which_drafts_are_sure(draft, similarity, sure_for):
+def test_which_hypotheses_are_sure(hypothesis, similarity, sure_for):
     given = "Open the valve slowly", [Example("Open the valve", "Das Ventil öffnen", similarity)]
-    assert [name for name, each in EFFORTS.items() if each.sure_draft(*given, [draft])] == sure_for
+    assert [
+        name for name, each in EFFORTS.items() if each.sure_hypothesis(*given, [hypothesis])
+    ] == sure_for
 
 
 def test_a_correction_outweighs_the_rest_of_the_memory(memory, t5_small):
@@ -107,15 +109,15 @@ def test_it_is_built_once_and_kept_current(memory, monkeypatch):
     monkeypatch.setattr(training, "prepare", None)
     memory.add("Please clean the gearbox.", "Bitte das Getriebe reinigen.")
     translator = Translator(memory, model=ScriptedJudge())
-    assert "Getriebe" in drafts_for("Please open the gearbox gently.", translator)[0].pieces[0]
+    assert "Getriebe" in hypotheses_for("Please open the gearbox gently.", translator)[0].pieces[0]
 
 
-def test_erased_text_leaves_the_drafts_and_the_cache(memory):
+def test_erased_text_leaves_the_hypotheses_and_the_cache(memory):
     translator, text = Translator(memory, model=ScriptedJudge()), "Please open the vault gently."
-    assert "Tresor" in str(drafts_for(text, translator))
+    assert "Tresor" in str(hypotheses_for(text, translator))
     assert b"Tresor" in cached_bytes()
     memory.remove(containing="vault")
-    assert "Tresor" not in str(drafts_for(text, translator))
+    assert "Tresor" not in str(hypotheses_for(text, translator))
     assert b"Tresor" not in cached_bytes()
 
 
@@ -142,5 +144,5 @@ def test_the_cache_is_private_and_does_not_outlive_its_file(memory, tmp_path):
 
 def test_a_server_does_not_wait_for_it(memory):
     translator = Translator(memory, model=ScriptedJudge(), waits_for_grammar=False)
-    assert not drafts_for(UNSURE, translator)
-    eventually(lambda: drafts_for(UNSURE, translator))
+    assert not hypotheses_for(UNSURE, translator)
+    eventually(lambda: hypotheses_for(UNSURE, translator))

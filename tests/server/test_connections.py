@@ -18,7 +18,7 @@ import pytest
 from serving import EN_DE, serving, translated
 
 from sartor.server.refusals import MAX_UPLOAD
-from sartor.server.service import Desk
+from sartor.server.service import Service
 
 BODY = json.dumps({"q": "Check the seal.", **EN_DE}).encode()
 
@@ -63,7 +63,7 @@ def endless(monkeypatch):
             cancelled.set()
             raise
 
-    monkeypatch.setattr(Desk, "translate", translate)
+    monkeypatch.setattr(Service, "translate", translate)
     return begun, cancelled
 
 

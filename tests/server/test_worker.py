@@ -8,7 +8,7 @@ from scripted import ScriptedEngine
 
 from sartor import Memory, SartorError, Segment, Translator
 from sartor.engines.protocol import TEAMS
-from sartor.pipeline.result_cache import Journal
+from sartor.pipeline.result_cache import ResultCache
 from sartor.server.refusals import RefusalError
 from sartor.server.worker import BATCH, Worker
 
@@ -34,7 +34,7 @@ class Engine(ScriptedEngine):
 def lane_of(engine):
     memory = Memory(source="en", target="de")
     memory.add("stored", "gespeichert")
-    return partial(Translator(memory, model=engine).begin, journal=Journal())
+    return partial(Translator(memory, model=engine).begin, journal=ResultCache())
 
 
 def order(worker, lane, text):

@@ -14,7 +14,7 @@ from sartor.formats.streams import format_suffix
 from sartor.memory.memory import Memory
 from sartor.server.app import as_server, build_app, listen
 from sartor.server.guard import Access
-from sartor.server.service import Desk, Languages
+from sartor.server.service import Languages, Service
 from sartor.text.languages import Language
 from sartor.translator import Translator
 
@@ -23,21 +23,21 @@ def run(arguments: Namespace) -> None:
     hosts = [name.lower() for name in (*arguments.allow_host, arguments.host)]
     access = Access(arguments.api_key or os.environ.get("SARTOR_API_KEY"), hosts)
     with listen(arguments.host, arguments.port, access) as listener:
-        desk = _open_desk(arguments)
-        with closing(desk):
-            desk.warm_up()
+        service = _open_service(arguments)
+        with closing(service):
+            service.warm_up()
             host, port = listener.getsockname()[:2]
             host = (
                 "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
             )
-            served = ", ".join(f"{source} to {target}" for source, target in desk.language_pairs)
-            if not desk.can_learn:
+            served = ", ".join(f"{source} to {target}" for source, target in service.language_pairs)
+            if not service.can_learn:
                 say("Corrections are refused, since the first -m is no store")
             say(f"Serving {served} at http://{host}:{port}/ (Ctrl+C stops)")
-            as_server(build_app(desk, access)).run([listener])
+            as_server(build_app(service, access)).run([listener])
 
 
-def _open_desk(arguments: Namespace) -> Desk:
+def _open_service(arguments: Namespace) -> Service:
     trained = {name: manifest for name in arguments.models if (manifest := read_manifest(name))}
     stock = [name for name in arguments.models if name not in trained]
     if len(stock) > 1:
@@ -66,7 +66,7 @@ def _open_desk(arguments: Namespace) -> Desk:
             options, view, glossary, waits_for_grammar=False, has_helpers=arguments.helpers
         )
 
-    return Desk(memory, translator, named)
+    return Service(memory, translator, named)
 
 
 def _create_if_new(path: Path, *, has_languages: bool) -> None:

@@ -19,7 +19,7 @@ from sartor.formats.lock import Author, Entry, recording
 from sartor.formats.output import refuse_to_replace
 from sartor.formats.streams import format_suffix
 from sartor.pipeline.plan import Translation
-from sartor.pipeline.result_cache import journal_beside
+from sartor.pipeline.result_cache import result_cache_beside
 from sartor.text.languages import Language
 from sartor.translator import Translator
 
@@ -41,13 +41,11 @@ def _translate_lines(arguments: Namespace) -> None:
     translator = _translator(arguments)
     bursts, total = standard_input(arguments.encoding, translator.languages[:1])
     with (
-        journal_beside(path) as journal,
+        result_cache_beside(path) as cache,
         recording(None if arguments.json else path or redirected_file()) as recorder,
         open_output(path) as output,
     ):
-        results = (
-            result for burst in bursts for result in translator.translate_all(burst, journal)
-        )
+        results = (result for burst in bursts for result in translator.translate_all(burst, cache))
         is_seen = not path and sys.stdout.isatty()
         for number, result in enumerate(
             results if is_seen else progress(results, "Translating", total), 1

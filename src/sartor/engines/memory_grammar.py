@@ -1,4 +1,4 @@
-"""The memory's own grammar, which drafts translations for a neural model to lean on."""
+"""The memory's own grammar, which hypotheses translations for a neural model to lean on."""
 
 import threading
 import time
@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
-from sartor.engines.protocol import Draft
+from sartor.engines.protocol import Hypothesis
 from sartor.errors import SartorError
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
@@ -25,7 +25,7 @@ Bar = Callable[[str], AbstractContextManager[Callable[[float], None]]]  # is tol
 
 
 class MemoryGrammar:
-    """Unless it `waits`, it is built and updated in the background, and drafts what it can."""
+    """Unless it `waits`, it is built and updated in the background, and hypotheses what it can."""
 
     def __init__(self, memory: Memory, *, waits: bool = True, bar: Bar | None = None) -> None:
         self._memory, self._waits = memory, waits
@@ -38,7 +38,7 @@ class MemoryGrammar:
             return self._update(self._memory.snapshot())
 
     def prepare(self) -> "Model | None":
-        """The model to draft with, if there is one. It never has a pair that was erased."""
+        """The model to hypothesis with, if there is one. It never has a pair that was erased."""
         if len(self._memory) < MIN_PAIRS:
             return None
         if self._waits:
@@ -52,17 +52,17 @@ class MemoryGrammar:
             threading.Thread(target=self._catch_up, args=[now], daemon=True).start()
         return latest[1] if latest and added else None
 
-    def drafts(
+    def hypotheses(
         self, texts: Sequence[str], best: Sequence[Match], count: int
-    ) -> list[Sequence[Draft]]:
+    ) -> list[Sequence[Hypothesis]]:
         """For masked texts. One whose `best` match the grammar lacks has none: they would lag."""
         if not texts or not (model := self.prepare()):
             return [()] * len(texts)
-        from sartor.engines.hiero.nbest import draft_all
+        from sartor.engines.hiero.nbest import nbest
 
         is_known = model.has(fingerprints_of(Pair(each.source, each.target) for each in best))
         chosen = [text for text, known in zip(texts, is_known, strict=True) if known]
-        found = draft_all(model, chosen, count)
+        found = nbest(model, chosen, count)
         return [next(found) if known else () for known in is_known]
 
     def _update(self, now: Snapshot) -> "Model":

@@ -20,11 +20,11 @@ Vectors = NDArray[np.float32]
 TEAMS = 2
 
 
-class Draft(NamedTuple):
+class Hypothesis(NamedTuple):
     """One of the grammar's translations of a sentence."""
 
     pieces: tuple[str, ...]  # parted where the grammar had no word
-    chance: float
+    posterior: float
 
 
 class Depth(IntEnum):
@@ -40,7 +40,7 @@ class Request(NamedTuple):
     examples: Sequence[Example] = ()  # the most useful first
     strength: float = 1.0  # how far to follow them, from 0 to 1
     is_dense: bool = False  # learn them in one pass of Adadelta over all weights
-    drafts: Sequence[Draft] = ()  # the best first
+    hypotheses: Sequence[Hypothesis] = ()  # the best first
     depth: Depth = Depth.UPPER_DECODER
     beam: int = 1
     is_known: bool = False  # the model was trained on the first example
@@ -50,7 +50,7 @@ class Request(NamedTuple):
 class Output(NamedTuple):
     text: str
     finished: bool = True  # false if the search ran into its length limit
-    doubts: Sequence[str] = ()  # what the engine itself has to warn of
+    warnings: Sequence[str] = ()  # what the engine itself has to warn of
 
 
 Answers = list[list[Output]]
@@ -61,7 +61,7 @@ class Engine(Protocol):
     name: str
 
     @property
-    def stamp(self) -> str:
+    def fingerprint(self) -> str:
         """Changes whenever its answer to a request could."""
 
     @property
@@ -98,7 +98,7 @@ class Judge(Engine, Protocol):
     """An engine that can measure texts with its general model."""
 
     @property
-    def is_specialist(self) -> bool:
+    def is_fine_tuned(self) -> bool:
         """Whether it is a pretrained model that has also been trained on a memory."""
 
     def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from sartor.memory.coverage import Coverage
 from sartor.memory.matches import Match, Neighbours
 from sartor.text.casing import Truecaser, count_forms, has_lost_its_case
-from sartor.text.inline.masking import STAND_IN, Finder, Masked, Pair, mask_pair
+from sartor.text.inline.masking import MASK_TOKEN, Finder, Masked, Pair, mask_pair
 from sartor.text.segmentation import MAX_SENTENCE_SIZE
 from sartor.text.words import size
 
@@ -70,7 +70,7 @@ def as_examples(
     for match in matches:
         if pair := mask_pair(Pair(match.source, match.target), finders):
             example = Example(*with_numbers_of(sentence.text, pair), match.similarity)
-            if has_lost_its_case(match.target, pair.target) and not sentence.is_shouted:
+            if has_lost_its_case(match.target, pair.target) and not sentence.is_all_caps:
                 example = _truecased(example, sentence.text, [*matches, *related(match.source)])
             examples.append(example)
     return examples
@@ -99,7 +99,7 @@ def with_numbers_of(text: str, pair: Pair) -> Pair:
         if edit.tag == "replace":
             before, after = old[edit.src_pos], new[edit.dest_pos]
             is_alike = all(map(str.isdigit, (before, after))) or all(
-                map(STAND_IN.fullmatch, (before, after))
+                map(MASK_TOKEN.fullmatch, (before, after))
             )
             if is_alike and old.count(before) == written.count(before) == 1:
                 swaps[before] = after

@@ -8,18 +8,18 @@ from typing import NamedTuple, TypeVar
 import regex
 
 from sartor.cache import digest
-from sartor.engines.protocol import Answers, Depth, Draft, Engine, Request, Teams
+from sartor.engines.protocol import Answers, Depth, Engine, Hypothesis, Request, Teams
 from sartor.memory.examples import Example, as_examples
 from sartor.memory.matches import Match
 from sartor.memory.splitting import fingerprints_of
 from sartor.memory.style import MemoryStyle
 from sartor.pipeline.effort import Effort
 from sartor.text.inline.codes import blank_codes
-from sartor.text.inline.masking import STAND_IN, Finder, Masked, Pair, join_masked, mask
+from sartor.text.inline.masking import MASK_TOKEN, Finder, Masked, Pair, join_masked, mask
 from sartor.text.languages import Language
 from sartor.text.mbr import agreements
 from sartor.text.numbers import number_spans, reconcile
-from sartor.text.qa.checks import BREAKS_PROGRAM, MISLEADS, Checked, Checker, Fault
+from sartor.text.qa.checks import CRITICAL, MAJOR, Checked, Checker, QaIssue
 from sartor.text.qa.negation import has_as_many_negations
 from sartor.text.segmentation import Sentence, cuts_for_length
 from sartor.text.terminology import Term
@@ -61,7 +61,7 @@ class Task(NamedTuple):
     sentence: Sentence
     matches: Sequence[Match]
     terms: Sequence[Term] = ()
-    drafts: Sequence[Draft] = ()
+    hypotheses: Sequence[Hypothesis] = ()
 
 
 class Result(NamedTuple):
@@ -93,12 +93,12 @@ class Attempts:
     def steps(self, task: Task) -> Steps[Attempt]:
         first = [self.request(task, way) for way in self._first_ways(task)]
         best = self._as_drafted(task, *first[0]) or _voted(
-            (yield from self._attempts(task, first)), task.drafts
+            (yield from self._attempts(task, first)), task.hypotheses
         )
         for way in WAYS[1:]:
-            if best.checked.gravity >= MISLEADS:
+            if best.checked.severity >= MAJOR:
                 (attempt,) = yield from self._attempts(task, [self.request(task, way)])
-                best = min(best, attempt, key=_gravity)
+                best = min(best, attempt, key=_severity)
         return (yield from self._last_resort(best))
 
     def results(self, attempts: Sequence[Attempt]) -> list[Result]:
@@ -107,7 +107,7 @@ class Attempts:
         return [
             Result(
                 checker.source.unmask(checked.text, next(links) if checker.source.tags else ()),
-                [fault.message for fault in checked.faults],
+                [issue.message for issue in checked.issues],
                 bool(checker.examples),
             )
             for checker, checked in attempts
@@ -117,7 +117,7 @@ class Attempts:
         """Equal for tasks that must come out the same."""
         pairs = [(match.source, match.target, match.similarity) for match in task.matches]
         grounds = (
-            self.engine.stamp,
+            self.engine.fingerprint,
             self.languages,
             self.beam,
             self.is_dense,
@@ -127,7 +127,7 @@ class Attempts:
             task.sentence,
             pairs,
             task.terms,
-            task.drafts,
+            task.hypotheses,
         )
         return digest(grounds)
 
@@ -147,7 +147,9 @@ class Attempts:
                 Example(term.source, term.targets[0], TERM_SIMILARITY) for term in task.terms
             ]
         # The grammar could only guess at the case of words that the memory has only in capitals.
-        drafts = task.drafts if way.strength and not any(e.uncased for e in examples[:1]) else ()
+        hypotheses = (
+            task.hypotheses if way.strength and not any(e.uncased for e in examples[:1]) else ()
+        )
         beam = max(self.beam, way.beam, self.effort.beam)
         depth = self.effort.depth if way.depth is None else way.depth
         best = [Pair(match.source, match.target) for match in matches[:1]]
@@ -157,7 +159,7 @@ class Attempts:
             examples,
             way.strength,
             self.is_dense,
-            drafts,
+            hypotheses,
             depth,
             beam,
             is_known,
@@ -165,13 +167,19 @@ class Attempts:
         )
 
     def _as_drafted(self, task: Task, masked: Masked, request: Request) -> Attempt | None:
-        """The grammar's translation, if it is a sure one and has no fault at all."""
-        if not (draft := self.effort.sure_draft(masked.text, request.examples, request.drafts)):
+        """The grammar's translation, if it is a sure one and has no issue at all."""
+        if not (
+            hypothesis := self.effort.sure_hypothesis(
+                masked.text, request.examples, request.hypotheses
+            )
+        ):
             return None
         checker = self._checker(task, masked, request)
-        checked = checker.check(reconcile(masked.text, draft, self.languages, is_copied=True).text)
-        is_sound = has_as_many_negations(Pair(masked.text, draft), self.languages)
-        return Attempt(checker, checked) if is_sound and not checked.faults else None
+        checked = checker.check(
+            reconcile(masked.text, hypothesis, self.languages, is_copied=True).text
+        )
+        is_sound = has_as_many_negations(Pair(masked.text, hypothesis), self.languages)
+        return Attempt(checker, checked) if is_sound and not checked.issues else None
 
     def _first_ways(self, task: Task) -> Sequence[Way]:
         if not self.effort.takes_votes:
@@ -190,18 +198,18 @@ class Attempts:
         for (masked, request), outputs in zip(prepared, answers, strict=True):
             checker = self._checker(task, masked, request)
             checked = (Attempt(checker, checker.check(*output)) for output in outputs)
-            attempts.append(min(checked, key=_gravity))
+            attempts.append(min(checked, key=_severity))
         return attempts
 
     def _last_resort(self, attempt: Attempt) -> Steps[Attempt]:
         """Translate in pieces: short clauses, or else the words between the codes."""
         checker, text = replace(attempt.checker, examples=[]), attempt.checker.source.text
-        if attempt.checked.gravity >= 2 * MISLEADS and size(text) > CLAUSE_SIZE:
+        if attempt.checked.severity >= 2 * MAJOR and size(text) > CLAUSE_SIZE:
             cuts = [0, *cuts_for_length(text, 0, len(text), CLAUSE_SIZE), len(text)]
             in_clauses = yield from self._in_pieces(checker, list(pairwise(cuts)), keep_codes=True)
-            attempt = min(attempt, in_clauses, key=_gravity)
-        if attempt.checked.gravity >= BREAKS_PROGRAM:
-            cuts = [0, *(at for code in STAND_IN.finditer(text) for at in code.span()), len(text)]
+            attempt = min(attempt, in_clauses, key=_severity)
+        if attempt.checked.severity >= CRITICAL:
+            cuts = [0, *(at for code in MASK_TOKEN.finditer(text) for at in code.span()), len(text)]
             attempt = yield from self._in_pieces(
                 checker, list(pairwise(cuts))[::2], keep_codes=False
             )
@@ -215,22 +223,24 @@ class Attempts:
         pieces = [piece for span in spans if (piece := pattern.search(text, *span))]
         found = yield [Request(piece[0]) for piece in pieces]
         for piece, (output, *_) in reversed(list(zip(pieces, found, strict=True))):
-            written = output.text if keep_codes else blank_codes(STAND_IN.sub(" ", output.text))
+            written = output.text if keep_codes else blank_codes(MASK_TOKEN.sub(" ", output.text))
             written = " ".join(written.split()).rstrip(".") or piece[0]
             text = join_masked(join_masked(text[: piece.start()], written), text[piece.end() :])
         checked = checker.check(text)
-        checked.faults.append(Fault("translated in pieces, as it failed whole", MISLEADS))
+        checked.issues.append(QaIssue("translated in pieces, as it failed whole", MAJOR))
         return Attempt(checker, checked)
 
 
-def _gravity(attempt: Attempt) -> int:
-    return attempt.checked.gravity
+def _severity(attempt: Attempt) -> int:
+    return attempt.checked.severity
 
 
-def _voted(attempts: list[Attempt], drafts: Sequence[Draft]) -> Attempt:
-    """Of those with the least faults, the one that agrees most with the rest and the best draft."""
+def _voted(attempts: list[Attempt], hypotheses: Sequence[Hypothesis]) -> Attempt:
+    """Of those with the least issues, the one that agrees most with the rest and the grammar."""
     if len(attempts) == 1:
         return attempts[0]
     texts = [attempt.checked.text for attempt in attempts]
-    votes = agreements(texts, texts + [" ".join(draft.pieces) for draft in drafts[:1]])
-    return attempts[min(range(len(texts)), key=lambda i: (attempts[i].checked.gravity, -votes[i]))]
+    votes = agreements(
+        texts, texts + [" ".join(hypothesis.pieces) for hypothesis in hypotheses[:1]]
+    )
+    return attempts[min(range(len(texts)), key=lambda i: (attempts[i].checked.severity, -votes[i]))]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from itertools import islice
 
-from sartor.cache import digest, read_note, write_note
+from sartor.cache import digest, read_entry, write_entry
 from sartor.engines.protocol import Request
 from sartor.memory.examples import select_matches
 from sartor.memory.glossary import Glossary
@@ -31,12 +31,12 @@ class Calibration:
         magnitude = (len(self._memory).bit_length() + 1) // 2
         if magnitude not in self._scales:
             folder = self._memory.cache_folder
-            note = f"step-{digest([attempts.engine.stamp, folder, magnitude])}"
-            scale = read_note(note) if folder else None
+            entry = f"step-{digest([attempts.engine.fingerprint, folder, magnitude])}"
+            scale = read_entry(entry) if folder else None
             if scale is None:
                 scale = attempts.engine.calibrate(self._sample(attempts))
                 if folder:
-                    write_note(note, scale)
+                    write_entry(entry, scale)
                 if scale < 1:
                     log.info("Full steps hurt this model here; they are scaled by %g", scale)
             self._scales[magnitude] = scale

@@ -14,7 +14,7 @@ from sartor.pipeline.attempts import Result
 MAX_RESULTS = 200_000  # in memory at a time
 
 
-class Journal:
+class ResultCache:
     """A key covers all that a result depends on, so a changed memory simply misses."""
 
     def __init__(self, stream: BinaryIO | None = None, limit: int = MAX_RESULTS) -> None:
@@ -42,17 +42,17 @@ class Journal:
 
 
 @contextmanager
-def journal_beside(output: Path | None) -> Iterator[Journal]:
+def result_cache_beside(output: Path | None) -> Iterator[ResultCache]:
     """Kept in a private file next to `output`, which stays only if the job does not finish."""
     if output is None or (output.exists() and not output.is_file()):
-        yield Journal()
+        yield ResultCache()
         return
     path = output.with_name(f"{output.name}.unfinished")
     with explain_write_errors(output):
         stream = open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
     try:
         with stream:
-            yield Journal(stream)
+            yield ResultCache(stream)
     except BaseException:
         with suppress(FileNotFoundError):  # another run towards the same output has finished
             if not path.read_bytes().strip():

@@ -163,7 +163,7 @@ class Study:
         return digest(grounds)
 
     @cached_property
-    def _dev(self) -> tuple[training.Draft, list[Exercise]]:
+    def _dev(self) -> tuple[training.Hypothesis, list[Exercise]]:
         draft = training.prepare(self.pairs, self.dev, (), self.seeds[0], LIMITS)
         if len(draft.dev) < training.MIN_TUNING_PAIRS:
             raise SartorError(

@@ -68,7 +68,9 @@ class Study:
         if not self._test:
             raise SartorError("the memory has every test sentence already")
         data = (fingerprints_of(each).tobytes() for each in (self._test, memory.snapshot().pairs()))
-        self._runs = Runs(folder, digest([*data, engine.stamp, translator.beam, translator.effort]))
+        self._runs = Runs(
+            folder, digest([*data, engine.fingerprint, translator.beam, translator.effort])
+        )
         self._scorer = Scorer(translator.languages[1])
 
     def carry_out(self, counts: Sequence[int] = COUNTS) -> Findings:

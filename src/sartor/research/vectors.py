@@ -29,7 +29,7 @@ class VectorIndex:
 
     def __init__(self, memory: Memory, judge: Judge, measure: str) -> None:
         self._memory, self._judge, self._in_context = memory, judge, measure == "encoder"
-        self._name = f"{measure}-{judge.stamp}.npz"
+        self._name = f"{measure}-{judge.fingerprint}.npz"
         self._snapshot: Snapshot | None = None
         self._matches: list[Match] = []
         self._keys, self._vectors = NONE_SEEN, np.empty((0, 0), np.float32)

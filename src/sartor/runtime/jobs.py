@@ -7,7 +7,7 @@ from itertools import islice
 
 from sartor.engines.protocol import TEAMS, Answers, Request
 from sartor.pipeline.attempts import Attempt, Attempts, Result, Steps, Task
-from sartor.pipeline.result_cache import Journal
+from sartor.pipeline.result_cache import ResultCache
 
 AT_ONCE = 128  # jobs
 SHARE = 3000  # the size of the jobs in one batch of a team
@@ -19,7 +19,7 @@ class Job:
 
     key: str
     attempts: Attempts
-    journal: Journal
+    journal: ResultCache
     steps: Steps[Attempt]
     result: Result | None
     requests: Sequence[Request] = ()
@@ -33,7 +33,7 @@ class Job:
         )
 
 
-def begin(tasks: Sequence[Task], attempts: Attempts, journal: Journal) -> list[Job]:
+def begin(tasks: Sequence[Task], attempts: Attempts, journal: ResultCache) -> list[Job]:
     """A job for each task; equal tasks share one. Those that need no engine are done at once."""
     keys = list(map(attempts.key, tasks))
     jobs = {

@@ -9,9 +9,9 @@ from sartor.errors import SartorError
 from sartor.memory.criteria import refuse_blank
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
-from sartor.server.context import TheDesk
+from sartor.server.context import TheService
 from sartor.server.schemas import ComparedMatch, LanguagePair, Stretch, Text, Translated, compare
-from sartor.text.inline.exact import placeholder_faults
+from sartor.text.inline.exact import placeholder_issues
 from sartor.text.limits import refuse_unfit
 from sartor.translator import Segment
 
@@ -75,58 +75,58 @@ class Removed(BaseModel):
 
 
 @router.get("/status")
-async def status(desk: TheDesk) -> Status:
+async def status(service: TheService) -> Status:
     """The language pairs that are served."""
     served = [
         ServedPair(
             source=str(source),
             target=str(target),
             name=f"{source.english_name} → {target.english_name}",
-            pairs=await desk.read((source, target), len),
+            pairs=await service.read((source, target), len),
         )
-        for source, target in desk.language_pairs
+        for source, target in service.language_pairs
     ]
-    return Status(languages=served, can_learn=desk.can_learn)
+    return Status(languages=served, can_learn=service.can_learn)
 
 
 @router.post("/translate")
-async def translate(desk: TheDesk, job: Job) -> list[Translated]:
+async def translate(service: TheService, job: Job) -> list[Translated]:
     """A translation for each segment, with its warnings and matches."""
     segments = [Segment(s) if isinstance(s, str) else s.as_segment() for s in job.segments]
-    results = await desk.translate(desk.languages(job.source, job.target), segments)
+    results = await service.translate(service.languages(job.source, job.target), segments)
     return list(map(Translated.of, results))
 
 
 @router.post("/compare")
-async def compare_with_unadapted(desk: TheDesk, given: Comparison) -> Unadapted:
+async def compare_with_unadapted(service: TheService, given: Comparison) -> Unadapted:
     """What the memory has changed in a translation."""
     refuse_unfit(given.translation)
-    languages = desk.languages(given.source, given.target)
-    (general,) = await desk.translate(languages, [Segment(given.text)], adapt=False)
+    languages = service.languages(given.source, given.target)
+    (general,) = await service.translate(languages, [Segment(given.text)], adapt=False)
     differences = compare(general.translation, given.translation)
     return Unadapted(translation=general.translation, differences=differences)
 
 
 @router.get("/memory/matches")
 async def matches(
-    desk: TheDesk, source: str, target: str, text: Search, limit: Limit = 5
+    service: TheService, source: str, target: str, text: Search, limit: Limit = 5
 ) -> list[FoundMatch]:
     """The pairs whose source is most like the text."""
-    found = await desk.read(desk.languages(source, target), lambda m: m.search(text, limit))
+    found = await service.read(service.languages(source, target), lambda m: m.search(text, limit))
     return [FoundMatch(**vars(match), differences=compare(match.source, text)) for match in found]
 
 
 @router.get("/memory/pairs")
 async def concordance(
-    desk: TheDesk, source: str, target: str, containing: Search = "", limit: Limit = 50
+    service: TheService, source: str, target: str, containing: Search = "", limit: Limit = 50
 ) -> list[Match]:
     """The latest pairs that have a phrase on either side."""
-    languages = desk.languages(source, target)
-    return await desk.read(languages, lambda memory: memory.concordance(containing, limit))
+    languages = service.languages(source, target)
+    return await service.read(languages, lambda memory: memory.concordance(containing, limit))
 
 
 @router.post("/memory/pairs")
-async def add(desk: TheDesk, given: Correction) -> Stored:
+async def add(service: TheService, given: Correction) -> Stored:
     """Stores a correction. It is on disk when the answer comes, and counts from then on."""
 
     def correct(memory: Memory) -> list[str]:
@@ -139,12 +139,12 @@ async def add(desk: TheDesk, given: Correction) -> Stored:
         is_kept = old != given.translation and memory.occurrences(given.text, old)
         return [f"the old translation is kept; {_UNCLEAR}"] if is_kept else []
 
-    warnings = await desk.change(desk.languages(given.source, given.target), correct)
-    return Stored(warnings=placeholder_faults(given.text, given.translation) + warnings)
+    warnings = await service.change(service.languages(given.source, given.target), correct)
+    return Stored(warnings=placeholder_issues(given.text, given.translation) + warnings)
 
 
 @router.post("/memory/remove")
-async def remove(desk: TheDesk, given: StoredPair) -> Removed:
+async def remove(service: TheService, given: StoredPair) -> Removed:
     """Erases one pair, unless it is in a file that the server only reads."""
 
     def erase(memory: Memory) -> int:
@@ -155,7 +155,7 @@ async def remove(desk: TheDesk, given: StoredPair) -> Removed:
             raise SartorError(f"{len(meant)} pairs have these texts; {_UNCLEAR}")
         return sum(map(memory.remove_match, meant))
 
-    return Removed(pairs=await desk.change(desk.languages(given.source, given.target), erase))
+    return Removed(pairs=await service.change(service.languages(given.source, given.target), erase))
 
 
 def _meant(memory: Memory, given: StoredPair, translation: str) -> list[Match]:

@@ -21,7 +21,7 @@ from sartor.server.context import invalid
 from sartor.server.guard import Access, Guard, error_response, is_loopback
 from sartor.server.refusals import MAX_BODY, TIMEOUT, RefusalError
 from sartor.server.schemas import Refusal
-from sartor.server.service import Desk
+from sartor.server.service import Service
 
 STATIC = Path(__file__).with_name("static")
 GRACE = 2  # seconds in which requests may finish when the server is stopped
@@ -31,7 +31,7 @@ _DESCRIPTION = (
 )
 
 
-def build_app(desk: Desk, access: Access) -> FastAPI:
+def build_app(service: Service, access: Access) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from another site.
     app = FastAPI(
         title="Sartor",
@@ -43,7 +43,7 @@ def build_app(desk: Desk, access: Access) -> FastAPI:
         responses={"4XX": {"model": Refusal, "description": "Refused"}},
         exception_handlers={HTTPException: _refused, RequestValidationError: _refused},
     )
-    app.state.desk, app.state.access = desk, access
+    app.state.service, app.state.access = service, access
     app.add_middleware(Guard, access=access)
     for protocol in (libretranslate, opuscat, api, files):
         app.include_router(protocol.router)

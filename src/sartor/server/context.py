@@ -7,17 +7,17 @@ from fastapi import Depends, Request
 from pydantic import BaseModel, ValidationError
 
 from sartor.errors import SartorError
-from sartor.server.service import Desk
+from sartor.server.service import Service
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+TheService = Annotated[Service, Depends(_service)]
 
 
 def refuse_without_key(request: Request, given: object) -> None:

@@ -18,7 +18,7 @@ from sartor.formats.documents.document import Document, Filling, Slot
 from sartor.formats.documents.registry import Format, format_of
 from sartor.formats.lock import Entry, recording
 from sartor.memory.memory import Memory
-from sartor.server.context import TheDesk
+from sartor.server.context import TheService
 from sartor.server.guard import UPLOADS
 from sartor.server.schemas import LanguagePair, Text
 from sartor.server.service import Languages
@@ -71,9 +71,9 @@ class Imported(BaseModel):
 
 
 @router.post("/segments")
-async def segments(desk: TheDesk, job: Job) -> list[Part]:
+async def segments(service: TheService, job: Job) -> list[Part]:
     """The segments of a file that await translation."""
-    languages = desk.languages(job.source, job.target)
+    languages = service.languages(job.source, job.target)
 
     def read() -> list[tuple[Slot, list[str]]]:
         _, _, slots = _open(job, languages)
@@ -84,7 +84,7 @@ async def segments(desk: TheDesk, job: Job) -> list[Part]:
         return {t for t in texts if any(match.similarity == 1 for match in memory.search(t, 1))}
 
     units = await asyncio.to_thread(read)
-    whole = await desk.read(languages, stored_whole)
+    whole = await service.read(languages, stored_whole)
     return [
         Part(
             text=text,
@@ -101,9 +101,9 @@ async def segments(desk: TheDesk, job: Job) -> list[Part]:
 
 
 @router.post("/fill")
-async def fill(desk: TheDesk, job: FilledJob) -> Finished:
+async def fill(service: TheService, job: FilledJob) -> Finished:
     """The file with a translation for each of its segments, and all else as it was."""
-    languages = desk.languages(job.source, job.target)
+    languages = service.languages(job.source, job.target)
     try:
         format_of(Path(job.name), languages[0])
     except SartorError:  # Sartor 0.1 began jobs on such files, as plain text
@@ -124,13 +124,15 @@ async def fill(desk: TheDesk, job: FilledJob) -> Finished:
     finished, entries = await asyncio.to_thread(render)
     credited: list[Entry] = []
     for start in range(0, len(entries), AT_ONCE):
-        credited += await desk.read(languages, partial(_credited, entries[start : start + AT_ONCE]))
+        credited += await service.read(
+            languages, partial(_credited, entries[start : start + AT_ONCE])
+        )
     await asyncio.to_thread(record)
     return finished
 
 
 @router.post("/import")
-async def import_pairs(desk: TheDesk, upload: Upload) -> Imported:
+async def import_pairs(service: TheService, upload: Upload) -> Imported:
     """Adds a file's pairs to the memory, all or none, under the served origin or else its name."""
 
     def add(memory: Memory) -> Imported:
@@ -139,7 +141,7 @@ async def import_pairs(desk: TheDesk, upload: Upload) -> Imported:
         report.name = path.name
         return Imported(pairs=report.added, report=str(report))
 
-    return await desk.change(desk.languages(upload.source, upload.target), add)
+    return await service.change(service.languages(upload.source, upload.target), add)
 
 
 def _open(job: Job, languages: Languages) -> tuple[Format, Document, list[Slot]]:

@@ -10,8 +10,8 @@ from starlette.datastructures import ImmutableMultiDict
 
 from sartor.errors import SartorError
 from sartor.pipeline.plan import Translation
-from sartor.server.context import TheDesk, parsed, refuse_without_key
-from sartor.server.service import Desk
+from sartor.server.context import TheService, parsed, refuse_without_key
+from sartor.server.service import Service
 from sartor.text.identification import rank_languages
 from sartor.text.languages import Language
 from sartor.translator import Segment
@@ -69,10 +69,10 @@ async def health() -> dict[str, str]:
 
 
 @router.api_route("/languages", methods=["GET", "POST"])
-async def languages(desk: TheDesk) -> list[dict[str, Any]]:
+async def languages(service: TheService) -> list[dict[str, Any]]:
     """Weblate asks for them without its key."""
     entries: dict[str, dict[str, Any]] = {}
-    for source, target in desk.language_pairs:
+    for source, target in service.language_pairs:
         for language in (source, target):
             for code in _codes(language):
                 entries.setdefault(
@@ -86,19 +86,19 @@ async def languages(desk: TheDesk) -> list[dict[str, Any]]:
 
 
 @router.api_route("/translate", methods=["GET", "POST"])
-async def translate(desk: TheDesk, parameters: Parameters) -> dict[str, Any]:
+async def translate(service: TheService, parameters: Parameters) -> dict[str, Any]:
     given = parsed(LibreTranslateRequest, parameters)
     texts = [given.q] if isinstance(given.q, str) else given.q
     answer: dict[str, list[Any]] = {}
     source, target = (ALIASES.get(code, code) for code in (given.source, given.target))
     if source == "auto":
         wanted = Language.parse(target)
-        sources = [first for first, second in desk.language_pairs if second.serves(wanted)]
-        detected = _detect(texts, sources or _all_languages(desk))[0]
+        sources = [first for first, second in service.language_pairs if second.serves(wanted)]
+        detected = _detect(texts, sources or _all_languages(service))[0]
         answer["detectedLanguage"] = [detected] * len(texts)
         source = ALIASES.get(detected["language"], detected["language"])
     try:
-        pair = desk.languages(source, target)
+        pair = service.languages(source, target)
     except SartorError:
         # Weblate checks its settings with this request, whatever the server lists.
         if (texts, source, target) != (["test"], "en", "de"):
@@ -106,7 +106,7 @@ async def translate(desk: TheDesk, parameters: Parameters) -> dict[str, Any]:
         results = [Translation("test", "test", "unchanged")]
     else:
         segments = [Segment(text, is_prose=given.format == "html") for text in texts]
-        results = await desk.translate(pair, segments)
+        results = await service.translate(pair, segments)
     answer["translatedText"] = [result.translation for result in results]
     if given.alternatives:
         answer["alternatives"] = [_stored_rivals(each)[: given.alternatives] for each in results]
@@ -114,17 +114,17 @@ async def translate(desk: TheDesk, parameters: Parameters) -> dict[str, Any]:
 
 
 @router.post("/suggest")
-async def suggest(desk: TheDesk, parameters: Parameters) -> dict[str, bool]:
+async def suggest(service: TheService, parameters: Parameters) -> dict[str, bool]:
     given = parsed(SuggestRequest, parameters)
-    pair = desk.languages(*(ALIASES.get(code, code) for code in (given.source, given.target)))
-    await desk.change(pair, lambda memory: memory.add(given.q, given.s))
+    pair = service.languages(*(ALIASES.get(code, code) for code in (given.source, given.target)))
+    await service.change(pair, lambda memory: memory.add(given.q, given.s))
     return {"success": True}
 
 
 @router.api_route("/detect", methods=["GET", "POST"])
-async def detect(desk: TheDesk, parameters: Parameters) -> list[dict[str, Any]]:
+async def detect(service: TheService, parameters: Parameters) -> list[dict[str, Any]]:
     text = parsed(DetectRequest, parameters).q
-    return _detect([text] if isinstance(text, str) else text, _all_languages(desk))[:1]
+    return _detect([text] if isinstance(text, str) else text, _all_languages(service))[:1]
 
 
 def _detect(texts: Sequence[str], among: Sequence[Language]) -> list[dict[str, Any]]:
@@ -134,8 +134,8 @@ def _detect(texts: Sequence[str], among: Sequence[Language]) -> list[dict[str, A
     ]
 
 
-def _all_languages(desk: Desk) -> list[Language]:
-    return [language for pair in desk.language_pairs for language in pair]
+def _all_languages(service: Service) -> list[Language]:
+    return [language for pair in service.language_pairs for language in pair]
 
 
 def _codes(language: Language) -> list[str]:

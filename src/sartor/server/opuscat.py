@@ -13,10 +13,10 @@ from pydantic import BaseModel
 from rapidfuzz.distance import Indel
 
 from sartor.errors import SartorError
-from sartor.server.context import TheDesk, parsed, refuse_without_key
+from sartor.server.context import TheService, parsed, refuse_without_key
 from sartor.server.languages import Languages
 from sartor.server.refusals import RefusalError
-from sartor.server.service import Desk
+from sartor.server.service import Service
 from sartor.text.words import word_spans, words
 from sartor.translator import Segment
 
@@ -61,8 +61,8 @@ Parameters = Annotated[dict[str, Any], Depends(_parameters)]
 
 
 @router.get("/listsupportedlanguagepairs")
-async def list_pairs(desk: TheDesk, _: Parameters) -> list[str]:
-    return list(dict.fromkeys(f"{s.code}-{t.code}" for s, t in desk.language_pairs))
+async def list_pairs(service: TheService, _: Parameters) -> list[str]:
+    return list(dict.fromkeys(f"{s.code}-{t.code}" for s, t in service.language_pairs))
 
 
 @router.get("/getlanguagepairmodeltags")
@@ -71,46 +71,46 @@ async def model_tags(_: Parameters) -> list[str]:
 
 
 @router.get("/checkmodelstatus")
-async def model_status(desk: TheDesk, parameters: Parameters) -> str:
+async def model_status(service: TheService, parameters: Parameters) -> str:
     names = {
         "srclangcode": parameters.get("sourcecode"),
         "trglangcode": parameters.get("targetcode"),
     }
     try:
-        source, target = _languages(desk, parsed(LanguageCodes, names | parameters))
+        source, target = _languages(service, parsed(LanguageCodes, names | parameters))
     except SartorError as error:
         return f"Sartor: {error}."
     return f"Sartor translates {source} to {target} with its memory."
 
 
 @router.get("/translate")
-async def translate(desk: TheDesk, parameters: Parameters) -> str:
+async def translate(service: TheService, parameters: Parameters) -> str:
     given = parsed(OpusTranslateRequest, parameters)
     text, restore = _with_tags(given.input)
-    (result,) = await desk.translate(_languages(desk, given), [Segment(text)])
+    (result,) = await service.translate(_languages(service, given), [Segment(text)])
     return restore(result.translation)
 
 
 @router.get("/translatejson")
 @router.post("/translatepost")
-async def translate_json(desk: TheDesk, parameters: Parameters) -> dict[str, Any]:
+async def translate_json(service: TheService, parameters: Parameters) -> dict[str, Any]:
     """The plugins differ in the case that they read."""
-    translation = await translate(desk, parameters)
+    translation = await translate(service, parameters)
     both = dict.fromkeys(["translation", "Translation"], translation)
     return both | _segmented(parameters["input"], translation)
 
 
 @router.post("/preorderbatch")
-async def pre_order(desk: TheDesk, parameters: Parameters) -> str:
+async def pre_order(service: TheService, parameters: Parameters) -> str:
     given = parsed(PreOrderRequest, parameters)
     segments = [Segment(_with_tags(text)[0]) for text in given.input]
-    desk.translate_ahead(_languages(desk, given), segments)
+    service.translate_ahead(_languages(service, given), segments)
     return "preorder received"
 
 
-def _languages(desk: Desk, codes: LanguageCodes) -> Languages:
+def _languages(service: Service, codes: LanguageCodes) -> Languages:
     """Trados sends two letters, whatever the project's script and region."""
-    return desk.languages(codes.srclangcode, codes.trglangcode, any_variant=True)
+    return service.languages(codes.srclangcode, codes.trglangcode, any_variant=True)
 
 
 def _with_tags(text: str) -> tuple[str, Callable[[str], str]]:

@@ -14,7 +14,7 @@ from sartor.memory.database import is_store
 from sartor.memory.following import FileFollower
 from sartor.memory.memory import Memory
 from sartor.pipeline.plan import Plan, Translation
-from sartor.pipeline.result_cache import Journal
+from sartor.pipeline.result_cache import ResultCache
 from sartor.server.guard import log_failure
 from sartor.server.languages import served_pair
 from sartor.server.worker import MAX_AHEAD, Worker
@@ -33,17 +33,17 @@ class Pairing:
     """One language pair. Its methods are for the worker's thread."""
 
     translator: Translator
-    journal: Journal = field(default_factory=lambda: Journal(limit=MAX_AHEAD))
+    cache: ResultCache = field(default_factory=lambda: ResultCache(limit=MAX_AHEAD))
 
     def begin(self, segments: list[Segment]) -> list[Plan]:
-        return self.translator.begin(segments, self.journal)
+        return self.translator.begin(segments, self.cache)
 
     def begin_unadapted(self, segments: list[Segment]) -> list[Plan]:
-        return self._general.begin(segments, self.journal)
+        return self._general.begin(segments, self.cache)
 
     def forget(self) -> None:
-        """Drops all that may hold erased words. Sentences under way keep the old journal."""
-        self.journal = Journal(limit=MAX_AHEAD)
+        """Drops all that may hold erased words. Sentences under way keep the old cache."""
+        self.cache = ResultCache(limit=MAX_AHEAD)
         vars(self).pop("_general", None)
 
     @cached_property
@@ -51,7 +51,7 @@ class Pairing:
         return self.translator.with_memory(None)
 
 
-class Desk:
+class Service:
     """Serves the language pairs that are `named`, and all that the memory holds."""
 
     def __init__(

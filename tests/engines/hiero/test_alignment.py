@@ -21,18 +21,18 @@ def slow_posteriors(emissions, nulls, jumps):
 
     posteriors, total = np.zeros_like(emissions, float), 0
     for alignment in product([None, *range(sources)], repeat=targets):
-        chance, position = 1.0, -1
+        posterior, position = 1.0, -1
         for j, i in enumerate(alignment):
             if i is None:
-                chance, position = chance * nulls[j], max(position, 0)
+                posterior, position = posterior * nulls[j], max(position, 0)
             else:
                 norm = sum(jump(other - position) for other in range(sources))
-                chance, position = chance * emissions[j, i] * jump(i - position) / norm, i
-        chance *= jump(sources - position)
-        total += chance
+                posterior, position = posterior * emissions[j, i] * jump(i - position) / norm, i
+        posterior *= jump(sources - position)
+        total += posterior
         for j, i in enumerate(alignment):
             if i is not None:
-                posteriors[j, i] += chance
+                posteriors[j, i] += posterior
     return posteriors / total
 
 

@@ -156,13 +156,13 @@ def test_consensus_is_bleu_against_the_expected_counts(candidates):
         found = [text[at : at + order] for at in range(len(text) - order + 1)]
         return {(ngram, found[:at].count(ngram)) for at, ngram in enumerate(found)}
 
-    chances = np.arange(1.0, len(candidates) + 1) / sum(range(len(candidates) + 1))
-    mean_length = chances @ list(map(len, candidates))
+    posteriors = np.arange(1.0, len(candidates) + 1) / sum(range(len(candidates) + 1))
+    mean_length = posteriors @ list(map(len, candidates))
     for text, score in zip(
-        candidates, expected_bleu(Vocabulary().text(candidates), chances), strict=True
+        candidates, expected_bleu(Vocabulary().text(candidates), posteriors), strict=True
     ):
         precisions = [
-            (1 + chances @ [len(ngrams(text, n) & ngrams(other, n)) for other in candidates])
+            (1 + posteriors @ [len(ngrams(text, n) & ngrams(other, n)) for other in candidates])
             / (1 + len(ngrams(text, n)))
             for n in (1, 2, 3, 4)
         ]

@@ -61,8 +61,8 @@ def slow_kneser_ney(sentences, order):
         n, k = Counter(c for gram, c in counts.items() if len(gram) == length), min(count, 3)
         return k and k - (k + 1) * n[1] / (n[1] + 2 * n[2]) * n[k + 1] / n[k]
 
-    def chance(context, word):
-        lower = chance(context[1:], word) if context else 1 / (len(followers[()]) + 1)
+    def posterior(context, word):
+        lower = posterior(context[1:], word) if context else 1 / (len(followers[()]) + 1)
         if not (own := followers.get(context)):
             return lower
         spare = sum(discount(len(context) + 1, count) for count in own.values())
@@ -72,7 +72,7 @@ def slow_kneser_ney(sentences, order):
     def score(sentence):
         words = ("<s>", *sentence, "</s>")
         contexts = (words[max(0, at - order + 1) : at] for at in range(1, len(words)))
-        return sum(np.log10(list(map(chance, contexts, words[1:]))))
+        return sum(np.log10(list(map(posterior, contexts, words[1:]))))
 
     return score
 

@@ -49,7 +49,7 @@ def test_a_large_model_has_none(tiny_models, monkeypatch):
 def test_they_load_no_other_weights_than_the_engine_has(tiny_models, tmp_path):
     folder = shutil.copytree(tiny_models["marian"][0], tmp_path / "model")
     engine = Translator(source="en", target="de", model=folder).engine
-    assert engine.stamp
+    assert engine.fingerprint
     os.utime(folder / "model.safetensors", (0, 0))
     helpers.hire_helpers(engine, Memory(source="en", target="de").languages)
     assert engine.helpers is None

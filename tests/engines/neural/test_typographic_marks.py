@@ -81,8 +81,8 @@ def test_a_vocabulary_with_all_its_letters_gets_none_invented(vocabulary):
 def test_an_example_that_would_lose_a_symbol_is_not_learnt(marian):
     engine = Translator(source="en", target="fr", model=marian).engine
     examples = [Example("5 euros", "5 €", 0.9), Example("5 days", "5 jours", 0.5)]
-    lesson = engine._lesson(Request("10 euros", examples))
-    assert lesson.examples == [engine.vocabulary.encode_pair("5 days", "5 jours")]
+    adaptation_set = engine._adaptation_set(Request("10 euros", examples))
+    assert adaptation_set.examples == [engine.vocabulary.encode_pair("5 days", "5 jours")]
 
 
 @pytest.mark.parametrize(

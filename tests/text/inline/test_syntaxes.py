@@ -55,7 +55,7 @@ CASES = {
     "emoji": "done ⟦🎉👍🏽⟧ ©",
     "date patterns": "⟦EEE, d MMM y 'at' HH:mm⟧",
     "dates to fill in": "type it as ⟦DD.MM.YYYY⟧ or ⟦hh:mm⟧",
-    "hashtags and handles": "ask ⟦@help-desk⟧ about ⟦#snow⟧, ⟦#REF!⟧, C# or #1",
+    "hashtags and handles": "ask ⟦@help-service⟧ about ⟦#snow⟧, ⟦#REF!⟧, C# or #1",
     "identifiers and file names": "⟦core.editor⟧, ⟦MAIN~2⟧, ⟦/etc/hosts⟧, ⟦A::b()⟧, e.g. and/or",
 }
 

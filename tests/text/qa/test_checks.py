@@ -4,7 +4,7 @@ from sartor.text.inline.masking import Pair, mask
 from sartor.text.languages import Language
 from sartor.text.numbers import reconcile
 from sartor.text.qa.checks import Checker
-from sartor.text.qa.negation import has_as_many_negations, negation_faults
+from sartor.text.qa.negation import has_as_many_negations, negation_issues
 from sartor.text.segmentation import Sentence
 
 EN, DE, FR, ZH = map(Language.parse, ["en", "de", "fr", "zh"])
@@ -48,7 +48,7 @@ def test_numbers_keep_their_value(source, written, languages, expected):
 
 
 @pytest.mark.parametrize(
-    ("source", "translation", "fault"),
+    ("source", "translation", "issue"),
     [
         ("%s failed on line %d", "In Zeile X2 scheiterte X1", "out of order"),
         ("{a} failed on line {b}", "In Zeile X2 scheiterte X1", None),
@@ -87,15 +87,15 @@ def test_numbers_keep_their_value(source, written, languages, expected):
         ("Oil", "\ufffdl", "cannot write"),
     ],
 )
-def test_faults(source, translation, fault):
-    faults = Checker(mask(Sentence.whole(source)), EXAMPLES, (EN, DE)).check(translation).faults
-    assert [fault in found.message for found in faults] == ([True] if fault else [])
+def test_issues(source, translation, issue):
+    issues = Checker(mask(Sentence.whole(source)), EXAMPLES, (EN, DE)).check(translation).issues
+    assert [issue in found.message for found in issues] == ([True] if issue else [])
 
 
 def test_what_the_source_left_unmasked_is_no_invented_code():
     checker = Checker(mask(Sentence("The set {a} is small", [])), [], (EN, DE))
-    assert not checker.check("Die Menge {a} ist klein").faults
-    assert "invented" in str(checker.check("Die Menge {b} ist klein").faults)
+    assert not checker.check("Die Menge {a} ist klein").issues
+    assert "invented" in str(checker.check("Die Menge {b} ist klein").issues)
 
 
 @pytest.mark.parametrize(
@@ -112,12 +112,12 @@ def test_what_the_source_left_unmasked_is_no_invented_code():
 )
 def test_a_negation_of_two_words_counts_once(languages, source, translation, is_sound):
     first, second = map(Language.parse, languages.split())
-    assert is_sound != bool(list(negation_faults(Pair(source, translation), [], (first, second))))
+    assert is_sound != bool(list(negation_issues(Pair(source, translation), [], (first, second))))
 
 
 def test_a_word_that_translates_no_negation_does_not_pass_for_one():
     source, example = "must not be the owner", Pair("must be the owner", "nur für den Eigentümer")
     checker = Checker(mask(Sentence.whole(source)), [example], (EN, DE))
-    assert "negation may be lost" in str(checker.check("nur für einen Besitzer").faults)
-    assert not checker.check("für den Eigentümer verboten").faults
+    assert "negation may be lost" in str(checker.check("nur für einen Besitzer").issues)
+    assert not checker.check("für den Eigentümer verboten").issues
     assert not has_as_many_negations(Pair("a is not, b is", "a ist nicht, b nicht"), (EN, DE))

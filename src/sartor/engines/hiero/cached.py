@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sartor.cache import digest, read_note, write_note
+from sartor.cache import digest, read_entry, write_entry
 from sartor.engines.hiero import storage, training
 from sartor.engines.hiero.alignment.aligner import STEM
 from sartor.engines.hiero.following import Follower
@@ -56,7 +56,7 @@ class CachedFollower(Follower):
                 shutil.rmtree(folder, ignore_errors=True)  # a damaged one would not be replaced
                 with suppress(SartorError):  # with nowhere to write, it is built again next time
                     storage.save(model, self.memory.languages, folder)
-                    write_note(_drift_note(folder), self.drift)
+                    write_entry(_drift_entry(folder), self.drift)
                 if not self.memory.snapshot().since(now):  # by another process, meanwhile
                     shutil.rmtree(folder, ignore_errors=True)
 
@@ -107,13 +107,13 @@ def _load(folder: Path | None, present: Fingerprints) -> tuple[Model | None, flo
     """The grammar and its drift, unless it is damaged or has the words of a pair that is gone."""
     with suppress(SartorError):
         if folder and (manifest := read_manifest(folder)):
-            drift, model = read_note(_drift_note(folder)), storage.load(folder, manifest)
+            drift, model = read_entry(_drift_entry(folder)), storage.load(folder, manifest)
             if drift is not None and np.isin(model.seen, present).all():
                 return model, drift
     return None, 0
 
 
-def _drift_note(folder: Path) -> str:
+def _drift_entry(folder: Path) -> str:
     """Named after the manifest too, so that a changed one has none."""
     return f"drift-{digest([folder, read_manifest(folder)])}"
 

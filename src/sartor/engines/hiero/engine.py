@@ -37,7 +37,7 @@ ALTERNATIVES = 5  # for each unit of a beam over 1; translations here differ by 
 def load_engine(folder: Path, manifest: Manifest, memory: Memory) -> "HieroEngine":
     model = storage.load(folder, manifest)
     return HieroEngine(
-        str(folder), model, storage.stamp(folder, manifest), manifest.languages, memory
+        str(folder), model, storage.fingerprint(folder, manifest), manifest.languages, memory
     )
 
 
@@ -50,12 +50,12 @@ class HieroEngine:
 
     name: str
     trained: Model
-    trained_stamp: str
+    trained_fingerprint: str
     languages: tuple[Language, Language]
     memory: Memory
     learns: bool = False  # also the pairs of `memory` that it was not trained on
     is_own: bool = False  # known to be made from `memory`
-    _stamped: tuple[object, str] = field(default=(None, ""), init=False)  # for that revision
+    _fingerprinted: tuple[object, str] = field(default=(None, ""), init=False)  # for that revision
 
     def following(self, memory: Memory) -> "HieroEngine":
         # A memory with no files says nothing of what is withheld, so that stays as it is.
@@ -63,12 +63,12 @@ class HieroEngine:
         return replace(self, trained=trained, memory=memory, learns=True)
 
     @property
-    def stamp(self) -> str:
+    def fingerprint(self) -> str:
         """The same in a later run, if the folder and the pairs are."""
-        if (revision := self.memory.revision) != self._stamped[0]:
+        if (revision := self.memory.revision) != self._fingerprinted[0]:
             pairs = blake2b(self.current().fingerprints.tobytes()).digest()
-            self._stamped = revision, digest([self.trained_stamp, pairs])
-        return self._stamped[1]
+            self._fingerprinted = revision, digest([self.trained_fingerprint, pairs])
+        return self._fingerprinted[1]
 
     @property
     def seen(self) -> Fingerprints:
@@ -88,7 +88,7 @@ class HieroEngine:
             return [
                 Output(
                     reconcile(request.text, text, self.languages, is_copied=True).text,
-                    doubts=new + ["a word of the source may be left out"] * dropped,
+                    warnings=new + ["a word of the source may be left out"] * dropped,
                 )
                 for text, dropped, _ in model.translate(reading, count)
             ]

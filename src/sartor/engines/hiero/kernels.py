@@ -41,7 +41,7 @@ class NoRoomError(Exception):
 def kernel(function: Function) -> Function:
     """For a function that Python calls."""
     # numba notices a change to the function's own file, but not to the kernels that it calls.
-    function.__qualname__ += f"-{_stamp(function.__module__)}"
+    function.__qualname__ += f"-{_fingerprint(function.__module__)}"
     own = config.CACHE_DIR  # if that is not set, numba tries beside the source and then the home
     for folder in (own, str(cache_root() / "kernels")):
         config.CACHE_DIR = folder
@@ -95,10 +95,10 @@ def _compile(function: Function, **options: Any) -> Function:
 
 
 @cache
-def _stamp(module: str) -> str:
+def _fingerprint(module: str) -> str:
     """A digest of the module's source, and of the modules of this package that it imports."""
     path = Path(__file__).parent.joinpath(*module.split(".")[3:]).with_suffix(".py")
     source = path.read_bytes()
     imported = re.findall(rb"(?m)^from (sartor\.engines\.hiero\.\S+) import", source)
-    stamps = "".join(_stamp(name.decode()) for name in imported)
-    return blake2b(source + stamps.encode(), digest_size=4).hexdigest()
+    fingerprints = "".join(_fingerprint(name.decode()) for name in imported)
+    return blake2b(source + fingerprints.encode(), digest_size=4).hexdigest()

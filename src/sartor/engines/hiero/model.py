@@ -72,7 +72,7 @@ SHARPNESS = 1.0
 class Translated(NamedTuple):
     text: str
     dropped: bool  # whether it passes over a word that is nearly always translated
-    chance: float  # among its rivals
+    posterior: float  # among its rivals
 
 
 def model_language(bitext: Bitext, monolingual: Text) -> LanguageModel:
@@ -181,14 +181,14 @@ class Model:
         """The best first."""
         text, features = self.candidates(problem, self.weights, POPS, max(count, rivals), allowed)
         totals = features @ self.weights
-        chances = np.exp(SHARPNESS * (totals - totals.max()) / np.abs(self.weights[:-1]).mean())
-        chances /= chances.sum()
-        order = np.argsort(-expected_bleu(text, chances), kind="stable")
+        posteriors = np.exp(SHARPNESS * (totals - totals.max()) / np.abs(self.weights[:-1]).mean())
+        posteriors /= posteriors.sum()
+        order = np.argsort(-expected_bleu(text, posteriors), kind="stable")
         return [
             Translated(
                 self.reader.write(text.sentence(rank), reading),
                 bool(features[rank, FEATURES.index("Dropped")]),
-                float(chances[rank]),
+                float(posteriors[rank]),
             )
             for rank in order[:count]
         ]

@@ -1,4 +1,4 @@
-"""A sentence's likeliest translations, as drafts for another engine."""
+"""A sentence's likeliest translations, as hypotheses for another engine."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from sartor.engines.hiero.kernels import in_threads
 from sartor.engines.hiero.model import Model
 from sartor.engines.hiero.tokens import find_reserved
-from sartor.engines.protocol import Draft
+from sartor.engines.protocol import Hypothesis
 
 
-def draft_all(model: Model, texts: Sequence[str], count: int) -> Iterator[list[Draft]]:
+def nbest(model: Model, texts: Sequence[str], count: int) -> Iterator[list[Hypothesis]]:
     """Up to `count` for each masked text, the best first."""
 
-    def draft(text: str) -> list[Draft]:
+    def hypothesis(text: str) -> list[Hypothesis]:
         if find_reserved(text):
             return []
         reading = model.reader.read(text)
@@ -20,8 +20,8 @@ def draft_all(model: Model, texts: Sequence[str], count: int) -> Iterator[list[D
         gaps = re.compile(rf"\s*\b(?:{'|'.join(reading.unknown) or '(?!)'})\b\s*")
         # A gap at the end also stands for a word that is left out, wherever that was.
         return [
-            Draft((*gaps.split(each.text), *[""] * each.dropped), round(each.chance, 3))
+            Hypothesis((*gaps.split(each.text), *[""] * each.dropped), round(each.posterior, 3))
             for each in found
         ]
 
-    return in_threads(draft, texts, 1 if len(texts) == 1 else None)
+    return in_threads(hypothesis, texts, 1 if len(texts) == 1 else None)

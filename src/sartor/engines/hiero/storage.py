@@ -88,7 +88,7 @@ def load(folder: Path, manifest: Manifest) -> Model:
         raise SartorError(f"{folder}: the model is damaged ({cause}); train it again") from error
 
 
-def stamp(folder: Path, manifest: Manifest) -> str:
+def fingerprint(folder: Path, manifest: Manifest) -> str:
     """Of a model that loads. The archive has a checksum of each array."""
     with zipfile.ZipFile(folder / ARRAYS) as archive:
         return digest([manifest, [entry.CRC for entry in archive.infolist()]])

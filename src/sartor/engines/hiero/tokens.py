@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 
 import regex
 
-from sartor.text.inline.masking import STAND_IN
+from sartor.text.inline.masking import MASK_TOKEN
 from sartor.text.words import UNSPACED, Span
 
 JOINER = "￭"  # by itself, it joins two words
@@ -22,10 +22,11 @@ _RESERVED = regex.compile(rf"[{JOINER}{PAUSE}\x00-\x08\x0e-\x1f]+")
 _NO_BREAK = "\u00a0\u202f\u2009"
 _GLUES = JOINER + _NO_BREAK
 _LETTER = rf"[\w--[{UNSPACED}]]"
-_STAND_IN = STAND_IN.pattern.replace(r"(\d+)", r"\d+")
+_MASK_TOKEN = MASK_TOKEN.pattern.replace(r"(\d+)", r"\d+")
 _NUMBER = rf"(?:(?<![^\s(={UNSPACED}])[-−])?[0-9]+(?:[.,][0-9]+)*+"
 _TOKEN = regex.compile(
-    rf"(\s*)({_STAND_IN}|{_NUMBER}(?!{_LETTER})|(?:(?!{_STAND_IN}){_LETTER})+|\S)", regex.VERSION1
+    rf"(\s*)({_MASK_TOKEN}|{_NUMBER}(?!{_LETTER})|(?:(?!{_MASK_TOKEN}){_LETTER})+|\S)",
+    regex.VERSION1,
 )
 _PAUSING = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _PAUSES = regex.compile(rf"(?<={_PAUSING}) +(?={_PAUSING})")
@@ -41,7 +42,7 @@ class Kind(Enum):
 
 
 _KINDS = [
-    (Kind.CODE, STAND_IN),
+    (Kind.CODE, MASK_TOKEN),
     (Kind.NUMBER, regex.compile(_NUMBER)),
     (Kind.CHARACTER, regex.compile(f"[{UNSPACED}{PAUSE}]")),
     (Kind.WORD, regex.compile(r"\w+")),

@@ -35,7 +35,7 @@ CASE_SAMPLE = 30_000  # pairs, at most, in which the case of words is counted
 MIN_TUNING_PAIRS = 100  # with fewer, the default weights are the safer choice
 
 
-class Draft(NamedTuple):
+class Hypothesis(NamedTuple):
     """A model that lacks the pairs to tune on, and how to complete it."""
 
     model: Model
@@ -87,7 +87,7 @@ def prepare(
     seed: int,
     limits: Limits = LIMITS,
     watch: Callable[[float], None] = lambda share: None,
-) -> Draft:
+) -> Hypothesis:
     """With no `dev`, one is drawn. Either way, the model lacks the pairs that have its sources."""
     raw = without_repeats(pairs)
     log.info("Building a grammar of %s pairs", f"{len(raw):,}")
@@ -131,7 +131,7 @@ def prepare(
         fingerprints_of(pair for pair in raw if pair not in fit),
         pads,
     )
-    return Draft(model, held_out, whole)
+    return Hypothesis(model, held_out, whole)
 
 
 def _enough(pairs: Iterable[Pair]) -> list[Pair]:

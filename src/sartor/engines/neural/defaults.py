@@ -6,7 +6,7 @@ import time
 from itertools import product
 from pathlib import Path
 
-from sartor.cache import digest, read_note, write_note
+from sartor.cache import digest, read_entry, write_entry
 from sartor.engines.neural import hub
 from sartor.engines.neural.probe import translates
 from sartor.engines.neural.repository import AbsentError, NoAnswerError
@@ -62,8 +62,8 @@ def find_default_model(source: Language, target: Language) -> tuple[str, Path]:
 
 
 def _download(name: str, has_other: bool) -> Path | None:
-    note = f"absent-{digest(name)}"
-    if has_other and time.time() - (read_note(note) or 0) < ABSENT_FOR:
+    entry = f"absent-{digest(name)}"
+    if has_other and time.time() - (read_entry(entry) or 0) < ABSENT_FOR:
         return None
     try:
         return hub.download(name, SHORT_PATIENCE if has_other else hub.PATIENCE)
@@ -72,16 +72,16 @@ def _download(name: str, has_other: bool) -> Path | None:
     except SartorError as error:
         log.debug("%s", error)
         if isinstance(error, AbsentError):
-            write_note(note, time.time())
+            write_entry(entry, time.time())
         return None
 
 
 def _passes_probe(name: str, folder: Path, source: Language, target: Language) -> bool:
-    note = f"translates-{digest([folder, hub.stamp(folder), source, target])}"
-    if (passes := read_note(note)) is None:
+    entry = f"translates-{digest([folder, hub.fingerprint(folder), source, target])}"
+    if (passes := read_entry(entry)) is None:
         with hub.explain_damage(name):
             passes = float(translates(folder, source, target))
-        write_note(note, passes)
+        write_entry(entry, passes)
         if not passes:
             log.warning("%s does not translate %s to %s, and is passed over", name, source, target)
     return bool(passes)

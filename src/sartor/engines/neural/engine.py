@@ -8,10 +8,10 @@ from pathlib import Path
 from sartor.engines.neural import hub
 from sartor.engines.neural.adaptation.calibration import find_scale
 from sartor.engines.neural.adaptation.full_fine_tuning import tune_copy
-from sartor.engines.neural.adaptation.steps import Lesson, adapt
+from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
 from sartor.engines.neural.decoding import alignment
-from sartor.engines.neural.decoding.ngram_bias import Guide
-from sartor.engines.neural.decoding.search import Hypothesis, Query, search
+from sartor.engines.neural.decoding.ngram_bias import NgramBias
+from sartor.engines.neural.decoding.search import Decoded, Query, search
 from sartor.engines.neural.measures import log_likelihoods, mean_vectors
 from sartor.engines.neural.model import network
 from sartor.engines.neural.model.checkpoint import Checkpoint
@@ -34,22 +34,22 @@ from sartor.text.words import Span
 TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its memory
 MAX_UNCASED = 12  # words of an example; with more, it is not worth finding their case
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
-SPECIALIST_GUIDE = 0.5  # of the usual weight, as it knows most of what the drafts could tell it
+FINE_TUNED_BIAS = 0.5  # of the usual weight, as it knows most of what the hypotheses could tell it
 
 
 @dataclass(eq=False)
 class _Row:
     request: Request
     source: list[int]
-    lesson: Lesson
+    adaptation_set: AdaptationSet
 
     @property
     def is_dense(self) -> bool:
-        return self.request.is_dense and bool(self.lesson.examples)
+        return self.request.is_dense and bool(self.adaptation_set.examples)
 
     @property
     def size(self) -> int:
-        learnt = sum(len(pair.target) for pair in self.lesson.examples)
+        learnt = sum(len(pair.target) for pair in self.adaptation_set.examples)
         return (2 * self.request.beam * len(self.source) + learnt) * (1 + self.request.depth)
 
 
@@ -64,11 +64,11 @@ class NeuralEngine:
     helpers: Teams | None = None  # in place of threads
 
     @cached_property
-    def stamp(self) -> str:
-        return hub.stamp(self.folder)
+    def fingerprint(self) -> str:
+        return hub.fingerprint(self.folder)
 
     @property
-    def is_specialist(self) -> bool:
+    def is_fine_tuned(self) -> bool:
         return len(self.seen) > 0 and self.network.architecture.family != "rnnsearch"
 
     @property
@@ -79,7 +79,7 @@ class NeuralEngine:
 
     def translate(self, requests: Sequence[Request]) -> Answers:
         sources = [self._source(request.text) for request in requests]
-        rows = list(map(_Row, requests, sources, map(self._lesson, requests)))
+        rows = list(map(_Row, requests, sources, map(self._adaptation_set, requests)))
         found = {row: self._search_densely(row) for row in rows if row.is_dense}
         for beam in {request.beam for request in requests}:
             alike = [row for row in rows if row.request.beam == beam and not row.is_dense]
@@ -115,23 +115,27 @@ class NeuralEngine:
         return self.vocabulary.unreadable(text)
 
     def calibrate(self, sample: Sample) -> float:
-        lessons = [self._lesson(request._replace(step_scale=1.0)) for request, _ in sample]
+        adaptation_sets = [
+            self._adaptation_set(request._replace(step_scale=1.0)) for request, _ in sample
+        ]
         answers = [self.vocabulary.encode_pair(request.text, answer) for request, answer in sample]
         tuned = self.network.tuned_to(Depth.DECODER)
-        return find_scale(tuned, lessons, answers, len(self.vocabulary.target_prefix))
+        return find_scale(tuned, adaptation_sets, answers, len(self.vocabulary.target_prefix))
 
-    def _search(self, rows: list[_Row], beam: int) -> dict[_Row, list[Hypothesis]]:
+    def _search(self, rows: list[_Row], beam: int) -> dict[_Row, list[Decoded]]:
         updates: dict[_Row, Update] = {}
         for depth in {row.request.depth for row in rows}:
             alike = [row for row in rows if row.request.depth == depth]
             tuned = self.network.tuned_to(depth)
-            found = adapt(tuned, [row.lesson for row in alike], len(self.vocabulary.target_prefix))
+            found = adapt(
+                tuned, [row.adaptation_set for row in alike], len(self.vocabulary.target_prefix)
+            )
             updates.update(zip(alike, found, strict=True))
         queries = [replace(self._query(row), update=updates[row]) for row in rows]
         return dict(zip(rows, search(self.network, queries, beam, self._barred), strict=True))
 
-    def _search_densely(self, row: _Row) -> list[Hypothesis]:
-        pairs, prefix_length = row.lesson.examples, len(self.vocabulary.target_prefix)
+    def _search_densely(self, row: _Row) -> list[Decoded]:
+        pairs, prefix_length = row.adaptation_set.examples, len(self.vocabulary.target_prefix)
         own = tune_copy(self._checkpoint, self.network, pairs, prefix_length, row.request.strength)
         return search(own, [self._query(row)], row.request.beam, self._barred)[0]
 
@@ -150,7 +154,7 @@ class NeuralEngine:
     def _checkpoint(self) -> Checkpoint:
         return Checkpoint.read(self.folder)
 
-    def _lesson(self, request: Request) -> Lesson:
+    def _adaptation_set(self, request: Request) -> AdaptationSet:
         examples = [
             each
             for each in request.examples
@@ -162,7 +166,7 @@ class NeuralEngine:
         ]
         similarity = max((example.similarity for example in examples), default=0.0)
         scale = request.step_scale * (KNOWN_STEP if request.is_known else 1)
-        return Lesson(fitting, scale * request.strength * similarity)
+        return AdaptationSet(fitting, scale * request.strength * similarity)
 
     def _cased(self, example: Example) -> str:
         """Its target, with each word whose case is not known as the model finds it likeliest."""
@@ -181,26 +185,28 @@ class NeuralEngine:
         return with_forms(example.target, best)
 
     def _query(self, row: _Row) -> Query:
-        source, lesson, request = row.source, row.lesson, row.request
+        source, adaptation_set, request = row.source, row.adaptation_set, row.request
         prefix = self.vocabulary.target_prefix
         room = self.network.architecture.max_positions - len(prefix)
         words = source[len(self.vocabulary.source_prefix) : -1]
-        drafts = [
-            (list(map(self.vocabulary.encode_target, draft.pieces)), draft.chance)
-            for draft in request.drafts
-            if all(map(self.vocabulary.can_learn, draft.pieces))
+        hypotheses = [
+            (list(map(self.vocabulary.encode_target, hypothesis.pieces)), hypothesis.posterior)
+            for hypothesis in request.hypotheses
+            if all(map(self.vocabulary.can_learn, hypothesis.pieces))
         ]
-        likely = [list(piece) for pieces, _ in drafts[:1] for piece in pieces]
-        likely += (list(pair.target[len(prefix) : -1]) for pair in lesson.examples)
+        likely = [list(piece) for pieces, _ in hypotheses[:1] for piece in pieces]
+        likely += (list(pair.target[len(prefix) : -1]) for pair in adaptation_set.examples)
         if self.vocabulary.source is self.vocabulary.target:
             likely.append(words)  # names and codes are copied
-        for pieces, _ in drafts:
+        for pieces, _ in hypotheses:
             pieces[-1].append(self.vocabulary.end)
-        guide = Guide(drafts, request.strength * (SPECIALIST_GUIDE if self.is_specialist else 1))
-        return Query(source, prefix, min(room, 3 * len(words) + 12), drafts=likely, guide=guide)
+        bias = NgramBias(
+            hypotheses, request.strength * (FINE_TUNED_BIAS if self.is_fine_tuned else 1)
+        )
+        return Query(source, prefix, min(room, 3 * len(words) + 12), guesses=likely, bias=bias)
 
     def _text(self, tokens: list[int], request: Request) -> str:
         known = [request.text, *(example.target for example in request.examples)]
-        known += (piece for draft in request.drafts[:1] for piece in draft.pieces)
+        known += (piece for hypothesis in request.hypotheses[:1] for piece in hypothesis.pieces)
         written = self.vocabulary.target.decode(tokens)
         return fill_gaps(written, known, self.target, self.vocabulary.lacks)

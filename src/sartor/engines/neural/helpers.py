@@ -29,7 +29,7 @@ _WARM_UP = Request("a b", [Example("a", "a", 1.0)], depth=Depth.DECODER)  # lays
 
 class _Model(NamedTuple):
     folder: Path
-    stamp: str
+    fingerprint: str
     languages: tuple[Language, Language]
     precision: str
 
@@ -40,7 +40,7 @@ def hire_helpers(engine: NeuralEngine, languages: tuple[Language, Language]) -> 
     if not threads or sum(f.stat().st_size for f in hub.weight_files(engine.folder)) > MAX_BYTES:
         return
     precision = str(engine.network.output.weight.dtype).removeprefix("torch.")
-    model = _Model(engine.folder.resolve(), engine.stamp, languages, precision)
+    model = _Model(engine.folder.resolve(), engine.fingerprint, languages, precision)
 
     def start(requests: list[Request]) -> Future[Answers]:
         try:
@@ -76,6 +76,6 @@ def _translate(model: _Model, requests: list[Request]) -> Answers:
 
 @cache
 def _load(model: _Model) -> NeuralEngine:
-    if hub.stamp(model.folder) != model.stamp:
+    if hub.fingerprint(model.folder) != model.fingerprint:
         raise SartorError(f"{model.folder}: the model has changed since the server loaded it")
     return load_engine(model.folder, model.languages, "cpu", model.precision)

@@ -93,7 +93,7 @@ def weight_files(folder: Path) -> list[Path]:
     return []
 
 
-def stamp(folder: Path) -> str:
+def fingerprint(folder: Path) -> str:
     """Changes whenever the weights do."""
     return digest([(path.resolve(), path.stat().st_mtime_ns) for path in weight_files(folder)])
 

@@ -57,7 +57,7 @@ def carry_over(stored_source: str, stored_target: str, source: str) -> str | Non
     return source.replace(source.strip(), accelerators.restore(target, accelerator))
 
 
-def placeholder_faults(source: str, stored: str, syntaxes: Syntaxes = SAFE) -> list[str]:
+def placeholder_issues(source: str, stored: str, syntaxes: Syntaxes = SAFE) -> list[str]:
     """Tags are left to the translator's taste, but a program needs its arguments."""
     wanted, written = (
         [code for code in _exchangeable(text, syntaxes) if not code.is_tag]

@@ -1,4 +1,4 @@
-"""What a model sees of a sentence: plain words, with a stand-in such as `X1` for each code.
+"""What a model sees of a sentence: plain words, with a mask token such as `X1` for each code.
 
 Paired tags are taken out altogether and put back by `projection`, so that they cannot disturb
 the translation. Capitals and accelerators are taken off and put back too.
@@ -25,17 +25,17 @@ from sartor.text.inline.superscripts import (
 from sartor.text.segmentation import Sentence
 from sartor.text.words import Span, with_plain_apostrophes
 
-STAND_IN = regex.compile(r"(?<![A-Z])X(\d+)")
-Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind stand-ins
+MASK_TOKEN = regex.compile(r"(?<![A-Z])X(\d+)")
+Finder = Callable[[str], Iterable[Span]]  # finds further text to hide behind mask tokens
 
 _COUNT = regex.compile(
     r"(?i)%[^a-z]*(?:\(\w+\))?[lzj]*[diu]|\W+(?:#|n|num\w*|\w*count|total)\W+s?|\{\w+, ?number.*"
 )
 _WIDE_NUMBER = regex.compile(r"[０-９]+(?:[．，][０-９]+)*％?")
-_QUOTED_SIGN = regex.compile(
+_QUOTED_SYMBOL = regex.compile(
     r"""(?<=(?:^|[\s(])(?:["'“‘„‚»「]|«\p{Zs}?))(?:(?!["'])[[:punct:]]){1,3}(?=\p{Zs}?»|["'”’“‘«」])"""
 )
-_GLUE = regex.compile(r"[/.:_=,x-]?")  # codes joined like this, as in `%s.%s`, share one stand-in
+_GLUE = regex.compile(r"[/.:_=,x-]?")  # codes joined like this, as in `%s.%s`, share one mask token
 
 
 class Pair(NamedTuple):
@@ -44,7 +44,7 @@ class Pair(NamedTuple):
 
 
 class Hidden(NamedTuple):
-    """The text behind one stand-in."""
+    """The text behind one mask token."""
 
     text: str
     start: int
@@ -65,7 +65,7 @@ class Masked:
     text: str
     hidden: list[Hidden]
     tags: list[Tag]
-    is_shouted: bool
+    is_all_caps: bool
     escapes: Escapes = ()
     ordinals: Sequence[Ordinal] = ()
 
@@ -88,9 +88,9 @@ class Masked:
         return translation
 
     def _reveal(self, text: str) -> str:
-        pieces = STAND_IN.split(text)
+        pieces = MASK_TOKEN.split(text)
         pieces[::2] = [
-            escape(piece.upper() if self.is_shouted else piece, self.escapes)
+            escape(piece.upper() if self.is_all_caps else piece, self.escapes)
             for piece in pieces[::2]
         ]
         pieces[1::2] = [self._behind(int(number)) for number in pieces[1::2]]
@@ -103,12 +103,12 @@ class Masked:
 def mask(sentence: Sentence, finders: Sequence[Finder] = ()) -> Masked:
     sentence, ordinals = _as_read(sentence)
     hidden = _hidden_parts(sentence, finders)
-    stand_ins = {part.start: f"X{number}" for number, part in enumerate(hidden, 1)}
-    text, tags = _rewrite(sentence, hidden, stand_ins)
+    mask_tokens = {part.start: f"X{number}" for number, part in enumerate(hidden, 1)}
+    text, tags = _rewrite(sentence, hidden, mask_tokens)
     text = _WIDE_NUMBER.sub(lambda number: unicodedata.normalize("NFKC", number[0]), text)
-    is_shouted = _is_shouted(text)
+    is_all_caps = _is_all_caps(text)
     return Masked(
-        _calm(text) if is_shouted else text, hidden, tags, is_shouted, sentence.escapes, ordinals
+        _calm(text) if is_all_caps else text, hidden, tags, is_all_caps, sentence.escapes, ordinals
     )
 
 
@@ -123,28 +123,28 @@ def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
     target = _as_read(target, folds_apostrophes=False)[0]
     masked = mask(source, finders)
     numbered = list(enumerate(masked.hidden, 1))
-    stand_in_of = {part.bare: f"X{n}" for n, part in reversed(numbered)}
-    stand_in_at = {c.start: f"X{n}" for n, part in numbered for c in part.codes}
+    mask_token_of = {part.bare: f"X{n}" for n, part in reversed(numbered)}
+    mask_token_at = {c.start: f"X{n}" for n, part in numbered for c in part.codes}
     origins = dict(zip(target.codes, counterparts(source.codes, target.codes), strict=True))
 
     # A quoted comma is no ground for hiding the sentence's own commas.
-    sought = stand_in_of.keys() - set(_QUOTED_SIGN.findall(source.text))
-    hidden, stand_ins = [], {}
+    sought = mask_token_of.keys() - set(_QUOTED_SYMBOL.findall(source.text))
+    hidden, mask_tokens = [], {}
     for part in _hidden_parts(target, [lambda text: _occurrences(sought, text)]):
         origin = origins[part.codes[0]] if part.codes else None
-        if origin is not None and source.codes[origin].start in stand_in_at:
-            stand_ins[part.start] = stand_in_at[source.codes[origin].start]
-        elif part.bare in stand_in_of:
-            stand_ins[part.start] = stand_in_of[part.bare]
+        if origin is not None and source.codes[origin].start in mask_token_at:
+            mask_tokens[part.start] = mask_token_at[source.codes[origin].start]
+        elif part.bare in mask_token_of:
+            mask_tokens[part.start] = mask_token_of[part.bare]
         elif all(code.kind is Kind.LITERAL for code in part.codes):
             continue
         else:
             return None
         hidden.append(part)
-    if not set(stand_in_at.values()) <= set(stand_ins.values()):
+    if not set(mask_token_at.values()) <= set(mask_tokens.values()):
         return None
-    text, _ = _rewrite(target, hidden, stand_ins)
-    return Pair(masked.text, _calm(text) if masked.is_shouted and _is_shouted(text) else text)
+    text, _ = _rewrite(target, hidden, mask_tokens)
+    return Pair(masked.text, _calm(text) if masked.is_all_caps and _is_all_caps(text) else text)
 
 
 def _as_read(
@@ -165,7 +165,7 @@ def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]
     text = sentence.text
     plain = replace_codes(text, ((code, "\0" * len(code.text)) for code in sentence.codes))
     found = [Hidden(c.text, c.start, [c], c.text) for c in sentence.codes if not c.is_paired]
-    spans = [each.span() for kind in (STAND_IN, _QUOTED_SIGN) for each in kind.finditer(plain)]
+    spans = [each.span() for kind in (MASK_TOKEN, _QUOTED_SYMBOL) for each in kind.finditer(plain)]
     spans += (span for finder in finders for span in finder(plain.replace("\0", " ")))
     found += (
         Hidden(text[start:end], start, [], text[start:end])
@@ -195,9 +195,9 @@ def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]
 
 
 def _rewrite(
-    sentence: Sentence, hidden: list[Hidden], stand_ins: dict[int, str]
+    sentence: Sentence, hidden: list[Hidden], mask_tokens: dict[int, str]
 ) -> tuple[str, list[Tag]]:
-    """Put the stand-ins in and take the paired tags out, noting where they were."""
+    """Put the mask tokens in and take the paired tags out, noting where they were."""
     covered = {at for part in hidden for at in range(part.start, part.end)}
     paired = [code for code in sentence.codes if code.is_paired and code.start not in covered]
     text, tags, done = "", [], 0
@@ -208,12 +208,12 @@ def _rewrite(
         if isinstance(part, Code):
             tags.append(Tag(part.text, part.kind is Kind.OPEN, len(text)))
         else:
-            text = join_masked(text, stand_ins[part.start])
+            text = join_masked(text, mask_tokens[part.start])
     return join_masked(text, sentence.text[done:]), tags
 
 
 def join_masked(first: str, second: str) -> str:
-    """With a space where a capital or a digit would otherwise run into a stand-in."""
+    """With a space where a capital or a digit would otherwise run into a mask token."""
     blurs = regex.match(r"[A-Z]X\d", first[-1:] + second[:2]) or (
         second[:1].isdigit() and regex.search(r"X\d+$", first[-9:])
     )
@@ -225,8 +225,8 @@ def _occurrences(texts: Iterable[str], within: str) -> list[Span]:
     return [found.span() for pattern in patterns for found in regex.finditer(pattern, within)]
 
 
-def _is_shouted(text: str) -> bool:
-    words = STAND_IN.sub("", text).replace("ß", "")
+def _is_all_caps(text: str) -> bool:
+    words = MASK_TOKEN.sub("", text).replace("ß", "")
     is_cased = not regex.search(r"\p{Lo}", words)  # an acronym in Chinese text is no shouting
     return (
         is_cased and words.isupper() and bool(regex.search(r"\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2}", words))

@@ -8,17 +8,17 @@ import regex
 
 from sartor.text.casing import with_first_capital
 from sartor.text.inline.codes import Kind, find_codes
-from sartor.text.inline.masking import STAND_IN, Masked, Pair
+from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair
 from sartor.text.languages import Language
 from sartor.text.numbers import number_spans, reconcile
-from sartor.text.qa.negation import negation_faults
+from sartor.text.qa.negation import negation_issues
 from sartor.text.quotations import find_quotations
 from sartor.text.segmentation import count_sentences
 from sartor.text.terminology import Term
 from sartor.text.typography import Typography, with_dashes_of
 from sartor.text.words import UNKNOWN, size, words
 
-BREAKS_PROGRAM, MISLEADS, LOOKS_ODD = 100, 10, 1
+CRITICAL, MAJOR, MINOR = 100, 10, 1
 COPIED_RUN = 3  # words; single ones are often the same in two languages
 
 _REPEATED = regex.compile(r"(?i)(?<!\w)(\w.{0,60}?)(?:\W{1,3}\1(?!\w)){2,}|(\w{2,20}?)\2{3,}")
@@ -30,23 +30,23 @@ _ANY_X = regex.compile(r"(?:\bx|X)(?![0-9])")
 _NAME = regex.compile(r"\b\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}\d_]+", regex.VERSION1)
 
 
-class Fault(NamedTuple):
+class QaIssue(NamedTuple):
     message: str
-    gravity: int
+    severity: int
 
 
 class Checked(NamedTuple):
     text: str  # with its numbers, first letter and typography put right
-    faults: list[Fault]
+    issues: list[QaIssue]
 
     @property
-    def gravity(self) -> int:
-        return sum(fault.gravity for fault in self.faults)
+    def severity(self) -> int:
+        return sum(issue.severity for issue in self.issues)
 
 
-def missing_terms(terms: Sequence[Term], translation: str) -> list[Fault]:
+def missing_terms(terms: Sequence[Term], translation: str) -> list[QaIssue]:
     return [
-        Fault(f"the glossary has “{term.targets[0]}” for “{term.source}”", MISLEADS)
+        QaIssue(f"the glossary has “{term.targets[0]}” for “{term.source}”", MAJOR)
         for term in terms
         if not term.is_used_in(translation)
     ]
@@ -60,50 +60,52 @@ class Checker:
     terms: Sequence[Term] = ()
     typography: Typography | None = None
 
-    def check(self, translation: str, finished: bool = True, doubts: Sequence[str] = ()) -> Checked:
+    def check(
+        self, translation: str, finished: bool = True, warnings: Sequence[str] = ()
+    ) -> Checked:
         pair = Pair(self.source.text, with_dashes_of(self.source.text, translation))
         translation = with_first_capital(pair, self.examples, self.languages[1])
         translation = self.typography.restore(translation) if self.typography else translation
         translation, missing, added = reconcile(self.source.text, translation, self.languages)
-        faults = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]
-        faults += (Fault(f"the number {number} is missing", MISLEADS) for number in missing)
-        faults += (
-            Fault(f"the number {number} is not in the source", MISLEADS)
+        issues = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]
+        issues += (QaIssue(f"the number {number} is missing", MAJOR) for number in missing)
+        issues += (
+            QaIssue(f"the number {number} is not in the source", MAJOR)
             for number in added
             if not self._may_be_a_word(number)
         )
-        faults += missing_terms(self.terms, translation)
+        issues += missing_terms(self.terms, translation)
         wanted = [f"“{word}”" for term in self.terms for word in words(term.targets[0])]
-        faults += (Fault(d, LOOKS_ODD) for d in doubts if not any(word in d for word in wanted))
+        issues += (QaIssue(d, MINOR) for d in warnings if not any(word in d for word in wanted))
         if not finished:
-            faults.append(Fault("the translation does not come to an end", 3 * MISLEADS))
+            issues.append(QaIssue("the translation does not come to an end", 3 * MAJOR))
         if UNKNOWN in translation and UNKNOWN not in self.source.text:
-            faults.append(Fault("a character that the model cannot write is missing", LOOKS_ODD))
+            issues.append(QaIssue("a character that the model cannot write is missing", MINOR))
             translation = translation.replace(UNKNOWN, "")
-        return Checked(translation, faults)
+        return Checked(translation, issues)
 
-    def _codes(self, translation: str) -> Iterator[Fault]:
+    def _codes(self, translation: str) -> Iterator[QaIssue]:
         hidden = self.source.hidden
-        written = [int(number) - 1 for number in STAND_IN.findall(translation)]
+        written = [int(number) - 1 for number in MASK_TOKEN.findall(translation)]
         ordered = [
             index for index in written if 0 <= index < len(hidden) and hidden[index].keeps_order
         ]
         # What was prose in the source, under its file's syntaxes, is prose in the translation.
-        prose = STAND_IN.sub("…", self.source.text)
+        prose = MASK_TOKEN.sub("…", self.source.text)
         invented = [
             code
-            for code in find_codes(STAND_IN.sub("…", translation))
+            for code in find_codes(MASK_TOKEN.sub("…", translation))
             if code.kind is not Kind.LITERAL and code.text not in prose
         ]
         if sorted(written) != list(range(len(hidden))) or invented:
-            yield Fault("a placeholder is lost, repeated or invented", BREAKS_PROGRAM)
+            yield QaIssue("a placeholder is lost, repeated or invented", CRITICAL)
         elif ordered != sorted(ordered):
-            yield Fault("placeholders are out of order", BREAKS_PROGRAM)
+            yield QaIssue("placeholders are out of order", CRITICAL)
         known = " ".join([prose, *(example.target for example in self.examples)])
         if hidden and _STRAY_X.search(translation) and not _ANY_X.search(known):
-            yield Fault("a placeholder has left a stray X behind", MISLEADS)
+            yield QaIssue("a placeholder has left a stray X behind", MAJOR)
 
-    def _leaks(self, translation: str) -> Iterator[Fault]:
+    def _leaks(self, translation: str) -> Iterator[QaIssue]:
         """A name is whatever an example carries over, with its capital, from source to target."""
         source = " ".join(
             [self.source.text, *(t for term in self.terms for t in term.targets)]
@@ -115,18 +117,18 @@ class Checker:
             if name.casefold() not in source
         }
         yield from (
-            Fault(f"“{name}” comes from a match, not the source", MISLEADS)
+            QaIssue(f"“{name}” comes from a match, not the source", MAJOR)
             for name in sorted(leaked)
         )
 
         if any(_echoes(example, self.source.text, translation) for example in self.examples):
-            yield Fault("the match is repeated, though its source differs", MISLEADS)
+            yield QaIssue("the match is repeated, though its source differs", MAJOR)
 
         pair = Pair(self.source.text, translation)
-        for message in negation_faults(pair, self.examples, self.languages):
-            yield Fault(message, MISLEADS)
+        for message in negation_issues(pair, self.examples, self.languages):
+            yield QaIssue(message, MAJOR)
 
-    def _shape(self, translation: str) -> Iterator[Fault]:
+    def _shape(self, translation: str) -> Iterator[QaIssue]:
         source = self.source.text
         expected, found = size(source), size(translation)
         sentences = [
@@ -135,16 +137,16 @@ class Checker:
         ]
         least = 0.8 if sentences[1] < sentences[0] else 0.55
         if found < least * expected - 8 or not regex.search(r"\w", translation):
-            yield Fault("part of the source may be left out", 2 * MISLEADS)
+            yield QaIssue("part of the source may be left out", 2 * MAJOR)
         repeats = [p.search(translation) and not p.search(source) for p in (_REPEATED, _ECHOED)]
         if any(repeats) or found > 2 * expected + 25:
-            yield Fault("the translation repeats itself or runs on", 2 * MISLEADS)
+            yield QaIssue("the translation repeats itself or runs on", 2 * MAJOR)
         if _is_balanced(source) and not _is_balanced(translation):
-            yield Fault("the brackets do not match", MISLEADS)
+            yield QaIssue("the brackets do not match", MAJOR)
         is_variant = self.languages[0].code == self.languages[1].code
         is_copy = not is_variant and _is_mostly_copied(Pair(source, translation))
         if is_copy and not any(map(_is_mostly_copied, self.examples)):
-            yield Fault("the source is left untranslated", MISLEADS)
+            yield QaIssue("the source is left untranslated", MAJOR)
 
     def _may_be_a_word(self, number: str) -> bool:
         """Whether the source may spell the number out: `second` is often written `2`."""
@@ -208,7 +210,7 @@ def _has_new_word(text: str, other: str) -> bool:
 
 
 def _names(text: str) -> set[str]:
-    return {name for name in _NAME.findall(text) if not STAND_IN.fullmatch(name)}
+    return {name for name in _NAME.findall(text) if not MASK_TOKEN.fullmatch(name)}
 
 
 def _numbers(text: str) -> set[str]:

@@ -97,7 +97,7 @@ class _Count(NamedTuple):
     others: list[str]  # all that may negate, but for those counted as clausal
 
 
-def negation_faults(
+def negation_issues(
     pair: Pair, examples: Sequence[Pair], languages: tuple[Language, Language]
 ) -> Iterator[str]:
     """None for a language whose negations are not listed."""

@@ -6,7 +6,7 @@ import torch
 from tiny_models import FAMILIES, VOCABULARY, load
 
 from sartor.engines.neural.adaptation import calibration, steps
-from sartor.engines.neural.adaptation.steps import Lesson, adapt
+from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
 from sartor.engines.neural.model.lowrank import Factors
 from sartor.engines.neural.model.network import Pair
 from sartor.engines.protocol import Depth
@@ -33,7 +33,7 @@ def dense_logits(model, pair):
     ).logits[0]
 
 
-def tune_densely(model, lesson, prefix_length, depth):
+def tune_densely(model, adaptation_set, prefix_length, depth):
     """The same recipe the slow way: transformers' model, autograd, and real weight updates."""
     model = copy.deepcopy(model)
     encoder, decoder = (
@@ -46,8 +46,8 @@ def tune_densely(model, lesson, prefix_length, depth):
         Depth.ENCODER: encoder + decoder,
     }[depth]
     sizes = [float(weight.detach().norm()) for weight in weights]
-    for index in steps.schedule(len(lesson.examples)):
-        pair = lesson.examples[index]
+    for index in steps.schedule(len(adaptation_set.examples)):
+        pair = adaptation_set.examples[index]
         labels = torch.tensor(pair.target[prefix_length:])
         scores = dense_logits(model, pair)[prefix_length - 1 :]
         scores = scores - steps.MARGIN * torch.nn.functional.one_hot(labels, VOCABULARY)
@@ -59,7 +59,13 @@ def tune_densely(model, lesson, prefix_length, depth):
             )
             for weight, size, gradient in zip(weights, sizes, gradients, strict=True):
                 weight -= (
-                    steps.STEP * lesson.strength * loss / slope * size * gradient / gradient.norm()
+                    steps.STEP
+                    * adaptation_set.strength
+                    * loss
+                    / slope
+                    * size
+                    * gradient
+                    / gradient.norm()
                 )
     return model
 
@@ -70,20 +76,30 @@ def tune_densely(model, lesson, prefix_length, depth):
 def test_each_row_equals_real_weight_updates(
     tiny_models, family, prefix_length, depth, monkeypatch
 ):
-    monkeypatch.setattr(steps, "RIVALS", VOCABULARY)
+    monkeypatch.setattr(steps, "TOP_K", VOCABULARY)
     folder, model = tiny_models[family]
     network = load(folder).tuned_to(depth)
-    lessons = [Lesson(EXAMPLES, 0.1), Lesson([], 1.0), Lesson(EXAMPLES[2:], 0.2)]
-    for lesson, update in zip(lessons, adapt(network, lessons, prefix_length), strict=True):
-        expected = dense_logits(tune_densely(model, lesson, prefix_length, depth), QUERY).detach()
+    adaptation_sets = [
+        AdaptationSet(EXAMPLES, 0.1),
+        AdaptationSet([], 1.0),
+        AdaptationSet(EXAMPLES[2:], 0.2),
+    ]
+    for adaptation_set, update in zip(
+        adaptation_sets, adapt(network, adaptation_sets, prefix_length), strict=True
+    ):
+        expected = dense_logits(
+            tune_densely(model, adaptation_set, prefix_length, depth), QUERY
+        ).detach()
         torch.testing.assert_close(logits(network, QUERY, update), expected, atol=2e-3, rtol=1e-3)
-        assert ((expected - dense_logits(model, QUERY)).abs().max() > 0.1) == bool(lesson.examples)
+        assert ((expected - dense_logits(model, QUERY)).abs().max() > 0.1) == bool(
+            adaptation_set.examples
+        )
 
 
 def test_the_general_model_is_untouched(tiny_models):
     network = load(tiny_models["marian"][0])
     before = logits(network, QUERY, {})
-    adapt(network, [Lesson(EXAMPLES, 1.0)])
+    adapt(network, [AdaptationSet(EXAMPLES, 1.0)])
     assert torch.equal(logits(network, QUERY, {}), before)
 
 
@@ -99,7 +115,7 @@ def test_a_zero_or_non_finite_gradient_spoils_neither_its_row_nor_the_others(
     tiny_models, monkeypatch, value
 ):
     network = load(tiny_models["t5"][0])
-    (alone,) = adapt(network, [Lesson(EXAMPLES[:1], 0.2)])
+    (alone,) = adapt(network, [AdaptationSet(EXAMPLES[:1], 0.2)])
     honest = steps._loss_and_gradient
 
     def spoilt(output, shortlist, states, labels):
@@ -107,7 +123,9 @@ def test_a_zero_or_non_finite_gradient_spoils_neither_its_row_nor_the_others(
         return loss, torch.full_like(gradient, value) if 14 in labels else gradient
 
     monkeypatch.setattr(steps, "_loss_and_gradient", spoilt)
-    bad, good = adapt(network, [Lesson(EXAMPLES[1:2], 0.2), Lesson(EXAMPLES[:1], 0.2)])
+    bad, good = adapt(
+        network, [AdaptationSet(EXAMPLES[1:2], 0.2), AdaptationSet(EXAMPLES[:1], 0.2)]
+    )
     assert not bad
     torch.testing.assert_close(
         logits(network, QUERY, good), logits(network, QUERY, alone), atol=1e-3, rtol=1e-3
@@ -118,7 +136,7 @@ def test_a_zero_or_non_finite_gradient_spoils_neither_its_row_nor_the_others(
 @pytest.mark.parametrize("family", FAMILIES)
 def test_one_step_size_teaches_every_family(tiny_models, family, dtype):
     network, example = load(tiny_models[family][0], dtype), EXAMPLES[0]
-    (update,) = adapt(network, [Lesson([example], 0.5)])
+    (update,) = adapt(network, [AdaptationSet([example], 0.5)])
     before, after = (
         torch.nn.functional.cross_entropy(
             logits(network, example, each).float(), torch.tensor(example.target[1:])
@@ -131,10 +149,12 @@ def test_one_step_size_teaches_every_family(tiny_models, family, dtype):
 def test_calibration_keeps_a_step_that_helps_and_shrinks_one_that_hurts(t5_small):
     def scale(strength):
         pair = t5_small.vocabulary.encode_pair
-        lessons = [Lesson([pair("The seal is open.", "Die Dichtung steht offen.")], strength)]
+        adaptation_sets = [
+            AdaptationSet([pair("The seal is open.", "Die Dichtung steht offen.")], strength)
+        ]
         return calibration.find_scale(
             t5_small.network,
-            lessons,
+            adaptation_sets,
             [pair("The seal is very old.", "Die Dichtung ist sehr alt.")],
             1,
         )

@@ -2,25 +2,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sartor.engines.neural.decoding.ngram_bias import WEIGHTS, Guide
+from sartor.engines.neural.decoding.ngram_bias import WEIGHTS, NgramBias
 
 TOKENS = st.lists(st.integers(0, 9), max_size=8, unique=True)
 
 
-def slow_bonus(drafts, output, token):
+def slow_bonus(hypotheses, output, token):
     """For outputs in which no token repeats."""
     sequence, bonus = [None, *output, token], 0
     for length, weight in enumerate(WEIGHTS[: len(sequence)], 1):
-        chances = (
-            chance
-            for (first, *rest), chance in drafts
+        posteriors = (
+            posterior
+            for (first, *rest), posterior in hypotheses
             if any(
                 piece[start : start + length] == sequence[-length:]
                 for piece in [[None, *first], *rest]
                 for start in range(len(piece))
             )
         )
-        bonus += weight * sum(chances) ** 0.5
+        bonus += weight * sum(posteriors) ** 0.5
     return bonus
 
 
@@ -28,18 +28,18 @@ def slow_bonus(drafts, output, token):
     st.lists(st.tuples(st.lists(TOKENS, min_size=1, max_size=2), st.floats(0, 0.25)), max_size=4),
     TOKENS,
 )
-def test_bonuses_equal_the_slow_ones(drafts, output):
+def test_bonuses_equal_the_slow_ones(hypotheses, output):
     tokens = [token for token in range(10) if token not in output]
-    expected = [slow_bonus(drafts, output, token) for token in tokens]
-    assert Guide(drafts).bonuses(output, tokens) == pytest.approx(expected)
+    expected = [slow_bonus(hypotheses, output, token) for token in tokens]
+    assert NgramBias(hypotheses).bonuses(output, tokens) == pytest.approx(expected)
 
 
-def test_a_word_earns_no_more_often_than_a_draft_has_it():
-    guide = Guide([([[5, 6]], 1.0)])
-    assert guide.bonuses([5, 6], [5, 6]) == [0, 0]
+def test_a_word_earns_no_more_often_than_a_hypothesis_has_it():
+    bias = NgramBias([([[5, 6]], 1.0)])
+    assert bias.bonuses([5, 6], [5, 6]) == [0, 0]
 
 
 def test_it_tips_only_a_close_choice():
-    guide = Guide([([[5, 6]], 1.0)])
-    assert guide.choose([5], [7, 6], [0.0, -1.0]) == 6
-    assert guide.choose([5], [7, 6], [0.0, -3.0]) == 7
+    bias = NgramBias([([[5, 6]], 1.0)])
+    assert bias.choose([5], [7, 6], [0.0, -1.0]) == 6
+    assert bias.choose([5], [7, 6], [0.0, -3.0]) == 7

@@ -4,8 +4,8 @@ import pytest
 import torch
 from tiny_models import FAMILIES, load
 
-from sartor.engines.neural.adaptation.steps import Lesson, adapt
-from sartor.engines.neural.decoding.ngram_bias import Guide
+from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
+from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.search import Query, beam_search, greedy_search
 from sartor.engines.neural.model.network import Pair
 from sartor.engines.protocol import Depth
@@ -23,7 +23,7 @@ def queries_for(network):
         for n in range(1, 8)
     ]
     tuned = network.tuned_to(Depth.ENCODER)
-    updates = adapt(tuned, [Lesson([pair] * 4, 0.5) for pair in pairs], len(prefix))
+    updates = adapt(tuned, [AdaptationSet([pair] * 4, 0.5) for pair in pairs], len(prefix))
     return [
         Query(list(pair.source), prefix, 12, update)
         for pair, update in zip(pairs, updates, strict=True)
@@ -50,13 +50,13 @@ def slow_greedy(network, query):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_greedy_equals_the_slow_way_whatever_the_drafts(tiny_models, family):
+def test_greedy_equals_the_slow_way_whatever_the_guesses(tiny_models, family):
     network = load(tiny_models[family][0])
     queries = queries_for(network)
     expected = [slow_greedy(network, query) for query in queries]
     assert greedy_search(network, queries) == expected
     for query, (tokens, _) in zip(queries, expected, strict=True):
-        query.drafts = [[*tokens[:2], 5, *tokens[2:], 6, 7], [*tokens, *tokens]]
+        query.guesses = [[*tokens[:2], 5, *tokens[2:], 6, 7], [*tokens, *tokens]]
     assert greedy_search(network, queries) == expected
     assert greedy_search(network, queries[3:4]) == expected[3:4]
 
@@ -67,7 +67,7 @@ def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, fam
     network = load(tiny_models[family][0])
     queries = queries_for(network)
     for query in queries if is_guided else ():
-        query.guide = Guide([([slow_greedy(network, query)[0][1:]], 1.0)])
+        query.bias = NgramBias([([slow_greedy(network, query)[0][1:]], 1.0)])
     found = beam_search(network, queries, 3)
     assert found[2:3] == beam_search(network, queries[2:3], 3)
     for query, hypotheses in zip(queries, found, strict=True):
@@ -75,7 +75,7 @@ def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, fam
         for tokens, finished in hypotheses:
             labels = tokens + [network.architecture.end_token] * finished
             scores = next_scores(network, query, labels[:-1])[range(len(labels)), labels]
-            bonus = sum(query.guide.bonuses(labels[:at], [t])[0] for at, t in enumerate(labels))
+            bonus = sum(query.bias.bonuses(labels[:at], [t])[0] for at, t in enumerate(labels))
             merits.append(float(scores.sum() + bonus if is_guided else scores.mean()))
         assert len(merits) == 3
         assert merits == pytest.approx(sorted(merits, reverse=True), abs=1e-4)

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from sartor.engines.neural.adaptation import full_fine_tuning
-from sartor.engines.neural.adaptation.steps import Lesson, adapt
+from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
 from sartor.engines.neural.decoding.search import Query, beam_search, greedy_search
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import Pair
@@ -61,7 +61,7 @@ def test_a_batch_gives_what_the_papers_equations_do(checkpoint):
 
 def test_it_adapts_and_searches_as_the_transformer_does(checkpoint):
     network = checkpoint.network(CPU, torch.float32)
-    updates = adapt(network, [Lesson([pair] * 3, 0.5) for pair in PAIRS])
+    updates = adapt(network, [AdaptationSet([pair] * 3, 0.5) for pair in PAIRS])
     assert (network.losses(PAIRS, 1, updates) < 0.7 * network.losses(PAIRS, 1)).all()
     queries = [Query(list(p.source), [0], 9, u) for p, u in zip(PAIRS, updates, strict=True)]
     expected = [best for (best,) in beam_search(network, queries, 1)]

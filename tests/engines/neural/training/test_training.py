@@ -66,16 +66,18 @@ def test_a_model_takes_full_steps_only_on_what_is_new_to_it(tiny_models, tmp_pat
     memory = Memory(source="en", target="de")
     memory.add("the seal is open", "die Dichtung ist offen")
     train_tuned(memory, tmp_path, model=tiny_models["t5"][0], training=Training(epochs=1, **QUICK))
-    lessons = []
+    adaptation_sets = []
     monkeypatch.setattr(engine, "find_scale", lambda *_: 1.0)
-    monkeypatch.setattr(engine, "adapt", lambda n, new, p: lessons.extend(new) or adapt(n, new, p))
+    monkeypatch.setattr(
+        engine, "adapt", lambda n, new, p: adaptation_sets.extend(new) or adapt(n, new, p)
+    )
 
     def strength():
-        lessons.clear()
+        adaptation_sets.clear()
         translator = Translator(memory, model=tmp_path, **QUICK)
         translator.translate("the seal is shut")
-        assert translator.engine.is_specialist
-        return lessons[0].strength
+        assert translator.engine.is_fine_tuned
+        return adaptation_sets[0].strength
 
     known = strength()
     memory.add("the seal is open", "der Dichtring ist offen")

@@ -9,19 +9,19 @@ from sartor.engines.hiero.vocabulary import BOUNDARY, Text
 ORDER = 4
 
 
-def expected_bleu(text: Text, chances: Array) -> Array:
+def expected_bleu(text: Text, posteriors: Array) -> Array:
     """The logarithm of each candidate's BLEU against the mean n-gram counts of them all."""
     keys = np.zeros((ORDER, len(text.words)), np.int64)
     _hash_ngrams(text.words, text.starts, keys)
     orders, places = np.nonzero(keys)
     owners, (numbers, _) = text.owners(places), number_keys(keys[orders, places])
-    expected = np.bincount(numbers, chances[owners])[numbers]
-    matched = np.bincount(owners * ORDER + orders, expected, ORDER * len(chances)).reshape(
+    expected = np.bincount(numbers, posteriors[owners])[numbers]
+    matched = np.bincount(owners * ORDER + orders, expected, ORDER * len(posteriors)).reshape(
         -1, ORDER
     )
     lengths = np.maximum(text.lengths, 1)
     written = np.maximum(lengths[:, None] - np.arange(ORDER), 0)
-    brevity = np.minimum(1 - chances @ lengths / lengths, 0)
+    brevity = np.minimum(1 - posteriors @ lengths / lengths, 0)
     return brevity + np.log((matched + 1) / (written + 1)).mean(axis=1)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from sartor.engines.neural.adaptation.steps import Lesson, adapt
+from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
 from sartor.engines.neural.model.network import Network, Pair
 
 SCALES = (1.0, 0.5, 0.25, 0.125, 0.0625)
@@ -15,15 +15,21 @@ TOLERANCE = 0.05  # a token's loss that is as good as none
 
 
 def find_scale(
-    network: Network, lessons: Sequence[Lesson], answers: Sequence[Pair], prefix_length: int
+    network: Network,
+    adaptation_sets: Sequence[AdaptationSet],
+    answers: Sequence[Pair],
+    prefix_length: int,
 ) -> float:
     """The largest scale that is not clearly worse on the `answers` than its half, or than none."""
-    if not lessons:
+    if not adaptation_sets:
         return 1.0
     lengths = torch.tensor([len(answer.target) - prefix_length for answer in answers])
 
     def losses_at(scale: float) -> Tensor:
-        scaled = [lesson._replace(strength=scale * lesson.strength) for lesson in lessons]
+        scaled = [
+            adaptation_set._replace(strength=scale * adaptation_set.strength)
+            for adaptation_set in adaptation_sets
+        ]
         updates = adapt(network, scaled, prefix_length)
         with torch.no_grad():
             return network.losses(answers, prefix_length, updates).cpu() / lengths

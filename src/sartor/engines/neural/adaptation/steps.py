@@ -18,14 +18,14 @@ from sartor.engines.neural.model.network import Frozen, Network, Pair
 from sartor.engines.neural.model.packing import Packing, batches
 
 # A step is sized so that, to first order, it would lower the example's loss by this many times
-# that loss (Polyak's rule), times the lesson's strength. Nothing here depends on a model's scale.
+# that loss (Polyak's rule), times the set's strength. Nothing here depends on a model's scale.
 STEP = 2.2
 MARGIN = 2.0  # by which the right token's logit should lead, so that it also wins in a new sentence
-RIVALS = 8  # tokens a position that stay in the softmax; the rest have next to no gradient
+TOP_K = 8  # tokens a position that stay in the softmax; the rest have next to no gradient
 TOKENS_AT_ONCE = 1024
 
 
-class Lesson(NamedTuple):
+class AdaptationSet(NamedTuple):
     """What one sentence's model is to learn."""
 
     examples: Sequence[Pair]  # the most useful first
@@ -41,42 +41,48 @@ def schedule(count: int) -> list[int]:
 
 
 @dataclass
-class _Student:
-    lesson: Lesson
+class _Adapter:
+    adaptation_set: AdaptationSet
     steps: list[Pair]
     shortlist: Tensor  # the tokens of its softmax, in ascending order
     seen: set[Pair] = field(default_factory=set)
     update: Update = field(default_factory=Update)
 
 
-def adapt(network: Network, lessons: Sequence[Lesson], prefix_length: int = 1) -> list[Update]:
+def adapt(
+    network: Network, adaptation_sets: Sequence[AdaptationSet], prefix_length: int = 1
+) -> list[Update]:
     """`prefix_length` target tokens are given to the decoder, and so are not learnt."""
     nothing = torch.empty(0, dtype=torch.long, device=network.device)
-    students = [
-        _Student(
-            lesson,
-            [lesson.examples[i] for i in schedule(len(lesson.examples)) if lesson.strength > 0],
+    adapters = [
+        _Adapter(
+            adaptation_set,
+            [
+                adaptation_set.examples[i]
+                for i in schedule(len(adaptation_set.examples))
+                if adaptation_set.strength > 0
+            ],
             nothing,
         )
-        for lesson in lessons
+        for adaptation_set in adaptation_sets
     ]
     prepared = _prepare(
-        network, list(dict.fromkeys(pair for each in students for pair in each.steps))
+        network, list(dict.fromkeys(pair for each in adapters for pair in each.steps))
     )
-    for step in range(max((len(student.steps) for student in students), default=0)):
-        active = [student for student in students if step < len(student.steps)]
+    for step in range(max((len(adapter.steps) for adapter in adapters), default=0)):
+        active = [adapter for adapter in adapters if step < len(adapter.steps)]
         for batch in batches(
-            [len(student.steps[step].target) for student in active], TOKENS_AT_ONCE
+            [len(adapter.steps[step].target) for adapter in active], TOKENS_AT_ONCE
         ):
             chosen = [active[index] for index in batch]
             _step(
                 network,
                 chosen,
-                [student.steps[step] for student in chosen],
+                [adapter.steps[step] for adapter in chosen],
                 prepared,
                 prefix_length,
             )
-    return [student.update for student in students]
+    return [adapter.update for adapter in adapters]
 
 
 @torch.no_grad()
@@ -90,48 +96,48 @@ def _prepare(network: Network, pairs: list[Pair]) -> dict[Pair, Frozen]:
 
 def _step(
     network: Network,
-    students: list[_Student],
+    adapters: list[_Adapter],
     pairs: list[Pair],
     prepared: dict[Pair, Frozen],
     prefix_length: int,
 ) -> None:
     packing = Packing([len(pair.target) - 1 for pair in pairs], network.device)
     tape = Tape(network.tuned_layers)
-    batch = Batch(packing, [student.update for student in students], tape)
+    batch = Batch(packing, [adapter.update for adapter in adapters], tape)
     with torch.enable_grad():
         states = network.run_tuned(pairs, [prepared[pair] for pair in pairs if prepared], batch)
 
     learnt = [slice(row.start + prefix_length - 1, row.stop) for row in packing.slices]
     labels = [torch.tensor(pair.target[prefix_length:], device=network.device) for pair in pairs]
     rows = [states.detach()[tokens] for tokens in learnt]
-    _widen_shortlists(network.output, students, pairs, rows, labels)
+    _widen_shortlists(network.output, adapters, pairs, rows, labels)
     losses, gradient = [], torch.zeros_like(states)
-    for student, tokens, row, wanted in zip(students, learnt, rows, labels, strict=True):
-        loss, gradient[tokens] = _loss_and_gradient(network.output, student.shortlist, row, wanted)
+    for adapter, tokens, row, wanted in zip(adapters, learnt, rows, labels, strict=True):
+        loss, gradient[tokens] = _loss_and_gradient(network.output, adapter.shortlist, row, wanted)
         losses.append(loss)
-    for student, loss, gradients in zip(
-        students, losses, tape.gradients(states, gradient), strict=True
+    for adapter, loss, gradients in zip(
+        adapters, losses, tape.gradients(states, gradient), strict=True
     ):
-        _descend(student.update, gradients, STEP * student.lesson.strength * loss)
+        _descend(adapter.update, gradients, STEP * adapter.adaptation_set.strength * loss)
 
 
 def _widen_shortlists(
     output: Linear,
-    students: list[_Student],
+    adapters: list[_Adapter],
     pairs: list[Pair],
     states: list[Tensor],
     labels: list[Tensor],
 ) -> None:
     """The whole vocabulary is scored just once an example, to find the tokens that compete."""
-    new = [row for row, student in enumerate(students) if pairs[row] not in student.seen]
+    new = [row for row, adapter in enumerate(adapters) if pairs[row] not in adapter.seen]
     if not new:
         return
     chunks = torch.cat([states[row] for row in new]).split(192)
-    rivals = torch.cat([output(chunk).topk(RIVALS, sorted=False).indices for chunk in chunks])
-    for row, found in zip(new, rivals.split([len(labels[row]) for row in new]), strict=True):
-        student = students[row]
-        student.shortlist = torch.cat([student.shortlist, found.flatten(), labels[row]]).unique()
-        student.seen.add(pairs[row])
+    top_k = torch.cat([output(chunk).topk(TOP_K, sorted=False).indices for chunk in chunks])
+    for row, found in zip(new, top_k.split([len(labels[row]) for row in new]), strict=True):
+        adapter = adapters[row]
+        adapter.shortlist = torch.cat([adapter.shortlist, found.flatten(), labels[row]]).unique()
+        adapter.seen.add(pairs[row])
 
 
 def _loss_and_gradient(

@@ -1,4 +1,4 @@
-"""Leans a search towards the words and phrases on which a sentence's drafts agree.
+"""Leans a search towards the words and phrases on which a sentence's hypotheses agree.
 
 After Stahlberg, de Gispert, Hasler and Byrne (2017). Token sequences are kept as strings, a
 character a token, so that counting an n-gram is one call.
@@ -6,32 +6,37 @@ character a token, so that counting an n-gram is one call.
 
 from collections.abc import Iterable, Sequence
 
-WEIGHTS = (0.8, 1.0, 0.3, 0.5)  # in nats, for an n-gram of each length that all drafts have
+WEIGHTS = (0.8, 1.0, 0.3, 0.5)  # in nats, for an n-gram of each length that all hypotheses have
 _START, _BREAK = "\0", "\1"
 
 
-class Guide:
-    def __init__(self, drafts: Iterable[tuple[list[list[int]], float]] = (), weight: float = 1.0):
-        """Each draft comes in pieces, which no n-gram spans, and with its chance."""
-        self._drafts = [
-            (_START + _BREAK.join(map(_spell, pieces)), chance) for pieces, chance in drafts
+class NgramBias:
+    def __init__(
+        self, hypotheses: Iterable[tuple[list[list[int]], float]] = (), weight: float = 1.0
+    ):
+        """Each hypothesis comes in pieces, which no n-gram spans, and with its posterior."""
+        self._hypotheses = [
+            (_START + _BREAK.join(map(_spell, pieces)), posterior)
+            for pieces, posterior in hypotheses
         ]
-        self._weights = [weight * each for each in WEIGHTS] if self._drafts else []
+        self._weights = [weight * each for each in WEIGHTS] if self._hypotheses else []
         self.reach = sum(self._weights)
         """The largest bonus."""
 
     def bonuses(self, output: Sequence[int], tokens: Sequence[int]) -> list[float]:
-        """For each token, if it came next. An n-gram earns only as often as a draft has it."""
+        """For each token, if it came next. An n-gram earns only as often as a hypothesis has it."""
         history, found = _START + _spell(output), []
         for letter in _spell(tokens):
-            bonus, holders = 0.0, self._drafts
+            bonus, holders = 0.0, self._hypotheses
             for length, weight in enumerate(self._weights[: len(history) + 1]):
                 ngram = history[len(history) - length :] + letter
                 spent = history.count(ngram)
-                holders = [draft for draft in holders if draft[0].count(ngram) > spent]
+                holders = [
+                    hypothesis for hypothesis in holders if hypothesis[0].count(ngram) > spent
+                ]
                 if not holders:
                     break
-                bonus += weight * sum(chance for _, chance in holders) ** 0.5
+                bonus += weight * sum(posterior for _, posterior in holders) ** 0.5
             found.append(bonus)
         return found
 

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from sartor.engines.neural.decoding.ngram_bias import Guide
-from sartor.engines.neural.decoding.speculation import Drafter
+from sartor.engines.neural.decoding.ngram_bias import NgramBias
+from sartor.engines.neural.decoding.speculation import Speculator
 from sartor.engines.neural.model.cache import Cache
 from sartor.engines.neural.model.lowrank import Update
 from sartor.engines.neural.model.network import Network
 
 # A step must read all the weights anyway, so about this many tokens a core come cheap.
 CHEAP_TOKENS = 24
-RIVALS = 8  # of the model's best tokens, among which a guide may choose
+TOP_K = 8  # of the model's best tokens, among which a bias may choose
 
 
 @dataclass
@@ -29,18 +29,18 @@ class Query:
     prefix: list[int]  # what the decoder starts with
     max_length: int
     update: Update = field(default_factory=Update)
-    drafts: Sequence[list[int]] = ()  # likely outputs: they speed the search up, and never steer it
-    guide: Guide = field(default_factory=Guide)
+    guesses: Sequence[list[int]] = ()  # likely outputs, which speed it up and never steer it
+    bias: NgramBias = field(default_factory=NgramBias)
 
 
-class Hypothesis(NamedTuple):
+class Decoded(NamedTuple):
     tokens: list[int]  # without the prefix and the end token
     finished: bool  # false if it ran into `max_length`
 
 
 def search(
     network: Network, queries: Sequence[Query], beam: int, barred: Sequence[int] = ()
-) -> list[list[Hypothesis]]:
+) -> list[list[Decoded]]:
     """Neither the pad token nor a `barred` one is ever written."""
     if beam == 1:
         return [[hypothesis] for hypothesis in greedy_search(network, queries, barred)]
@@ -50,13 +50,13 @@ def search(
 @torch.no_grad()
 def greedy_search(
     network: Network, queries: Sequence[Query], barred: Sequence[int] = ()
-) -> list[Hypothesis]:
+) -> list[Decoded]:
     """Each step also feeds a guess at the next tokens, and keeps those the model agrees with."""
     end = network.architecture.end_token
     context = network.encode([q.source for q in queries], [q.update for q in queries])
     cache = Cache([0] * len(queries))
     cheap = CHEAP_TOKENS * (min(torch.get_num_threads(), 4) if network.device.type == "cpu" else 4)
-    drafters = [Drafter(query.drafts) for query in queries]
+    speculators = [Speculator(query.guesses) for query in queries]
     outputs: list[list[int]] = [[] for _ in queries]
     rows = list(range(len(queries)))  # the query in each row of `context` and `cache`
 
@@ -72,18 +72,18 @@ def greedy_search(
         places: list[int] = []
         for row in live:
             query, output = queries[rows[row]], outputs[rows[row]]
-            guess = drafters[rows[row]].guess(output, cheap // len(live))
+            guess = speculators[rows[row]].guess(output, cheap // len(live))
             guesses[row] = guess = guess[: query.max_length - len(output) - 1]
             fed[row] = (query.prefix + output)[cache.lengths[row] :] + guess
             stop = sum(map(len, fed))
             places += range(stop - len(guess) - 1, stop)
         states = network.decode(fed, context, [queries[i].update for i in rows], cache=cache)
-        best = _logits(network, states[places], barred).topk(RIVALS)
+        best = _logits(network, states[places], barred).topk(TOP_K)
         choices = zip(best.indices.tolist(), best.values.tolist(), strict=True)
         for row, guess in guesses.items():
-            output, guide = outputs[rows[row]], queries[rows[row]].guide
-            for agreed, rivals in enumerate([next(choices) for _ in range(len(guess) + 1)]):
-                output.append(guide.choose(output, *rivals))
+            output, bias = outputs[rows[row]], queries[rows[row]].bias
+            for agreed, top_k in enumerate([next(choices) for _ in range(len(guess) + 1)]):
+                output.append(bias.choose(output, *top_k))
                 if guess[agreed : agreed + 1] != output[-1:]:
                     break
             cache.lengths[row] += len(fed[row]) - len(guess) + agreed
@@ -93,7 +93,7 @@ def greedy_search(
 @torch.no_grad()
 def beam_search(
     network: Network, queries: Sequence[Query], width: int, barred: Sequence[int] = ()
-) -> list[list[Hypothesis]]:
+) -> list[list[Decoded]]:
     """Up to `width` hypotheses for each query, the best first."""
     end = network.architecture.end_token
     context = network.encode([q.source for q in queries], [q.update for q in queries])
@@ -106,12 +106,12 @@ def beam_search(
         states = network.decode(fed, context, [queries[b.query].update for b in beams], cache=cache)
         cache.lengths = [known + len(new) for known, new in zip(cache.lengths, fed, strict=True)]
         last = [stop - 1 for stop in accumulate(map(len, fed))]
-        best = _logits(network, states[last], barred).log_softmax(-1).topk(max(width + 1, RIVALS))
+        best = _logits(network, states[last], barred).log_softmax(-1).topk(max(width + 1, TOP_K))
 
         extensions: dict[int, list[_Beam]] = {}
         for row, beam in enumerate(beams):
-            guide, tokens = queries[beam.query].guide, best.indices[row].tolist()
-            scores = map(add, best.values[row].tolist(), guide.bonuses(beam.tokens, tokens))
+            bias, tokens = queries[beam.query].bias, best.indices[row].tolist()
+            scores = map(add, best.values[row].tolist(), bias.bonuses(beam.tokens, tokens))
             extensions.setdefault(beam.query, []).extend(
                 _Beam(beam.query, [*beam.tokens, token], beam.score + score, row)
                 for token, score in zip(tokens, scores, strict=True)
@@ -139,8 +139,8 @@ def _prune(
     """Move the best candidates that are complete into `ended`. Returns those that go on."""
 
     def merit(beam: _Beam) -> float:
-        """A guide rewards each word that it expects; a mean would make it pay to drop the rest."""
-        return beam.score if query.guide.reach else beam.score / len(beam.tokens)
+        """A bias rewards each word that it expects; a mean would make it pay to drop the rest."""
+        return beam.score if query.bias.reach else beam.score / len(beam.tokens)
 
     candidates.sort(key=lambda beam: -beam.score)
     is_last_step = len(candidates[0].tokens) >= query.max_length
@@ -158,5 +158,5 @@ def _logits(network: Network, states: Tensor, barred: Sequence[int]) -> Tensor:
     return logits
 
 
-def _hypothesis(tokens: list[int], end: int) -> Hypothesis:
-    return Hypothesis(tokens[:-1], True) if tokens[-1] == end else Hypothesis(tokens, False)
+def _hypothesis(tokens: list[int], end: int) -> Decoded:
+    return Decoded(tokens[:-1], True) if tokens[-1] == end else Decoded(tokens, False)

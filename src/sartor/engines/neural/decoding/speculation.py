@@ -6,26 +6,26 @@ LONGEST_CONTEXT = 4
 START = -1
 
 
-class Drafter:
-    def __init__(self, drafts: Sequence[list[int]]) -> None:
-        """`drafts` hold no end token. Of two that fit equally well, the earlier is followed."""
+class Speculator:
+    def __init__(self, guesses: Sequence[list[int]]) -> None:
+        """`guesses` hold no end token. Of two that fit equally well, the earlier is followed."""
         self._sequels: dict[tuple[int, ...], tuple[list[int], int]] = {}
-        for draft in drafts:
-            draft = [START, *draft]
-            for stop in range(1, len(draft)):
+        for guess in guesses:
+            guess = [START, *guess]
+            for stop in range(1, len(guess)):
                 for start in range(max(0, stop - LONGEST_CONTEXT), stop):
-                    self._sequels.setdefault(tuple(draft[start:stop]), (draft, stop))
+                    self._sequels.setdefault(tuple(guess[start:stop]), (guess, stop))
 
     def guess(self, output: list[int], affordable: int) -> list[int]:
-        """The tokens that may follow: more of them, the more of the output a draft has matched."""
+        """The tokens that may follow: more of them, the more of the output a guess has matched."""
         if looping := _loop(output):
             return looping
         tail = [START, *output][-LONGEST_CONTEXT:]
         for start in range(len(tail)):
             matched = len(tail) - start
             if found := self._sequels.get(tuple(tail[start:])):
-                draft, stop = found
-                return draft[stop : stop + max(min(affordable, 3 * matched), matched - 1)]
+                guess, stop = found
+                return guess[stop : stop + max(min(affordable, 3 * matched), matched - 1)]
         return []
 
 

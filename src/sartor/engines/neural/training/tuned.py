@@ -73,7 +73,7 @@ def _with_characters(
         return load_vocabulary(folder, Architecture.from_config(checkpoint.config), *data.languages)
 
     vocabulary = load()
-    # Behind a stand-in these always come back. Learnt from a few pairs, `<` would come as `{`.
+    # Behind a mask token these always come back. Learnt from a few pairs, `<` would come as `{`.
     signs = set(regex.findall(r"[\p{P}\p{S}]", "".join(pair.source for pair in data.pairs)))
     learnt: set[str] = set()
     for side, texts in enumerate(zip(*data.pairs, strict=True)):
