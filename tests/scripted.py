@@ -7,51 +7,51 @@ from functools import partial
 import numpy as np
 
 from sartor import Memory, Translator
-from sartor.engines.protocol import Output
-from sartor.memory.splitting import NONE_SEEN
+from sartor.engines.calls import at_once
+from sartor.engines.protocol import Capabilities, Engine, Output
 from sartor.text.inline.projection import Link
 from sartor.text.words import word_spans
 
 
-class ScriptedEngine:
+class ScriptedEngine(Engine):
     """Says what `answer` makes of each request. Its words align by their spelling."""
 
-    name, fingerprint, seen = "scripted", "scripted", NONE_SEEN
+    name, capabilities = "scripted", Capabilities(aligns=True)
 
-    def __init__(self, answer, pool=None):
+    def __init__(self, answer):
         self.answer, self.requests = answer, []
-        self.teams = pool and partial(pool.submit, self.translate)
+
+    def generate(self, waiting, share):
+        return at_once(waiting, self.translate)
 
     def translate(self, requests):
         self.requests += requests
         return [[Output(self.answer(request))] for request in requests]
 
-    def align(self, pairs):
-        return [
-            [
-                Link(s, t, 1.0)
-                for s in word_spans(source)
-                for t in word_spans(target)
-                if source[slice(*s)] == target[slice(*t)].removesuffix("ö")
-            ]
-            for source, target in pairs
-        ]
-
-    def unreadable(self, text):
-        return []
-
-    def calibrate(self, sample):
-        return 1.0
+    def align(self, waiting, share):
+        return at_once(waiting, partial(map, links_by_spelling))
 
 
-class ScriptedJudge(ScriptedEngine):
+def links_by_spelling(pair):
+    return [
+        Link(s, t, 1.0)
+        for s in word_spans(pair.source)
+        for t in word_spans(pair.target)
+        if pair.source[slice(*s)].lower() == pair.target[slice(*t)].lower().removesuffix("ö")
+    ]
+
+
+class ScriptedScorer(ScriptedEngine):
     """Its vectors count letters, and it finds a pair the likelier the more `e`s it has."""
 
-    is_fine_tuned = False
+    capabilities = Capabilities(adapts=True, scores=True, aligns=True)
 
     def __init__(self):
         super().__init__(lambda request: request.text[::-1])
         self.embedded = []
+
+    def calibrate(self, sample):
+        return 1.0
 
     def embed(self, texts, *, in_context):
         self.embedded += texts
@@ -75,3 +75,11 @@ def pseudo_translator(*pairs, source="en", target="de", backwards=False):
     for pair in pairs:
         memory.add(*pair)
     return Translator(memory, model=ScriptedEngine(answer))
+
+
+def answers(operation, arguments):
+    """Runs an engine's operation to its end."""
+    found = {}
+    for step in operation(dict(enumerate(arguments)), 1.0):
+        found |= step
+    return [found[number] for number in range(len(arguments))]

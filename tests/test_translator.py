@@ -1,12 +1,13 @@
 """The pipeline around an engine that says what the test tells it to."""
 
+import pickle
 import subprocess
 import sys
 
 import pytest
 from scripted import ScriptedEngine
 
-from sartor import Memory, SartorError, Translator
+from sartor import Glossary, Memory, SartorError, Translator
 from sartor.errors import NoModelError
 
 
@@ -45,7 +46,7 @@ def test_a_clause_is_translated_with_both_of_its_brackets():
     Translator(source="en", target="de", model=engine).translate(
         f"First {clause}; then {clause} (twice)."
     )
-    assert engine.requests[-1].text == f"then {clause} (twice)"
+    assert f"then {clause} (twice)" in [request.text for request in engine.requests]
 
 
 def test_each_sentence_of_a_segment_is_looked_up(memory):
@@ -115,3 +116,14 @@ def test_with_no_model_to_be_had_a_large_memory_translates_alone(memory, monkeyp
     assert "no model can be had. Translating with the memory's grammar" in caplog.text
     memory.remove(containing="Ventil")
     assert "Ventil" not in str(translator.translate("Close valve 7."))
+
+
+def test_a_pickle_opens_its_memory_again_and_keeps_its_configuration(memory, tmp_path, t5_small):
+    (path := tmp_path / "m.tsv").write_text("Check the seal.\tDichtung prüfen.\n")
+    options = {"model": t5_small, "glossary": Glossary([("nut", "Mutter")]), "effort": "fast"}
+    translator = Translator(path, source="en", target="de", **options)
+    copy = pickle.loads(pickle.dumps(translator))
+    assert copy.translate("Check the nut.") == translator.translate("Check the nut.")
+    assert (copy.engine, copy.configuration.effort) == (t5_small, "fast")
+    with pytest.raises(SartorError, match="in files"):
+        pickle.dumps(Translator(memory))

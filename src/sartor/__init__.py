@@ -9,10 +9,10 @@ if TYPE_CHECKING:
     from sartor.memory.glossary import Glossary
     from sartor.memory.matches import Match
     from sartor.memory.memory import Memory
-    from sartor.pipeline.plan import Translation
+    from sartor.pipeline.values import Segment, Translation
     from sartor.research.recipe import Recipe
     from sartor.training import Training, train_hiero, train_rnnsearch, train_tuned
-    from sartor.translator import Segment, Translator
+from sartor.translator import Translator
 
 __all__ = [
     "FileJob",
@@ -36,7 +36,7 @@ _HOMES = {
     "Glossary": "memory.glossary",
     "Match": "memory.matches",
     "Memory": "memory.memory",
-    "Translation": "pipeline.plan",
+    **dict.fromkeys(["Segment", "Translation"], "pipeline.values"),
     "Recipe": "research.recipe",
     **dict.fromkeys(["Training", "train_hiero", "train_rnnsearch", "train_tuned"], "training"),
 }

@@ -17,10 +17,10 @@ from sartor.formats.documents.registry import (
 from sartor.formats.lock import Author, Entry, recording
 from sartor.formats.output import refuse_to_replace, write_atomically
 from sartor.memory.memory import PathName
-from sartor.pipeline.plan import Translation
 from sartor.pipeline.result_cache import result_cache_beside
+from sartor.pipeline.values import Segment, Translation
 from sartor.text.languages import Language
-from sartor.translator import Segment, Translator
+from sartor.translator import Translator
 
 
 @dataclass

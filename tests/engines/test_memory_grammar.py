@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 from grammars import toy_pairs
-from scripted import ScriptedJudge
+from scripted import ScriptedScorer
 from serving import eventually
 
 from sartor import Memory, Recipe, SartorError, Translator
 from sartor.engines import memory_grammar
 from sartor.engines.hiero import training
-from sartor.engines.protocol import Hypothesis, Output
+from sartor.engines.protocol import Hypothesis, Output, Request
 from sartor.memory.examples import Example
 from sartor.pipeline.effort import EFFORTS
 
@@ -41,23 +41,23 @@ def cached_bytes():
 
 
 def test_a_hypothesis_has_a_gap_for_a_word_that_the_memory_lacks(memory):
-    first, *_ = hypotheses_for(UNSURE, Translator(memory, model=ScriptedJudge()))
+    first, *_ = hypotheses_for(UNSURE, Translator(memory, model=ScriptedScorer()))
     assert (first.pieces[0].split()[0], first.pieces[1].strip()) == ("Bitte", "öffnen.")
-    without = Translator(memory, model=ScriptedJudge(), recipe=Recipe(grammar=False))
+    without = Translator(memory, model=ScriptedScorer(), recipe=Recipe(grammar=False))
     assert not hypotheses_for(UNSURE, without)
 
 
 def test_a_sure_hypothesis_needs_no_neural_model(memory):
-    translator = Translator(memory, model=ScriptedJudge(), effort="fast")
+    translator = Translator(memory, model=ScriptedScorer(), effort="fast")
     result = translator.translate("You must open the pipe every 2.5 hours.")
     assert result.translation == "Sie müssen das Rohr alle 2,5 Stunden öffnen."
     assert (result.origin, translator.engine.requests) == ("adapted", [])
 
 
-def test_a_specialist_searches_widely_even_where_the_hypothesis_is_sure(memory):
+def test_a_fine_tuned_model_searches_widely_even_where_the_hypothesis_is_sure(memory):
     def beams(effort, is_fine_tuned):
-        engine = ScriptedJudge()
-        engine.is_fine_tuned = is_fine_tuned
+        engine = ScriptedScorer()
+        engine.capabilities = engine.capabilities._replace(is_fine_tuned=is_fine_tuned)
         Translator(memory, model=engine, effort=effort).translate(
             "You must open the pipe every 2.5 hours."
         )
@@ -78,9 +78,11 @@ def test_a_specialist_searches_widely_even_where_the_hypothesis_is_sure(memory):
     ],
 )
 def test_which_hypotheses_are_sure(hypothesis, similarity, sure_for):
-    given = "Open the valve slowly", [Example("Open the valve", "Das Ventil öffnen", similarity)]
+    given = "Open the valve slowly", (Example("Open the valve", "Das Ventil öffnen", similarity),)
     assert [
-        name for name, each in EFFORTS.items() if each.sure_hypothesis(*given, [hypothesis])
+        name
+        for name, each in EFFORTS.items()
+        if each.sure_hypothesis(Request(*given, (hypothesis,)))
     ] == sure_for
 
 
@@ -92,7 +94,7 @@ def test_a_correction_outweighs_the_rest_of_the_memory(memory, t5_small):
 
 
 def test_the_best_effort_takes_what_most_models_say(memory):
-    class Disagreeing(ScriptedJudge):
+    class Disagreeing(ScriptedScorer):
         def translate(self, requests):
             texts = {1: "Bitte das rote Getriebe öffnen.", 4: "Mach das Getriebe doch auf."}
             return [[Output(texts[request.beam])] for request in requests]
@@ -105,15 +107,15 @@ def test_the_best_effort_takes_what_most_models_say(memory):
 
 
 def test_it_is_built_once_and_kept_current(memory, monkeypatch):
-    Translator(memory, model=ScriptedJudge()).prepare()
+    Translator(memory, model=ScriptedScorer()).prepare()
     monkeypatch.setattr(training, "prepare", None)
     memory.add("Please clean the gearbox.", "Bitte das Getriebe reinigen.")
-    translator = Translator(memory, model=ScriptedJudge())
+    translator = Translator(memory, model=ScriptedScorer())
     assert "Getriebe" in hypotheses_for("Please open the gearbox gently.", translator)[0].pieces[0]
 
 
 def test_erased_text_leaves_the_hypotheses_and_the_cache(memory):
-    translator, text = Translator(memory, model=ScriptedJudge()), "Please open the vault gently."
+    translator, text = Translator(memory, model=ScriptedScorer()), "Please open the vault gently."
     assert "Tresor" in str(hypotheses_for(text, translator))
     assert b"Tresor" in cached_bytes()
     memory.remove(containing="vault")
@@ -126,7 +128,7 @@ def test_a_grammar_that_was_built_during_a_removal_can_be_erased(memory, monkeyp
     monkeypatch.setattr(
         training, "prepare", lambda *a, **k: memory.remove("nothing") or prepare(*a, **k)
     )
-    Translator(memory, model=ScriptedJudge()).prepare()
+    Translator(memory, model=ScriptedScorer()).prepare()
     assert b"Tresor" in cached_bytes()
     memory.remove(containing="vault")
     assert b"Tresor" not in cached_bytes()
@@ -134,7 +136,7 @@ def test_a_grammar_that_was_built_during_a_removal_can_be_erased(memory, monkeyp
 
 def test_the_cache_is_private_and_does_not_outlive_its_file(memory, tmp_path):
     copy = Memory(tmp_path / "m.tsv", source="en", target="de")
-    Translator(copy, model=ScriptedJudge()).prepare()
+    Translator(copy, model=ScriptedScorer()).prepare()
     assert b"Tresor" in cached_bytes()
     assert os.name == "nt" or not copy.cache_folder.parent.stat().st_mode & 0o077
     (tmp_path / "m.tsv").unlink()
@@ -143,6 +145,6 @@ def test_the_cache_is_private_and_does_not_outlive_its_file(memory, tmp_path):
 
 
 def test_a_server_does_not_wait_for_it(memory):
-    translator = Translator(memory, model=ScriptedJudge(), waits_for_grammar=False)
+    translator = Translator(memory, model=ScriptedScorer(), waits_for_grammar=False)
     assert not hypotheses_for(UNSURE, translator)
     eventually(lambda: hypotheses_for(UNSURE, translator))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from grammars import toy_pairs
-from scripted import ScriptedJudge
+from scripted import ScriptedScorer
 from serving import EN_DE, eventually, serving
 
 from sartor import Memory, Recipe, Translator
@@ -44,7 +44,7 @@ def write(name, pairs):
 def derive(*paths):
     """The grammar, and vectors."""
     with Memory(*paths, **EN_DE) as memory:
-        translator = Translator(memory, model=ScriptedJudge(), recipe=Recipe(similarity="encoder"))
+        translator = Translator(memory, model=ScriptedScorer(), recipe=Recipe(similarity="encoder"))
         translator.translate("Please open the vault gently.")
         assert cached("*.npz") >= 2
 
@@ -117,7 +117,7 @@ def test_a_row_is_deleted_under_a_server():
 def test_a_memory_that_was_read_before_the_deletion_leaves_nothing_for_long():
     earlier = Memory("in/m.tsv")
     derive(write("in/m.tsv", PAIRS))
-    Translator(earlier, model=ScriptedJudge()).prepare()
+    Translator(earlier, model=ScriptedScorer()).prepare()
     assert has_secret()
     Memory("in/m.tsv")
     assert not has_secret()

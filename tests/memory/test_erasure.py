@@ -10,7 +10,7 @@ from grammars import toy_pairs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import tmx, tu
-from scripted import ScriptedJudge
+from scripted import ScriptedScorer
 
 from sartor import FileJob, Memory, Recipe, Translator
 from sartor.engines import memory_grammar
@@ -59,7 +59,7 @@ class User:
         Path("in/job.txt").write_text("Please open the red valve now.\n")
         with Memory(self.store, "in/rows.tsv", **EN_DE) as memory:
             recipe = Recipe(similarity="encoder")
-            translator = Translator(memory, model=ScriptedJudge(), recipe=recipe)
+            translator = Translator(memory, model=ScriptedScorer(), recipe=recipe)
             FileJob("in/job.txt").run(translator, "job.de.txt")
 
     def renames_the_store(self, *_):

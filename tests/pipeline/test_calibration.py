@@ -1,12 +1,12 @@
 import pytest
 import torch
-from scripted import ScriptedJudge
+from scripted import ScriptedScorer
 
 from sartor import Glossary, Memory, Translator
 from sartor.engines.neural.adaptation import calibration
 
 
-class Calibrated(ScriptedJudge):
+class Calibrated(ScriptedScorer):
     """Finds full steps too large on a memory about pumps."""
 
     def __init__(self):
@@ -28,7 +28,7 @@ def test_each_memory_has_its_own_step_which_is_found_once(tmp_path):
     engine, scales = Calibrated(), []
     for thing in "pump", "valve", "pump":
         Translator(memory_about(thing, tmp_path), model=engine).translate(f"Check the {thing}.")
-        scales.append(engine.requests[-1].step_scale)
+        scales.append(engine.requests[-1].calibration)
     assert scales == [0.25, 1.0, 0.25]
     assert [len(sample) for sample in engine.samples] == [16, 16]
 
@@ -36,7 +36,7 @@ def test_each_memory_has_its_own_step_which_is_found_once(tmp_path):
 def test_a_sentence_with_only_glossary_terms_is_covered():
     engine, glossary = Calibrated(), Glossary([("pump", "Pumpe")])
     Translator(source="en", target="de", model=engine, glossary=glossary).translate("A pump.")
-    assert engine.requests[0].step_scale == 0.25
+    assert engine.requests[0].calibration == 0.25
 
 
 def test_it_is_done_again_as_a_memory_grows():

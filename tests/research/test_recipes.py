@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 from grammars import toy_pairs
-from scripted import ScriptedJudge
+from scripted import ScriptedScorer
 
 from sartor import Memory, Recipe, SartorError, Translator
 from sartor.engines.hiero import training
+from sartor.engines.protocol import Depth
 
 RARE = [
     ("Take the strong wind into account.", "Berücksichtigen Sie den starken Wind."),
@@ -29,7 +30,7 @@ def memory(tmp_path):
 
 
 def request_for(text, memory, recipe, engine=None):
-    engine = engine or ScriptedJudge()
+    engine = engine or ScriptedScorer()
     Translator(memory, model=engine, recipe=recipe).translate(text)
     return engine.requests[0]
 
@@ -49,13 +50,13 @@ def sources(request):
 )
 def test_the_papers_counts(memory, text, recipe, count):
     request = request_for(text, memory, recipe)
-    assert (len(request.examples), request.is_dense) == (count, True)
+    assert (len(request.examples), request.depth) == (count, Depth.FULL)
 
 
 def test_vectors_are_computed_once_kept_current_and_erased_with_a_pair(memory):
     recipe, text = Recipe("paper", "embedding", threshold=0), "smuh xobraeg eht"
     assert sources(request_for(text, memory, recipe)) == ["The gearbox hums."]
-    engine = ScriptedJudge()
+    engine = ScriptedScorer()
     translator = Translator(memory, model=engine, recipe=recipe)
     assert translator.translate(text).matches[0].source == "The gearbox hums."
     assert set(engine.embedded) == {text}

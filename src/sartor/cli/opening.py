@@ -74,6 +74,7 @@ def open_translator(
         beam=arguments.beam,
         device=arguments.device,
         precision=arguments.precision,
+        workers=arguments.workers,
         bar=share_bar,
         **options,
     )

@@ -14,7 +14,8 @@ from sartor.formats.streams import format_suffix
 from sartor.memory.memory import Memory
 from sartor.server.app import as_server, build_app, listen
 from sartor.server.guard import Access
-from sartor.server.service import Languages, Service
+from sartor.server.languages import Languages
+from sartor.server.service import Service
 from sartor.text.languages import Language
 from sartor.translator import Translator
 
@@ -62,9 +63,7 @@ def _open_service(arguments: Namespace) -> Service:
         options = Namespace(**vars(arguments), model=next(fitting, next(iter(stock), None)))
         view = memory.between(*languages, may_be_empty=True)
         glossary = open_glossary(arguments, view, may_be_empty=True)
-        return open_translator(
-            options, view, glossary, waits_for_grammar=False, has_helpers=arguments.helpers
-        )
+        return open_translator(options, view, glossary, waits_for_grammar=False)
 
     return Service(memory, translator, named)
 

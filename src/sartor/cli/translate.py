@@ -18,8 +18,8 @@ from sartor.formats.documents.registry import PLAIN, Format, is_empty, refuse_ot
 from sartor.formats.lock import Author, Entry, recording
 from sartor.formats.output import refuse_to_replace
 from sartor.formats.streams import format_suffix
-from sartor.pipeline.plan import Translation
 from sartor.pipeline.result_cache import result_cache_beside
+from sartor.pipeline.values import Translation
 from sartor.text.languages import Language
 from sartor.translator import Translator
 

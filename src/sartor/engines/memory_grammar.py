@@ -1,11 +1,12 @@
-"""The memory's own grammar, which hypotheses translations for a neural model to lean on."""
+"""The memory's own grammar, whose translations a neural model leans on."""
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
+from sartor.engines.calls import Call, Rows, at_once
 from sartor.engines.protocol import Hypothesis
 from sartor.errors import SartorError
 from sartor.memory.matches import Match
@@ -19,51 +20,64 @@ if TYPE_CHECKING:
     from sartor.engines.hiero.model import Model
 
 MIN_PAIRS = 500  # with fewer, words cannot be aligned well enough
+HYPOTHESES = 16
+SIZE_A_CHARACTER = 3  # of a call: small batches, as nothing is gained by large ones
 REST = 10  # between updates in the background, as a multiple of the time that one took
 
 Bar = Callable[[str], AbstractContextManager[Callable[[float], None]]]  # is told the share done
 
 
 class MemoryGrammar:
-    """Unless it `waits`, it is built and updated in the background, and hypotheses what it can."""
+    """Unless it `waits`, it is built and updated in the background."""
 
     def __init__(self, memory: Memory, *, waits: bool = True, bar: Bar | None = None) -> None:
         self._memory, self._waits = memory, waits
         self._bar: Bar = bar or (lambda _: nullcontext(lambda share: None))
         self._follower: Follower | None = None
         self._updating, self._rests_until = threading.Lock(), 0.0
+        self._usable: tuple[object, Model | None] = None, None  # at that revision of the memory
 
     def current(self) -> "Model":
         with self._updating:
             return self._update(self._memory.snapshot())
 
     def prepare(self) -> "Model | None":
-        """The model to hypothesis with, if there is one. It never has a pair that was erased."""
-        if len(self._memory) < MIN_PAIRS:
-            return None
+        """The model to use now, if there is one. It never has a pair that was erased."""
+        revision, (known, model) = self._memory.revision, self._usable
+        if revision != known:
+            model, is_behind = self._latest() if len(self._memory) >= MIN_PAIRS else (None, False)
+            self._usable = None if is_behind else revision, model
+        return model
+
+    def calls(self, text: str, best: Match) -> list[Call]:
+        """For a masked text. None if the grammar lacks its `best` match, as it would lag behind."""
+        model = self.prepare()
+        is_known = model and model.has(fingerprints_of([Pair(best.source, best.target)]))[0]
+        return [Call(self._hypotheses, text, len(text) * SIZE_A_CHARACTER)] if is_known else []
+
+    def _hypotheses(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        from sartor.engines.hiero.kernels import in_threads, share_of_cores
+        from sartor.engines.hiero.nbest import nbest
+
+        def for_text(text: str) -> tuple[Hypothesis, ...]:
+            return nbest(model, text, HYPOTHESES) if (model := self._usable[1]) else ()
+
+        return at_once(
+            waiting, lambda texts: in_threads(for_text, texts, share_of_cores(share, len(texts)))
+        )
+
+    def _latest(self) -> tuple["Model | None", bool]:
+        """With whether it is behind the memory."""
         if self._waits:
             with suppress(SartorError):  # none of the pairs can be learnt from
-                return self.current()
-            return None
+                return self.current(), False
+            return None, False
         now, latest = self._memory.snapshot(), self._follower and self._follower.latest
         added = latest and now.since(latest[0])
         is_behind = not added or any(map(len, added.ids.values()))
         if is_behind and time.monotonic() >= self._rests_until and self._updating.acquire(False):
             threading.Thread(target=self._catch_up, args=[now], daemon=True).start()
-        return latest[1] if latest and added else None
-
-    def hypotheses(
-        self, texts: Sequence[str], best: Sequence[Match], count: int
-    ) -> list[Sequence[Hypothesis]]:
-        """For masked texts. One whose `best` match the grammar lacks has none: they would lag."""
-        if not texts or not (model := self.prepare()):
-            return [()] * len(texts)
-        from sartor.engines.hiero.nbest import nbest
-
-        is_known = model.has(fingerprints_of(Pair(each.source, each.target) for each in best))
-        chosen = [text for text, known in zip(texts, is_known, strict=True) if known]
-        found = nbest(model, chosen, count)
-        return [next(found) if known else () for known in is_known]
+        return latest[1] if latest and added else None, is_behind
 
     def _update(self, now: Snapshot) -> "Model":
         if self._follower is None:

@@ -1,110 +1,107 @@
 """What the pipeline asks of whatever does the translating. All text here is masked."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sartor.engines.calls import Call, Operation, Rows
 from sartor.memory.examples import Example
 from sartor.memory.memory import Memory
-from sartor.memory.splitting import Fingerprints
+from sartor.memory.splitting import NONE_SEEN, Fingerprints
 from sartor.text.inline.masking import Pair
-from sartor.text.inline.projection import Links
 from sartor.text.words import Span
 
 Vectors = NDArray[np.float32]
 
-TEAMS = 2
+
+class Capabilities(NamedTuple):
+    adapts: bool = False  # to a request's examples and hypotheses; it has `calibrate`
+    scores: bool = False  # it has `embed` and `log_likelihoods`
+    aligns: bool = False  # it has `align`
+    takes_prefix: bool = False
+    is_fine_tuned: bool = False  # pretrained, and then trained on a memory
 
 
 class Hypothesis(NamedTuple):
     """One of the grammar's translations of a sentence."""
 
-    pieces: tuple[str, ...]  # parted where the grammar had no word
+    pieces: tuple[str, ...]  # cut where the grammar had no word
     posterior: float
 
 
 class Depth(IntEnum):
-    """How far down a network is tuned. Each step down gains a little, and takes much longer."""
+    """How much of a model adapts. Each step gains a little, and takes much longer."""
 
-    UPPER_DECODER = 0
-    DECODER = 1
-    ENCODER = 2
+    SHALLOW = 0
+    NORMAL = 1
+    DEEP = 2
+    FULL = 3  # every weight, as in the paper
 
 
 class Request(NamedTuple):
     text: str
-    examples: Sequence[Example] = ()  # the most useful first
-    strength: float = 1.0  # how far to follow them, from 0 to 1
-    is_dense: bool = False  # learn them in one pass of Adadelta over all weights
-    hypotheses: Sequence[Hypothesis] = ()  # the best first
-    depth: Depth = Depth.UPPER_DECODER
+    examples: tuple[Example, ...] = ()  # the most useful first
+    hypotheses: tuple[Hypothesis, ...] = ()  # the best first
+    strength: float = 1.0  # how far to follow those, from 0 to 1
+    depth: Depth = Depth.SHALLOW
     beam: int = 1
-    is_known: bool = False  # the model was trained on the first example
-    step_scale: float = 1.0  # as `Engine.calibrate` found it
+    is_seen: bool = False  # the first example is among the pairs that the engine has `seen`
+    calibration: float = 1.0  # what `calibrate` gave for this memory
+    prefix: str = ""  # with which the translation has to start
 
 
 class Output(NamedTuple):
     text: str
     finished: bool = True  # false if the search ran into its length limit
-    warnings: Sequence[str] = ()  # what the engine itself has to warn of
+    warnings: Sequence[str] = ()
 
 
-Answers = list[list[Output]]
-Teams = Callable[[list[Request]], Future[Answers]]  # starts to translate, and returns at once
+class Engine(ABC):
+    """Threads share it. Only `generate` is needed; its capabilities say what else it has."""
 
-
-class Engine(Protocol):
     name: str
+    capabilities = Capabilities()
+    seen: Fingerprints = NONE_SEEN  # the pairs that it was trained on, as far as Sartor knows
+
+    @abstractmethod
+    def generate(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        """An operation, from each `Request` to its outputs: the best first, at most a beam's."""
 
     @property
     def fingerprint(self) -> str:
         """Changes whenever its answer to a request could."""
+        return self.name
 
-    @property
-    def seen(self) -> Fingerprints:
-        """The pairs that it was trained on, as far as Sartor knows."""
+    def call(self, operation: Operation, argument: Request | Pair) -> Call:
+        """Tells the scheduler how large one row of an operation is, and where it may run."""
+        if isinstance(argument, Pair):
+            return Call(operation, argument, len(argument.target))
+        learnt = sum(len(example.target) for example in argument.examples)
+        return Call(operation, argument, len(argument.text) * argument.beam + learnt)
 
-    @property
-    def teams(self) -> Teams | None:
-        """Where it is faster to translate `TEAMS` batches at once than each in turn."""
-
-    def translate(self, requests: Sequence[Request]) -> Answers:
-        """Outputs for each request, the best first; one, unless its `beam` is wider."""
-
-    def align(self, pairs: Sequence[Pair]) -> list[Links]:
-        """Which parts of each translation stem from which parts of its source."""
+    def following(self, memory: Memory) -> "Engine":
+        """One that is made of pairs gives another, which also draws on those of this memory."""
+        return self
 
     def unreadable(self, text: str) -> list[Span]:
-        """The parts of a source that would not survive the engine's vocabulary."""
+        """The parts of a source that would not survive its vocabulary."""
+        return []
 
-    def calibrate(self, sample: "Sample") -> float:
-        """The share of the usual step that does no harm on the sample."""
+    def align(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        """An operation, from each `Pair` to its `Links`."""
+        raise NotImplementedError
 
-
-@runtime_checkable
-class Learner(Protocol):
-    """An engine that is made of a memory's pairs."""
-
-    def following(self, memory: Memory) -> Engine:
-        """Another, which also draws on whatever that memory holds at the time."""
-
-
-@runtime_checkable
-class Judge(Engine, Protocol):
-    """An engine that can measure texts with its general model."""
-
-    @property
-    def is_fine_tuned(self) -> bool:
-        """Whether it is a pretrained model that has also been trained on a memory."""
+    def calibrate(self, sample: Sequence[tuple[Request, str]]) -> float:
+        """The share of its usual adaptation that does no harm to these references."""
+        raise NotImplementedError
 
     def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:
         """A row of length 1 a text: the mean of its encoder states, or else of its embeddings."""
+        raise NotImplementedError
 
-    def log_likelihoods(self, pairs: Sequence[Pair]) -> list[float]: ...
-
-
-Sample = Sequence[tuple[Request, str]]  # requests, each with its reference
+    def log_likelihoods(self, pairs: Sequence[Pair]) -> list[float]:
+        raise NotImplementedError

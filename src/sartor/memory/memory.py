@@ -3,9 +3,10 @@
 import copy
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
@@ -88,6 +89,13 @@ class Memory:
             raise SartorError(f"{path}: not a store; name one first, such as client.sartor")
         Store(path).database.close()
         return Memory(path, **options)
+
+    def opener(self) -> Callable[[], "Memory"]:
+        """Opens the same files again, and can be pickled. Pairs that are in no file cannot."""
+        if self._held_out or (len(self._stores) > len(self._sources) and len(self)):
+            raise SartorError("only a memory whose pairs are in files can be pickled")
+        paths = [path.absolute() for path in self.paths]
+        return partial(Memory, *paths, origins=self._origins or (), **vars(self._options))
 
     def close(self) -> None:
         for store in self._stores:

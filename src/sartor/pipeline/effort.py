@@ -2,12 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from sartor.engines.protocol import Depth, Hypothesis
+from sartor.engines.protocol import Depth, Request
 from sartor.errors import SartorError
-from sartor.memory.examples import EXAMPLES, MIN_COVERAGE, Example
+from sartor.memory.examples import EXAMPLES, MIN_COVERAGE
 from sartor.text.words import words
 
 MIN_SIMILARITY = 0.4  # of the best match, for a hypothesis to stand by itself
@@ -16,8 +15,8 @@ MIN_SIMILARITY = 0.4  # of the best match, for a hypothesis to stand by itself
 class Effort(NamedTuple):
     examples: int  # at most
     min_coverage: float  # a further example must add this share of the sentence's phrases
-    sure_posterior: float  # a hypothesis that is as likely among its rivals needs no neural model
-    depth: Depth = Depth.DECODER
+    sure_posterior: float  # a hypothesis that is as likely needs no neural model
+    depth: Depth = Depth.NORMAL
     beam: int = 1  # at least
     takes_votes: bool = False  # among several models that are tuned in different ways
 
@@ -29,35 +28,29 @@ class Effort(NamedTuple):
 
     def for_fine_tuned(self) -> "Effort":
         """Such a model beats even a sure hypothesis, and its user has chosen quality over time."""
-        if self.depth < Depth.DECODER:
+        if self.depth < Depth.NORMAL:
             return self
         return self._replace(sure_posterior=math.inf, beam=4)
 
-    def sure_hypothesis(
-        self, text: str, examples: Sequence[Example], hypotheses: Sequence[Hypothesis]
-    ) -> str | None:
-        """The best hypothesis, if tuning would be unlikely to improve on it.
+    def sure_hypothesis(self, request: Request) -> str | None:
+        """The grammar's best, if tuning would be unlikely to improve on it.
 
-        It may lack no more of the best example's words than `text` does. Otherwise older pairs
+        It may lack no more of the best example's words than the source does. Otherwise older pairs
         could outvote a correction.
         """
-        if not (examples and hypotheses):
+        if not (request.examples and request.hypotheses):
             return None
-        (source, target, similarity, _), ((hypothesis, *gaps), posterior) = (
-            examples[0],
-            hypotheses[0],
-        )
+        (text, *gaps), posterior = request.hypotheses[0]
+        source, target, similarity, _ = request.examples[0]
         is_sure = not gaps and posterior >= self.sure_posterior and similarity >= MIN_SIMILARITY
         return (
-            hypothesis
-            if is_sure and _lacking(target, hypothesis) <= _lacking(source, text)
-            else None
+            text if is_sure and _lacking(target, text) <= _lacking(source, request.text) else None
         )
 
 
 NORMAL = Effort(EXAMPLES, MIN_COVERAGE, sure_posterior=0.7)
 EFFORTS = {
-    "fast": NORMAL._replace(examples=1, sure_posterior=0, depth=Depth.UPPER_DECODER),
+    "fast": NORMAL._replace(examples=1, sure_posterior=0, depth=Depth.SHALLOW),
     "normal": NORMAL,
     "best": NORMAL._replace(examples=12, min_coverage=0.07, takes_votes=True),
 }

@@ -8,8 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from sartor.cache import digest
 from sartor.formats.output import explain_write_errors
-from sartor.pipeline.attempts import Result
+from sartor.pipeline.calibration import calibration_of
+from sartor.pipeline.route import Route
+from sartor.pipeline.values import Task, Translation
 
 MAX_RESULTS = 200_000  # in memory at a time
 
@@ -19,26 +22,37 @@ class ResultCache:
 
     def __init__(self, stream: BinaryIO | None = None, limit: int = MAX_RESULTS) -> None:
         self._stream = stream
-        self._results: OrderedDict[str, Result] = OrderedDict()
+        self._results: OrderedDict[str, Translation] = OrderedDict()
         if stream:
             stream.seek(0)
             for line in stream:
                 with suppress(ValueError, TypeError):  # the line that an interruption cut short
-                    key, *result = json.loads(line)
-                    self._results[key] = Result(*result)
+                    key, text, origin, warnings = json.loads(line)
+                    self._results[key] = Translation("", text, origin, warnings)
             stream.write(b"\n")
         self._limit = len(self._results) + limit
 
-    def get(self, key: str) -> Result | None:
+    def get(self, key: str) -> Translation | None:
         return self._results.get(key)
 
-    def record(self, key: str, result: Result) -> None:
+    def put(self, key: str, result: Translation) -> Translation:
         self._results[key] = result
         if len(self._results) > self._limit:
             self._results.popitem(last=False)
         if self._stream:
-            self._stream.write(f"{json.dumps([key, *result])}\n".encode())
+            line = json.dumps([key, result.translation, result.origin, result.warnings])
+            self._stream.write(f"{line}\n".encode())
             self._stream.flush()
+        return result
+
+
+def key_of(task: Task, route: Route) -> str:
+    """Equal for tasks that must come out the same."""
+    pairs = [(match.source, match.target, match.similarity) for match in task.matches]
+    calibration = calibration_of(route) if task.matches or task.terms else None
+    settings = route.languages, route.configuration.beam, route.effort, calibration
+    style = sorted(map(repr, route.style.typography().items()))
+    return digest([route.engine.fingerprint, settings, style, task._replace(matches=()), pairs])
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sartor.engines.hiero.phrases import Finding
-from sartor.engines.protocol import Judge
+from sartor.engines.protocol import Engine
 from sartor.text.inline.masking import Pair, mask_pair
 
 RIVALS = 6  # of a phrase's pairs, so many of the shortest are scored: the likeliest is short
@@ -15,8 +15,8 @@ MIN_SHARE = 0.06  # a further pair must add this share of all that the findings 
 class Likeliest:
     """Algorithm 1 of Li, Zhang and Zong: for each phrase, the model's likeliest pair."""
 
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+    def __init__(self, scorer: Engine) -> None:
+        self._scorer = scorer
         self._scores: dict[Pair, float] = {}
 
     def pairs_for(self, findings: Sequence[Finding]) -> list[Pair]:
@@ -29,7 +29,7 @@ class Likeliest:
             p for own in rivals if len(own) > 1 for p in own if p not in self._scores
         )
         masked = [mask_pair(pair) or pair for pair in new]
-        self._scores.update(zip(new, self._judge.log_likelihoods(masked), strict=True))
+        self._scores.update(zip(new, self._scorer.log_likelihoods(masked), strict=True))
         best = (max(own, key=lambda pair: self._scores.get(pair, 0)) for own in rivals)
         return list(dict.fromkeys(best))
 

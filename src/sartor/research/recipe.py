@@ -26,7 +26,7 @@ class Recipe:
     far_pairs: int | None = None
     coverage: str = "none"  # how a far sentence finds its pairs, if not by similarity
     phrase_table: str | PathLike[str] | None = None  # for `phrases`; default: the memory's own
-    grammar: bool = True  # whether the default recipe leans on the grammar's drafts
+    grammar: bool = True  # whether the default recipe leans on the grammar's hypotheses
 
     def __post_init__(self) -> None:
         for what, choices in (
@@ -46,12 +46,16 @@ class Recipe:
             raise SartorError("a phrase table is for the coverage `phrases`")
 
     @property
-    def is_dense(self) -> bool:
+    def is_default(self) -> bool:
+        return self == Recipe()
+
+    @property
+    def tunes_all_weights(self) -> bool:
         return self.name == "paper"
 
     @property
     def uses_grammar(self) -> bool:
-        return self.grammar and not self.is_dense
+        return self.grammar and not self.tunes_all_weights
 
     def count(self, *, is_near: bool) -> int | None:
         given = self.near_pairs if is_near else self.far_pairs

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sartor.cache import digest
-from sartor.engines.protocol import Judge
 from sartor.errors import SartorError
 from sartor.evaluation.evaluate import BANDS, Progress, band_of, best_match, fair_pairs
 from sartor.evaluation.scores import Scorer
@@ -53,7 +52,7 @@ class Study:
         progress: Progress,
     ) -> None:
         engine, memory = translator.engine, translator.memory
-        if not isinstance(engine, Judge):
+        if not engine.capabilities.scores:
             raise SartorError(f"{engine.name}: the study needs a neural model")
         self._translator, self._progress = translator, progress
         self._test: list[Pair] = []
@@ -67,10 +66,9 @@ class Study:
                 self._test.append(pair)
         if not self._test:
             raise SartorError("the memory has every test sentence already")
+        given = translator.configuration
         data = (fingerprints_of(each).tobytes() for each in (self._test, memory.snapshot().pairs()))
-        self._runs = Runs(
-            folder, digest([*data, engine.fingerprint, translator.beam, translator.effort])
-        )
+        self._runs = Runs(folder, digest([*data, engine.fingerprint, given.beam, given.effort]))
         self._scorer = Scorer(translator.languages[1])
 
     def carry_out(self, counts: Sequence[int] = COUNTS) -> Findings:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sartor.engines.protocol import Judge, Vectors
+from sartor.engines.protocol import Engine, Vectors
 from sartor.errors import SartorError
 from sartor.formats.output import write_atomically
 from sartor.memory.matches import ALMOST, Match, as_match
@@ -27,9 +27,9 @@ WORTH_SAVING = 100  # new vectors
 class VectorIndex:
     """Each source is embedded once. The vectors are cached with the memory, for that model."""
 
-    def __init__(self, memory: Memory, judge: Judge, measure: str) -> None:
-        self._memory, self._judge, self._in_context = memory, judge, measure == "encoder"
-        self._name = f"{measure}-{judge.fingerprint}.npz"
+    def __init__(self, memory: Memory, scorer: Engine, measure: str) -> None:
+        self._memory, self._scorer, self._in_context = memory, scorer, measure == "encoder"
+        self._name = f"{measure}-{scorer.fingerprint}.npz"
         self._snapshot: Snapshot | None = None
         self._matches: list[Match] = []
         self._keys, self._vectors = NONE_SEEN, np.empty((0, 0), np.float32)
@@ -82,5 +82,5 @@ class VectorIndex:
     def _embed(self, texts: Sequence[str]) -> Vectors:
         """Rounded as the cache has them."""
         masked = [mask(Sentence.whole(text).trimmed()[1]).text for text in texts]
-        vectors = self._judge.embed(masked, in_context=self._in_context)
+        vectors = self._scorer.embed(masked, in_context=self._in_context)
         return vectors.astype(np.float16).astype(np.float32)

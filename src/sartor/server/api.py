@@ -9,11 +9,11 @@ from sartor.errors import SartorError
 from sartor.memory.criteria import refuse_blank
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
+from sartor.pipeline.values import Segment
 from sartor.server.context import TheService
 from sartor.server.schemas import ComparedMatch, LanguagePair, Stretch, Text, Translated, compare
 from sartor.text.inline.exact import placeholder_issues
 from sartor.text.limits import refuse_unfit
-from sartor.translator import Segment
 
 router = APIRouter(prefix="/api")
 

@@ -20,8 +20,8 @@ from sartor.formats.lock import Entry, recording
 from sartor.memory.memory import Memory
 from sartor.server.context import TheService
 from sartor.server.guard import UPLOADS
+from sartor.server.languages import Languages
 from sartor.server.schemas import LanguagePair, Text
-from sartor.server.service import Languages
 from sartor.text import segmentation
 from sartor.text.inline.codes import Kind, blank_codes, find_codes
 from sartor.text.inline.syntaxes import select

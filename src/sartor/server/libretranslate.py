@@ -9,12 +9,11 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import ImmutableMultiDict
 
 from sartor.errors import SartorError
-from sartor.pipeline.plan import Translation
+from sartor.pipeline.values import Segment, Translation
 from sartor.server.context import TheService, parsed, refuse_without_key
 from sartor.server.service import Service
 from sartor.text.identification import rank_languages
 from sartor.text.languages import Language
-from sartor.translator import Segment
 
 router = APIRouter(include_in_schema=False)
 

@@ -13,12 +13,12 @@ from pydantic import BaseModel
 from rapidfuzz.distance import Indel
 
 from sartor.errors import SartorError
+from sartor.pipeline.values import Segment
 from sartor.server.context import TheService, parsed, refuse_without_key
 from sartor.server.languages import Languages
 from sartor.server.refusals import RefusalError
 from sartor.server.service import Service
 from sartor.text.words import word_spans, words
-from sartor.translator import Segment
 
 router = APIRouter(prefix="/mtrestservice", include_in_schema=False)
 

@@ -5,9 +5,8 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from sartor.memory.matches import Match
-from sartor.pipeline.plan import Origin, Translation
+from sartor.pipeline.values import Origin, Segment, Translation
 from sartor.text.differences import differences
-from sartor.translator import Segment
 
 
 class Refusal(BaseModel):

@@ -1,54 +1,35 @@
-"""What every protocol asks for: translations and changes to the memory, by language pair."""
+"""What every protocol asks for: translations and changes to the memory, by language pair.
+
+Each request has a thread, in which it uses the library as any program would.
+"""
 
 import asyncio
-import logging
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial
 from typing import TypeVar
 
 from sartor.errors import SartorError
 from sartor.memory.database import is_store
 from sartor.memory.following import FileFollower
 from sartor.memory.memory import Memory
-from sartor.pipeline.plan import Plan, Translation
 from sartor.pipeline.result_cache import ResultCache
+from sartor.pipeline.values import Segment, Translation
+from sartor.runtime.jobs import Job, Priority
 from sartor.server.guard import log_failure
-from sartor.server.languages import served_pair
-from sartor.server.worker import MAX_AHEAD, Worker
-from sartor.text.languages import Language
+from sartor.server.languages import Languages, served_pair
+from sartor.server.refusals import MAX_CHARACTERS, MAX_SEGMENTS, QUEUE, RefusalError
 from sartor.text.limits import refuse_unfit
-from sartor.translator import Segment, Translator
+from sartor.translator import Translator
 
-log = logging.getLogger(__name__)
-
-Languages = tuple[Language, Language]
 Result = TypeVar("Result")
 
-
-@dataclass(eq=False)
-class Pairing:
-    """One language pair. Its methods are for the worker's thread."""
-
-    translator: Translator
-    cache: ResultCache = field(default_factory=lambda: ResultCache(limit=MAX_AHEAD))
-
-    def begin(self, segments: list[Segment]) -> list[Plan]:
-        return self.translator.begin(segments, self.cache)
-
-    def begin_unadapted(self, segments: list[Segment]) -> list[Plan]:
-        return self._general.begin(segments, self.cache)
-
-    def forget(self) -> None:
-        """Drops all that may hold erased words. Sentences under way keep the old cache."""
-        self.cache = ResultCache(limit=MAX_AHEAD)
-        vars(self).pop("_general", None)
-
-    @cached_property
-    def _general(self) -> Translator:
-        return self.translator.with_memory(None)
+MAX_REQUESTS = 256  # under way
+MAX_RESULTS = 5_000  # that are cached, and so the most segments that are worth translating ahead
+AHEAD_AT_ONCE = 16  # segments
 
 
 class Service:
@@ -60,28 +41,37 @@ class Service:
         open_translator: Callable[[Languages], Translator],
         named: Sequence[Languages] = (),
     ) -> None:
-        self.memory, self._open_translator, self._named = memory, open_translator, list(named)
+        self.memory, self._open_translator = memory, open_translator
         self.can_learn = bool(memory.paths) and is_store(memory.paths[0])
-        self.language_pairs: list[Languages] = []
-        self._pairings: dict[Languages, Pairing] = {}
-        self._erasures = memory.erasures
+        self._named, self.language_pairs = named, list(named)
         self._list_pairs()
         if not self.language_pairs:
             raise SartorError("give --from and --to; the memory has no pairs")
-        self._worker, self._is_closed = Worker(), threading.Event()
-        self._follower = threading.Thread(target=self._follow, args=[FileFollower(memory)])
-        self._follower.daemon = True
+        self._translators: dict[Languages, Translator] = {}
+        self._erasures, self._cache = memory.erasures, ResultCache(limit=MAX_RESULTS)
+        self._threads, self._requests = ThreadPoolExecutor(MAX_REQUESTS), 0
+        self._jobs: dict[Job, Sequence[Segment]] = {}
+        self._ahead: deque[tuple[Languages, list[Segment]]] = deque(
+            maxlen=MAX_RESULTS // AHEAD_AT_ONCE
+        )
+        self._background, self._background_job = ThreadPoolExecutor(1), Job(Priority.BACKGROUND)
+        self._is_closed = threading.Event()
+        self._follower = threading.Thread(
+            target=self._follow, args=[FileFollower(memory)], daemon=True
+        )
         self._follower.start()
 
     def close(self) -> None:
         self._is_closed.set()
+        for job in (self._background_job, *self._jobs):
+            job.cancel()
         self._follower.join()
-        self._worker.close()
+        for threads in (self._background, self._threads):
+            threads.shutdown(cancel_futures=True)
 
     def warm_up(self) -> None:
         """Loads the first pair's model, and starts on its grammar."""
-        translator = self._pairing(self.language_pairs[0]).translator
-        self._worker.call(translator.prepare).result()
+        self._translator(self.language_pairs[0]).prepare()
 
     def languages(self, source: str, target: str, *, any_variant: bool = False) -> Languages:
         pairs, named = self.language_pairs, self._named
@@ -90,25 +80,30 @@ class Service:
     async def translate(
         self, languages: Languages, segments: Sequence[Segment], *, adapt: bool = True
     ) -> list[Translation]:
+        """The work is cancelled with the task that awaits it."""
         for segment in segments:
             refuse_unfit(segment.text + segment.context)
-        pairing = self._pairing(languages)
-        if not adapt:  # that translator has no memory in which to see an erasure
-            await self.read(languages, lambda _: self._forget_erased())
-        lane = pairing.begin if adapt else pairing.begin_unadapted
-        results = self._worker.translate(lane, segments)
+        if _is_over(segments, 1):
+            limits = f"{MAX_SEGMENTS:,} segments and {MAX_CHARACTERS:,} characters"
+            raise RefusalError(413, f"a request may have up to {limits}")
+        if _is_over([each for own in (*self._jobs.values(), segments) for each in own], QUEUE):
+            raise RefusalError(429, "too much text is waiting; try again soon")
+        self._jobs[job := Job(Priority.of(len(segments)))] = segments
         try:
-            return [await asyncio.wrap_future(result) for result in results]
+            return await self._in_thread(partial(self._translate, languages, segments, job, adapt))
         finally:
-            for result in results:
-                result.cancel()
+            job.cancel()
+            del self._jobs[job]
 
     def translate_ahead(self, languages: Languages, segments: Sequence[Segment]) -> None:
-        self._worker.translate_ahead(self._pairing(languages).begin, segments)
+        """While nothing more urgent waits. The latest call comes first."""
+        fitting = [each for each in segments[:MAX_RESULTS] if len(each.text) <= MAX_CHARACTERS]
+        for start in reversed(range(0, len(fitting), AHEAD_AT_ONCE)):
+            self._ahead.appendleft((languages, fitting[start : start + AHEAD_AT_ONCE]))
+        self._background.submit(self._work_ahead)
 
     async def read(self, languages: Languages, work: Callable[[Memory], Result]) -> Result:
-        memory = self._pairing(languages).translator.memory
-        return await asyncio.wrap_future(self._worker.call(lambda: work(memory)))
+        return await self._in_thread(lambda: work(self._translator(languages).memory))
 
     async def change(self, languages: Languages, work: Callable[[Memory], Result]) -> Result:
         """The change is on disk when this returns."""
@@ -126,30 +121,55 @@ class Service:
 
         return await self.read(languages, change)
 
+    async def _in_thread(self, work: Callable[[], Result]) -> Result:
+        if self._requests >= MAX_REQUESTS:
+            raise RefusalError(429, "too many requests are waiting; try again soon")
+        self._requests += 1
+        try:
+            return await asyncio.wrap_future(self._threads.submit(work))
+        finally:
+            self._requests -= 1
+
+    def _translate(
+        self, languages: Languages, segments: Sequence[Segment], job: Job, adapt: bool = True
+    ) -> list[Translation]:
+        translator = self._translator(languages)
+        translator = translator if adapt else translator.with_memory(None)
+        self._forget_erased()
+        return list(translator.translate_all(segments, self._cache if adapt else None, job))
+
+    def _work_ahead(self) -> None:
+        while self._ahead and not self._is_closed.is_set():
+            with suppress(SartorError, CancelledError):  # a client is told when it asks again
+                self._translate(*self._ahead.popleft(), self._background_job)
+
     def _forget_erased(self) -> None:
+        """Sentences that are under way keep the old cache, which goes with them."""
         if (erasures := self.memory.erasures) != self._erasures:
-            self._erasures = erasures
-            for pairing in list(self._pairings.values()):
-                pairing.forget()
+            self._cache, self._erasures = ResultCache(limit=MAX_RESULTS), erasures
             self.memory.tidy_cache()
 
-    def _pairing(self, languages: Languages) -> Pairing:
-        if languages not in self._pairings:
-            self._pairings[languages] = Pairing(self._open_translator(languages))
-        return self._pairings[languages]
+    def _translator(self, languages: Languages) -> Translator:
+        known = self._translators
+        return known.get(languages) or known.setdefault(languages, self._open_translator(languages))
 
     def _list_pairs(self) -> None:
-        pairs = [*self._named, *self.language_pairs, *self.memory.language_pairs()]
+        pairs = [*self.language_pairs, *self.memory.language_pairs()]
         self.language_pairs = list(dict.fromkeys(pairs))
 
     def _follow(self, files: FileFollower) -> None:
         while not self._is_closed.wait(files.pause):
             try:
                 for change in files.changes():
-                    self._worker.call(change).result()
+                    change()
                 with suppress(SartorError):  # the store is gone, which each request is told
                     self._list_pairs()
-                    if self.memory.erasures != self._erasures:
-                        self._worker.call(self._forget_erased).result()
+                    self._forget_erased()
             except Exception as error:
                 log_failure(error)
+
+
+def _is_over(segments: Sequence[Segment], requests: int) -> bool:
+    """Whether they are more than so many requests may have."""
+    characters = sum(len(each.text) + len(each.context) for each in segments)
+    return len(segments) > requests * MAX_SEGMENTS or characters > requests * MAX_CHARACTERS

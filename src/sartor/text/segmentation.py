@@ -40,6 +40,10 @@ class Sentence(NamedTuple):
         """With its escapes read, and a space for each other code."""
         return replace_codes(self.text, ((code, code.character or " ") for code in self.codes))
 
+    @property
+    def has_words(self) -> bool:
+        return bool(regex.search(r"\p{L}", self.prose))
+
     def with_text_of(self, replacements: Mapping[Code, str], *, as_prose: bool) -> "Sentence":
         """With other text in place of some codes."""
         codes, shift = [], 0

@@ -88,14 +88,14 @@ def test_numbers_keep_their_value(source, written, languages, expected):
     ],
 )
 def test_issues(source, translation, issue):
-    issues = Checker(mask(Sentence.whole(source)), EXAMPLES, (EN, DE)).check(translation).issues
+    issues = Checker(mask(Sentence.whole(source)), EXAMPLES, (EN, DE)).check(translation)
     assert [issue in found.message for found in issues] == ([True] if issue else [])
 
 
 def test_what_the_source_left_unmasked_is_no_invented_code():
     checker = Checker(mask(Sentence("The set {a} is small", [])), [], (EN, DE))
-    assert not checker.check("Die Menge {a} ist klein").issues
-    assert "invented" in str(checker.check("Die Menge {b} ist klein").issues)
+    assert not checker.check("Die Menge {a} ist klein")
+    assert "invented" in str(checker.check("Die Menge {b} ist klein"))
 
 
 @pytest.mark.parametrize(
@@ -118,6 +118,6 @@ def test_a_negation_of_two_words_counts_once(languages, source, translation, is_
 def test_a_word_that_translates_no_negation_does_not_pass_for_one():
     source, example = "must not be the owner", Pair("must be the owner", "nur für den Eigentümer")
     checker = Checker(mask(Sentence.whole(source)), [example], (EN, DE))
-    assert "negation may be lost" in str(checker.check("nur für einen Besitzer").issues)
-    assert not checker.check("für den Eigentümer verboten").issues
+    assert "negation may be lost" in str(checker.check("nur für einen Besitzer"))
+    assert not checker.check("für den Eigentümer verboten")
     assert not has_as_many_negations(Pair("a is not, b is", "a ist nicht, b nicht"), (EN, DE))

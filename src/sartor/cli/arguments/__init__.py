@@ -99,12 +99,6 @@ def _serve(parser: Parser) -> None:
     parser.add_argument(
         "--api-key", metavar="KEY", help="that clients must send; default: $SARTOR_API_KEY"
     )
-    parser.add_argument(
-        "--no-helpers",
-        dest="helpers",
-        action="store_false",
-        help="start no further processes: less memory, and slower under load",
-    )
     parser.set_defaults(adapt=True)
     memory_options(parser, required=True)
     model_options(parser, several=True)

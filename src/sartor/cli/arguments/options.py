@@ -146,6 +146,12 @@ def model_options(parser: Parser, *, several: bool = False) -> None:
     parser.add_argument(
         "--beam", type=positive, default=1, metavar="N", help="beam width (default: 1, greedy)"
     )
+    parser.add_argument(
+        "--workers",
+        type=natural,
+        metavar="N",
+        help="processes that translate; with 1, this one does (default: by cores and memory)",
+    )
     hardware_options(parser)
 
 

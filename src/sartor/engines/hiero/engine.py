@@ -1,28 +1,29 @@
 """The model behind the pipeline's `Engine` interface."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
 
 from sartor.cache import digest
+from sartor.engines.calls import Rows, at_once
 from sartor.engines.hiero import storage
 from sartor.engines.hiero.alignment.aligner import links_by_pair
 from sartor.engines.hiero.following import Follower, is_made_from
-from sartor.engines.hiero.kernels import in_threads
+from sartor.engines.hiero.kernels import in_threads, share_of_cores
 from sartor.engines.hiero.learning import Tokenised
 from sartor.engines.hiero.model import Model
 from sartor.engines.hiero.tokens import find_reserved, spans_of, tokenise
 from sartor.engines.hiero.vocabulary import Vocabulary
 from sartor.engines.model_folder import Manifest
-from sartor.engines.protocol import Answers, Output, Request, Sample
+from sartor.engines.protocol import Capabilities, Engine, Output, Request
 from sartor.errors import SartorError
 from sartor.memory.memory import Memory
-from sartor.memory.splitting import Fingerprints
 from sartor.text.inline.masking import Pair
 from sartor.text.inline.projection import Link, Links
 from sartor.text.languages import Language
@@ -34,15 +35,15 @@ log = logging.getLogger(__name__)
 ALTERNATIVES = 5  # for each unit of a beam over 1; translations here differ by single words
 
 
-def load_engine(folder: Path, manifest: Manifest, memory: Memory) -> "HieroEngine":
+def load_hiero(folder: Path, manifest: Manifest, memory: Memory) -> "HieroEngine":
     model = storage.load(folder, manifest)
     return HieroEngine(
         str(folder), model, storage.fingerprint(folder, manifest), manifest.languages, memory
     )
 
 
-@dataclass
-class HieroEngine:
+@dataclass(eq=False)
+class HieroEngine(Engine):
     """It has no use for a request's examples: it draws on all the pairs for every sentence.
 
     If it was made from `memory`, it never draws on a pair that this has lost or may not see.
@@ -55,31 +56,27 @@ class HieroEngine:
     memory: Memory
     learns: bool = False  # also the pairs of `memory` that it was not trained on
     is_own: bool = False  # known to be made from `memory`
-    _fingerprinted: tuple[object, str] = field(default=(None, ""), init=False)  # for that revision
+
+    def __post_init__(self) -> None:
+        self.capabilities, self.seen = Capabilities(aligns=True), self.trained.seen
+        self._updating = threading.Lock()
+        self._latest: tuple[object, Model, str] | None = None  # for that revision of the memory
 
     def following(self, memory: Memory) -> "HieroEngine":
         # A memory with no files says nothing of what is withheld, so that stays as it is.
-        trained = self.trained if memory.paths else self.current()
+        trained = self.trained if memory.paths else self._current()[0]
         return replace(self, trained=trained, memory=memory, learns=True)
 
     @property
     def fingerprint(self) -> str:
         """The same in a later run, if the folder and the pairs are."""
-        if (revision := self.memory.revision) != self._fingerprinted[0]:
-            pairs = blake2b(self.current().fingerprints.tobytes()).digest()
-            self._fingerprinted = revision, digest([self.trained_fingerprint, pairs])
-        return self._fingerprinted[1]
+        return self._current()[1]
 
-    @property
-    def seen(self) -> Fingerprints:
-        return self.trained.seen
+    def generate(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        return at_once(waiting, partial(self._translate, share))
 
-    @property
-    def teams(self) -> None:
-        """`translate` reads the memory, and uses all cores by itself."""
-
-    def translate(self, requests: Sequence[Request]) -> Answers:
-        model = self.current()
+    def _translate(self, share: float, requests: Sequence[Request]) -> Iterator[list[Output]]:
+        model, _ = self._current()
 
         def translate(request: Request) -> list[Output]:
             reading = model.reader.read(request.text)
@@ -93,11 +90,12 @@ class HieroEngine:
                 for text, dropped, _ in model.translate(reading, count)
             ]
 
-        return list(in_threads(translate, requests, 1 if len(requests) == 1 else None))
+        return in_threads(translate, requests, share_of_cores(share, len(requests)))
 
-    def align(self, pairs: Sequence[Pair]) -> list[Links]:
-        if not pairs:
-            return []
+    def align(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        return at_once(waiting, self._links)
+
+    def _links(self, pairs: Sequence[Pair]) -> list[Links]:
         vocabulary = Vocabulary()
         source, target = (
             Tokenised.of(side, vocabulary).folded for side in zip(*pairs, strict=True)
@@ -114,14 +112,16 @@ class HieroEngine:
     def unreadable(self, text: str) -> list[Span]:
         return find_reserved(text)
 
-    def calibrate(self, sample: Sample) -> float:
-        return 1.0  # it takes no steps
-
-    def current(self) -> Model:
-        """The trained model, as the memory is now."""
-        if not (self.learns or self._follower.forgets):
-            return self.trained
-        return self._follower.model_at(self.memory.snapshot())
+    def _current(self) -> tuple[Model, str]:
+        """The trained model as the memory is now, and its fingerprint."""
+        with self._updating:
+            revision, model = self.memory.revision, self.trained
+            if not self._latest or self._latest[0] != revision:
+                if self.learns or self._follower.forgets:
+                    model = self._follower.model_at(self.memory.snapshot())
+                pairs = blake2b(model.fingerprints.tobytes()).digest()
+                self._latest = revision, model, digest([self.trained_fingerprint, pairs])
+            return self._latest[1:]
 
     @cached_property
     def _follower(self) -> Follower:

@@ -4,7 +4,6 @@ A kernel allocates nothing: its caller hands it arrays to fill. That frees it fr
 reference counts, which otherwise cost more than the work wherever tuples of arrays are passed.
 """
 
-import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sartor.cache import cache_root
+from sartor.resources import usable_cores
 
 Array = NDArray[Any]
 Record = Any  # a row of a structured array, whose fields a kernel reads as attributes
@@ -29,6 +29,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 config: Any = numba.config
+_CORES = usable_cores()
 
 # numba will not let a variable hold both 32-bit and 64-bit numbers in a tuple.
 wide = cast(Callable[[int], int], np.int64)
@@ -71,7 +72,7 @@ def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Iterator[Result]:
     """Like `map`, on all cores unless `threads` says otherwise, and never far ahead."""
-    threads = threads or int(os.environ.get("OMP_NUM_THREADS") or _cores())
+    threads = threads or _CORES
     if threads == 1:
         yield from map(work, items)
         return
@@ -85,8 +86,8 @@ def in_threads(
             yield running.popleft().result()
 
 
-def _cores() -> int:
-    return int(config.NUMBA_DEFAULT_NUM_THREADS)
+def share_of_cores(share: float, items: int) -> int:
+    return max(1, min(items, int(share * _CORES)))
 
 
 def _compile(function: Function, **options: Any) -> Function:

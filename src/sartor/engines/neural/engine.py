@@ -1,94 +1,105 @@
 """The neural engine: takes text to tokens, tunes and searches in batches, and takes it back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from sartor.engines.calls import Call, Operation, Rows, at_once, take
+from sartor.engines.model_folder import read_seen
 from sartor.engines.neural import hub
 from sartor.engines.neural.adaptation.calibration import find_scale
 from sartor.engines.neural.adaptation.full_fine_tuning import tune_copy
-from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
+from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt_stepwise
 from sartor.engines.neural.decoding import alignment
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
-from sartor.engines.neural.decoding.search import Decoded, Query, search
+from sartor.engines.neural.decoding.search import (
+    Decoded,
+    Found,
+    GreedySearch,
+    Query,
+    beam_search,
+    search,
+)
+from sartor.engines.neural.hardware import use_cores
 from sartor.engines.neural.measures import log_likelihoods, mean_vectors
 from sartor.engines.neural.model import network
 from sartor.engines.neural.model.checkpoint import Checkpoint
-from sartor.engines.neural.model.lowrank import Update
 from sartor.engines.neural.model.network import Network
-from sartor.engines.neural.model.packing import batches
-from sartor.engines.neural.teams import team_threads
 from sartor.engines.neural.tokenization.unknown_tokens import fill_gaps
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
-from sartor.engines.protocol import Answers, Depth, Output, Request, Sample, Teams, Vectors
+from sartor.engines.protocol import Capabilities, Depth, Engine, Output, Request, Vectors
 from sartor.errors import SartorError
 from sartor.memory.examples import Example
-from sartor.memory.splitting import Fingerprints
 from sartor.text.casing import other_forms, with_forms
 from sartor.text.inline.masking import Pair
-from sartor.text.inline.projection import Links
 from sartor.text.languages import Language
 from sartor.text.words import Span
 
-TOKENS_IN_HAND = 8_000  # of the sources and examples of one batch; bounds its memory
+TORCH_BYTES = 500_000_000  # that a process takes before it holds any weights
+GPU_BATCHES = 5  # of a CPU's, in one of a GPU's
+REFILL = 1.0  # rows that must wait, for each that is still being decoded
 MAX_UNCASED = 12  # words of an example; with more, it is not worth finding their case
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
 FINE_TUNED_BIAS = 0.5  # of the usual weight, as it knows most of what the hypotheses could tell it
 
 
-@dataclass(eq=False)
-class _Row:
-    request: Request
-    source: list[int]
-    adaptation_set: AdaptationSet
+class Model(NamedTuple):
+    """What it takes to load an engine again, in another process."""
 
-    @property
-    def is_dense(self) -> bool:
-        return self.request.is_dense and bool(self.adaptation_set.examples)
-
-    @property
-    def size(self) -> int:
-        learnt = sum(len(pair.target) for pair in self.adaptation_set.examples)
-        return (2 * self.request.beam * len(self.source) + learnt) * (1 + self.request.depth)
-
-
-@dataclass
-class NeuralEngine:
     name: str
     folder: Path
-    network: Network
-    vocabulary: Vocabulary
-    target: Language
-    seen: Fingerprints
-    helpers: Teams | None = None  # in place of threads
+    fingerprint: str
+    languages: tuple[Language, Language]
+    device: str
+    precision: str
 
-    @cached_property
+
+class NeuralEngine(Engine):
+    def __init__(self, model: Model, network: Network, vocabulary: Vocabulary) -> None:
+        self.model, self.network, self.vocabulary = model, network, vocabulary
+        self.name, self.folder, self.seen = model.name, model.folder, read_seen(model.folder)
+        is_fine_tuned = len(self.seen) > 0 and network.architecture.family != "rnnsearch"
+        self.capabilities = Capabilities(True, True, True, True, is_fine_tuned)
+        # Tuning lowers only the tokens that compete in an example, so another may come out on top.
+        self._barred = vocabulary.control_tokens(len(network.output.weight))
+        weights = sum(file.stat().st_size for file in hub.weight_files(self.folder))
+        self._footprint = TORCH_BYTES + 2 * weights
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from sartor.engines.neural.loading import engine_of
+
+        return engine_of, (self.model,)
+
+    @property
     def fingerprint(self) -> str:
-        return hub.fingerprint(self.folder)
+        return self.model.fingerprint
 
-    @property
-    def is_fine_tuned(self) -> bool:
-        return len(self.seen) > 0 and self.network.architecture.family != "rnnsearch"
+    def call(self, operation: Operation, argument: Request | Pair) -> Call:
+        call = super().call(operation, argument)
+        if self.network.device.type != "cpu":
+            return call._replace(size=call.size // GPU_BATCHES, runs_alone=True)
+        if isinstance(argument, Request) and argument.depth is Depth.FULL:
+            return call._replace(runs_alone=True)  # each worker would hold copies of the model
+        return call._replace(footprint=self._footprint)
 
-    @property
-    def teams(self) -> Teams | None:
-        if self.network.device.type != "cpu" or not (threads := team_threads()):
-            return None
-        return self.helpers or (lambda requests: threads.submit(self.translate, requests))
+    def generate(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        use_cores(share)
+        requests: dict[int, Request] = {}
+        greedy = GreedySearch(self.network, self._barred)
+        while waiting or greedy:
+            # A few rows would be costly to adapt by themselves, so they wait for the rest to end.
+            if len(waiting) >= REFILL * len(greedy):
+                requests |= (new := take(waiting))
+                steps = self._start(new, greedy)
+            else:
+                steps = iter([greedy.step()])
+            for found in steps:
+                yield {n: self._outputs(own, requests.pop(n)) for n, own in found.items()}
 
-    def translate(self, requests: Sequence[Request]) -> Answers:
-        sources = [self._source(request.text) for request in requests]
-        rows = list(map(_Row, requests, sources, map(self._adaptation_set, requests)))
-        found = {row: self._search_densely(row) for row in rows if row.is_dense}
-        for beam in {request.beam for request in requests}:
-            alike = [row for row in rows if row.request.beam == beam and not row.is_dense]
-            for places in batches([row.size for row in alike], TOKENS_IN_HAND):
-                found |= self._search([alike[place] for place in places], beam)
-        return [
-            [Output(self._text(h.tokens, row.request), h.finished) for h in found[row]]
-            for row in rows
-        ]
+    def align(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        use_cores(share)
+        return at_once(waiting, partial(alignment.align, self.network, self.vocabulary))
 
     def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:
         room = self.network.architecture.max_positions
@@ -102,53 +113,45 @@ class NeuralEngine:
         cut = [network.Pair(source[:room], target[:room]) for source, target in encoded]
         return log_likelihoods(self.network, cut, len(self.vocabulary.target_prefix))
 
-    def align(self, pairs: Sequence[Pair]) -> list[Links]:
-        links: dict[int, Links] = {}
-        for batch in batches([len(pair.source) + len(pair.target) for pair in pairs], budget=4000):
-            found = alignment.align(
-                self.network, self.vocabulary, [pairs[index] for index in batch]
-            )
-            links.update(zip(batch, found, strict=True))
-        return [links[index] for index in range(len(pairs))]
-
     def unreadable(self, text: str) -> list[Span]:
         return self.vocabulary.unreadable(text)
 
-    def calibrate(self, sample: Sample) -> float:
-        adaptation_sets = [
-            self._adaptation_set(request._replace(step_scale=1.0)) for request, _ in sample
-        ]
+    def calibrate(self, sample: Sequence[tuple[Request, str]]) -> float:
+        sets = [self._adaptation_set(request) for request, _ in sample]
         answers = [self.vocabulary.encode_pair(request.text, answer) for request, answer in sample]
-        tuned = self.network.tuned_to(Depth.DECODER)
-        return find_scale(tuned, adaptation_sets, answers, len(self.vocabulary.target_prefix))
+        tuned = self.network.tuned_to(Depth.NORMAL)
+        return find_scale(tuned, sets, answers, len(self.vocabulary.target_prefix))
 
-    def _search(self, rows: list[_Row], beam: int) -> dict[_Row, list[Decoded]]:
-        updates: dict[_Row, Update] = {}
-        for depth in {row.request.depth for row in rows}:
-            alike = [row for row in rows if row.request.depth == depth]
+    def _start(self, requests: dict[int, Request], greedy: GreedySearch) -> Iterator[Found]:
+        """Adapts a model for each. Beams are searched here, and the rest join `greedy`."""
+        prefix_length = len(self.vocabulary.target_prefix)
+        sets = {number: self._adaptation_set(request) for number, request in requests.items()}
+        by_beam: dict[int, dict[int, Query]] = {}
+        for depth in sorted({request.depth for request in requests.values()}):
+            alike = {n: request for n, request in requests.items() if request.depth == depth}
+            queries = {n: self._query(request, sets[n]) for n, request in alike.items()}
+            if depth is Depth.FULL:
+                for number, request in alike.items():
+                    pairs, strength = sets[number].examples, request.strength
+                    own = tune_copy(self._checkpoint, self.network, pairs, prefix_length, strength)
+                    yield {number: search(own, [queries[number]], request.beam, self._barred)[0]}
+                continue
             tuned = self.network.tuned_to(depth)
-            found = adapt(
-                tuned, [row.adaptation_set for row in alike], len(self.vocabulary.target_prefix)
-            )
-            updates.update(zip(alike, found, strict=True))
-        queries = [replace(self._query(row), update=updates[row]) for row in rows]
-        return dict(zip(rows, search(self.network, queries, beam, self._barred), strict=True))
-
-    def _search_densely(self, row: _Row) -> list[Decoded]:
-        pairs, prefix_length = row.adaptation_set.examples, len(self.vocabulary.target_prefix)
-        own = tune_copy(self._checkpoint, self.network, pairs, prefix_length, row.request.strength)
-        return search(own, [self._query(row)], row.request.beam, self._barred)[0]
+            for updates in adapt_stepwise(tuned, [sets[n] for n in alike], prefix_length):
+                for query, update in zip(queries.values(), updates, strict=True):
+                    query.update = update
+                yield {}
+            for number, query in queries.items():
+                by_beam.setdefault(alike[number].beam, {})[number] = query
+        greedy.add(by_beam.pop(1, {}))
+        for width, queries in by_beam.items():
+            yield from beam_search(self.network, queries, width, self._barred)
 
     def _source(self, text: str) -> list[int]:
         tokens = self.vocabulary.encode_source(text)
         if len(tokens) > self.network.architecture.max_positions:
             raise SartorError(f"{self.name}: a sentence of {len(tokens)} tokens is too long for it")
         return tokens
-
-    @cached_property
-    def _barred(self) -> list[int]:
-        """Tuning lowers only an example's rival tokens, so a control token may come out on top."""
-        return self.vocabulary.control_tokens(len(self.network.output.weight))
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:
@@ -165,7 +168,7 @@ class NeuralEngine:
             pair for pair in pairs if max(map(len, pair)) <= self.network.architecture.max_positions
         ]
         similarity = max((example.similarity for example in examples), default=0.0)
-        scale = request.step_scale * (KNOWN_STEP if request.is_known else 1)
+        scale = request.calibration * (KNOWN_STEP if request.is_seen else 1)
         return AdaptationSet(fitting, scale * request.strength * similarity)
 
     def _cased(self, example: Example) -> str:
@@ -184,9 +187,9 @@ class NeuralEngine:
             best |= choice if score > scores[0] else {}
         return with_forms(example.target, best)
 
-    def _query(self, row: _Row) -> Query:
-        source, adaptation_set, request = row.source, row.adaptation_set, row.request
-        prefix = self.vocabulary.target_prefix
+    def _query(self, request: Request, adaptation_set: AdaptationSet) -> Query:
+        source, start = self._source(request.text), self.vocabulary.target_prefix
+        prefix = start + self.vocabulary.encode_target(request.prefix)
         room = self.network.architecture.max_positions - len(prefix)
         words = source[len(self.vocabulary.source_prefix) : -1]
         hypotheses = [
@@ -195,18 +198,21 @@ class NeuralEngine:
             if all(map(self.vocabulary.can_learn, hypothesis.pieces))
         ]
         likely = [list(piece) for pieces, _ in hypotheses[:1] for piece in pieces]
-        likely += (list(pair.target[len(prefix) : -1]) for pair in adaptation_set.examples)
+        likely += (list(pair.target[len(start) : -1]) for pair in adaptation_set.examples)
         if self.vocabulary.source is self.vocabulary.target:
             likely.append(words)  # names and codes are copied
         for pieces, _ in hypotheses:
             pieces[-1].append(self.vocabulary.end)
         bias = NgramBias(
-            hypotheses, request.strength * (FINE_TUNED_BIAS if self.is_fine_tuned else 1)
+            hypotheses,
+            request.strength * (FINE_TUNED_BIAS if self.capabilities.is_fine_tuned else 1),
         )
         return Query(source, prefix, min(room, 3 * len(words) + 12), guesses=likely, bias=bias)
 
-    def _text(self, tokens: list[int], request: Request) -> str:
+    def _outputs(self, found: list[Decoded], request: Request) -> list[Output]:
         known = [request.text, *(example.target for example in request.examples)]
         known += (piece for hypothesis in request.hypotheses[:1] for piece in hypothesis.pieces)
-        written = self.vocabulary.target.decode(tokens)
-        return fill_gaps(written, known, self.target, self.vocabulary.lacks)
+        vocabulary, target = self.vocabulary, self.model.languages[1]
+        given = vocabulary.encode_target(request.prefix)
+        texts = ((vocabulary.target.decode(given + tokens), ended) for tokens, ended in found)
+        return [Output(fill_gaps(t, known, target, vocabulary.lacks), ended) for t, ended in texts]

@@ -6,10 +6,12 @@ import warnings
 import torch
 
 from sartor.errors import SartorError
+from sartor.resources import usable_cores
 
 log = logging.getLogger(__name__)
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+_CORES = min(torch.get_num_threads(), usable_cores())  # torch knows which are hyperthreads
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -39,6 +41,12 @@ def choose_precision(name: str | None, device: torch.device) -> torch.dtype:
         has_them = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
         is_fast = has_them and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # it can be held back
     return torch.bfloat16 if is_fast else torch.float32
+
+
+def use_cores(share: float) -> None:
+    """For the calling thread alone, which has a count of its own once it has asked for it."""
+    if torch.get_num_threads() != (count := max(1, int(share * _CORES))):
+        torch.set_num_threads(count)
 
 
 def _gpu_fault() -> str | None:

@@ -1,31 +1,61 @@
 """From a model's name to an engine that is ready to translate."""
 
 import os
+import threading
+from collections import defaultdict
+from pathlib import Path
 
-from sartor.engines.model_folder import read_seen
+import torch
+
 from sartor.engines.neural import hub
 from sartor.engines.neural.defaults import find_any_model
-from sartor.engines.neural.engine import NeuralEngine
-from sartor.engines.neural.hardware import choose_device, choose_precision
+from sartor.engines.neural.engine import Model, NeuralEngine
+from sartor.engines.neural.hardware import PRECISIONS, choose_device, choose_precision
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.heads import weigh_heads
 from sartor.engines.neural.model.transformer import Transformer
 from sartor.engines.neural.tokenization.families import load_vocabulary
+from sartor.errors import SartorError
 from sartor.text.languages import Language
 
+_engines: dict[Model, NeuralEngine] = {}
+_loading: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 
-def load_engine(
+
+def load_neural(
     model: str | os.PathLike[str] | None,
     languages: tuple[Language, Language],
     device: str | None = None,
     precision: str | None = None,
 ) -> NeuralEngine:
     place = choose_device(device)
-    dtype = choose_precision(precision, place)
+    precision = str(choose_precision(precision, place)).removeprefix("torch.")
     name, folder = find_any_model(model, languages)
     with hub.explain_damage(name):
-        network = Checkpoint.read(folder).network(place, dtype)
-        vocabulary = load_vocabulary(folder, network.architecture, *languages)
-        if isinstance(network, Transformer):
-            network.head_weights = weigh_heads(network, vocabulary)
-        return NeuralEngine(name, folder, network, vocabulary, languages[1], read_seen(folder))
+        fingerprint = hub.fingerprint(folder)
+    return engine_of(Model(name, folder.resolve(), fingerprint, languages, place.type, precision))
+
+
+def engine_of(model: Model) -> NeuralEngine:
+    """A network is loaded once a process, for all of its languages, until its files change."""
+    with _loading[model.folder], hub.explain_damage(model.name):
+        if model not in _engines:
+            _engines[model] = _load(model)
+        return _engines[model]
+
+
+def _load(model: Model) -> NeuralEngine:
+    if hub.fingerprint(model.folder) != model.fingerprint:
+        raise SartorError(f"{model.name}: the model has changed since it was loaded")
+    network = None
+    for other, engine in list(_engines.items()):
+        if other._replace(name=model.name, languages=model.languages) == model:
+            network = engine.network
+        elif other.folder == model.folder and other.fingerprint != model.fingerprint:
+            del _engines[other]
+    is_new, place = network is None, (torch.device(model.device), PRECISIONS[model.precision])
+    network = network or Checkpoint.read(model.folder).network(*place)
+    vocabulary = load_vocabulary(model.folder, network.architecture, *model.languages)
+    if is_new and isinstance(network, Transformer):
+        network.head_weights = weigh_heads(network, vocabulary)
+    return NeuralEngine(model, network, vocabulary)

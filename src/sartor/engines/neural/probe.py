@@ -10,7 +10,7 @@ import torch
 from babel import Locale
 from rapidfuzz.fuzz import ratio
 
-from sartor.engines.neural.decoding.search import Query, greedy_search
+from sartor.engines.neural.decoding.search import Query, search
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.tokenization.families import load_vocabulary
 from sartor.errors import SartorError
@@ -43,7 +43,7 @@ def translates(folder: Path, source: Language, target: Language) -> bool:
         Query(vocabulary.encode_source(case.source), vocabulary.target_prefix, MAX_TOKENS)
         for case in cases
     ]
-    outputs = (vocabulary.target.decode(each.tokens) for each in greedy_search(network, queries))
+    outputs = (vocabulary.target.decode(each.tokens) for (each,) in search(network, queries, 1))
     right = sum(
         _likeness(output, case.target) > case.likeness
         for output, case in zip(outputs, cases, strict=True)

@@ -72,6 +72,16 @@ def project(tags: Sequence[Tag], source: str, translation: str, links: Links) ->
     return [*pieces, translation[done:]]
 
 
+def diagonal(source: str, translation: str) -> Links:
+    """For an engine that gives no alignment: each word stems from the one as far along."""
+    origins, words = word_spans(source), word_spans(translation)
+    return [
+        Link(origins[n * len(origins) // len(words)], span, 1.0)
+        for n, span in enumerate(words)
+        if origins
+    ]
+
+
 def _tree(tags: Sequence[Tag]) -> _Element:
     path = [_Element()]
     for tag in tags:

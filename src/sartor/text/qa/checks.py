@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import regex
 
-from sartor.text.casing import with_first_capital
 from sartor.text.inline.codes import Kind, find_codes
 from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair
 from sartor.text.languages import Language
@@ -15,7 +14,6 @@ from sartor.text.qa.negation import negation_issues
 from sartor.text.quotations import find_quotations
 from sartor.text.segmentation import count_sentences
 from sartor.text.terminology import Term
-from sartor.text.typography import Typography, with_dashes_of
 from sartor.text.words import UNKNOWN, size, words
 
 CRITICAL, MAJOR, MINOR = 100, 10, 1
@@ -35,15 +33,6 @@ class QaIssue(NamedTuple):
     severity: int
 
 
-class Checked(NamedTuple):
-    text: str  # with its numbers, first letter and typography put right
-    issues: list[QaIssue]
-
-    @property
-    def severity(self) -> int:
-        return sum(issue.severity for issue in self.issues)
-
-
 def missing_terms(terms: Sequence[Term], translation: str) -> list[QaIssue]:
     return [
         QaIssue(f"the glossary has “{term.targets[0]}” for “{term.source}”", MAJOR)
@@ -58,15 +47,12 @@ class Checker:
     examples: Sequence[Pair]  # what the model learnt from, and so may have leaked
     languages: tuple[Language, Language]
     terms: Sequence[Term] = ()
-    typography: Typography | None = None
 
     def check(
         self, translation: str, finished: bool = True, warnings: Sequence[str] = ()
-    ) -> Checked:
-        pair = Pair(self.source.text, with_dashes_of(self.source.text, translation))
-        translation = with_first_capital(pair, self.examples, self.languages[1])
-        translation = self.typography.restore(translation) if self.typography else translation
-        translation, missing, added = reconcile(self.source.text, translation, self.languages)
+    ) -> list[QaIssue]:
+        """`warnings` are the engine's own."""
+        _, missing, added = reconcile(self.source.text, translation, self.languages)
         issues = [*self._codes(translation), *self._leaks(translation), *self._shape(translation)]
         issues += (QaIssue(f"the number {number} is missing", MAJOR) for number in missing)
         issues += (
@@ -81,8 +67,7 @@ class Checker:
             issues.append(QaIssue("the translation does not come to an end", 3 * MAJOR))
         if UNKNOWN in translation and UNKNOWN not in self.source.text:
             issues.append(QaIssue("a character that the model cannot write is missing", MINOR))
-            translation = translation.replace(UNKNOWN, "")
-        return Checked(translation, issues)
+        return issues
 
     def _codes(self, translation: str) -> Iterator[QaIssue]:
         hidden = self.source.hidden

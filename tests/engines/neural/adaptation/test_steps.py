@@ -41,9 +41,9 @@ def tune_densely(model, adaptation_set, prefix_length, depth):
         for side in ("encoder.", "decoder.")
     )
     weights = {
-        Depth.UPPER_DECODER: decoder[len(decoder) // 2 :],
-        Depth.DECODER: decoder,
-        Depth.ENCODER: encoder + decoder,
+        Depth.SHALLOW: decoder[len(decoder) // 2 :],
+        Depth.NORMAL: decoder,
+        Depth.DEEP: encoder + decoder,
     }[depth]
     sizes = [float(weight.detach().norm()) for weight in weights]
     for index in steps.schedule(len(adaptation_set.examples)):

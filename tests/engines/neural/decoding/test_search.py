@@ -6,9 +6,13 @@ from tiny_models import FAMILIES, load
 
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
-from sartor.engines.neural.decoding.search import Query, beam_search, greedy_search
+from sartor.engines.neural.decoding.search import GreedySearch, Query, beam_search, search
 from sartor.engines.neural.model.network import Pair
 from sartor.engines.protocol import Depth
+
+
+def greedy_search(network, queries):
+    return [best for (best,) in search(network, queries, 1)]
 
 
 def queries_for(network):
@@ -22,7 +26,7 @@ def queries_for(network):
         )
         for n in range(1, 8)
     ]
-    tuned = network.tuned_to(Depth.ENCODER)
+    tuned = network.tuned_to(Depth.DEEP)
     updates = adapt(tuned, [AdaptationSet([pair] * 4, 0.5) for pair in pairs], len(prefix))
     return [
         Query(list(pair.source), prefix, 12, update)
@@ -68,8 +72,8 @@ def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, fam
     queries = queries_for(network)
     for query in queries if is_guided else ():
         query.bias = NgramBias([([slow_greedy(network, query)[0][1:]], 1.0)])
-    found = beam_search(network, queries, 3)
-    assert found[2:3] == beam_search(network, queries[2:3], 3)
+    found = search(network, queries, 3)
+    assert found[2:3] == search(network, queries[2:3], 3)
     for query, hypotheses in zip(queries, found, strict=True):
         merits = []
         for tokens, finished in hypotheses:
@@ -85,4 +89,20 @@ def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, fam
 def test_a_beam_of_one_is_greedy(tiny_models, family):
     network = load(tiny_models[family][0])
     queries = queries_for(network)
-    assert [best for (best,) in beam_search(network, queries, 1)] == greedy_search(network, queries)
+    steps = beam_search(network, dict(enumerate(queries)), 1)
+    assert {n: own for step in steps for n, own in step.items()} == dict(
+        enumerate(search(network, queries, 1))
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_rows_may_join_a_greedy_search_at_any_step(tiny_models, family):
+    network = load(tiny_models[family][0])
+    queries = queries_for(network)[::-1]
+    greedy, found = GreedySearch(network), {}
+    for number, query in enumerate(queries):
+        greedy.add({number: query})
+        found |= greedy.step()
+    while greedy:
+        found |= greedy.step()
+    assert found == {n: [slow_greedy(network, query)] for n, query in enumerate(queries)}

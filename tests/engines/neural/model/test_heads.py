@@ -1,4 +1,5 @@
 import pytest
+from scripted import answers
 from tiny_models import FAMILIES
 
 from sartor import Translator
@@ -18,7 +19,8 @@ def test_the_heads_that_align_are_found_wherever_they_are(t5_small, monkeypatch,
     """Flipped, they act as a token is predicted, or lie in the upper blocks."""
     real = Transformer.source_attention
     monkeypatch.setattr(Transformer, "source_attention", lambda *given: disguise(real(*given)))
-    (links,) = engine_of(t5_small.folder).align([PAIR])
+    monkeypatch.setattr("sartor.engines.neural.loading._engines", {})
+    (links,) = answers(engine_of(t5_small.folder).align, [PAIR])
     strongest = {
         PAIR.target[slice(*link.target)].strip(): PAIR.source[slice(*link.source)].strip()
         for link in sorted(links, key=lambda link: link.weight)

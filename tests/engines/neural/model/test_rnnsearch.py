@@ -3,7 +3,7 @@ import torch
 
 from sartor.engines.neural.adaptation import full_fine_tuning
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
-from sartor.engines.neural.decoding.search import Query, beam_search, greedy_search
+from sartor.engines.neural.decoding.search import GreedySearch, Query, beam_search
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import Pair
 from sartor.engines.neural.model.rnnsearch import initial_tensors
@@ -64,10 +64,16 @@ def test_it_adapts_and_searches_as_the_transformer_does(checkpoint):
     updates = adapt(network, [AdaptationSet([pair] * 3, 0.5) for pair in PAIRS])
     assert (network.losses(PAIRS, 1, updates) < 0.7 * network.losses(PAIRS, 1)).all()
     queries = [Query(list(p.source), [0], 9, u) for p, u in zip(PAIRS, updates, strict=True)]
-    expected = [best for (best,) in beam_search(network, queries, 1)]
-    for query, (tokens, _) in zip(queries, expected, strict=True):
-        query.drafts = [[*tokens[:1], 5, 6, *tokens], [*tokens, 7, 7]]
-    assert greedy_search(network, queries) == expected
+    steps = beam_search(network, dict(enumerate(queries)), 1)
+    expected = {number: own for step in steps for number, own in step.items()}
+    greedy, found = GreedySearch(network), {}
+    for number, ((tokens, _),) in expected.items():
+        queries[number].guesses = [[*tokens[:1], 5, 6, *tokens], [*tokens, 7, 7]]
+        greedy.add({number: queries[number]})
+        found |= greedy.step()
+    while greedy:
+        found |= greedy.step()
+    assert found == expected
 
 
 def test_the_dense_pass_is_adadelta_and_leaves_the_general_model_bit_for_bit(

@@ -5,7 +5,7 @@ so an example passes through it once, and never backwards.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -49,49 +49,39 @@ class _Adapter:
     update: Update = field(default_factory=Update)
 
 
-def adapt(
-    network: Network, adaptation_sets: Sequence[AdaptationSet], prefix_length: int = 1
-) -> list[Update]:
+def adapt(network: Network, sets: Sequence[AdaptationSet], prefix_length: int = 1) -> list[Update]:
     """`prefix_length` target tokens are given to the decoder, and so are not learnt."""
+    *_, updates = adapt_stepwise(network, sets, prefix_length)
+    return updates
+
+
+def adapt_stepwise(
+    network: Network, sets: Sequence[AdaptationSet], prefix_length: int
+) -> Iterator[list[Update]]:
+    """Gives the updates as they stand after each pass through the network."""
     nothing = torch.empty(0, dtype=torch.long, device=network.device)
     adapters = [
         _Adapter(
-            adaptation_set,
-            [
-                adaptation_set.examples[i]
-                for i in schedule(len(adaptation_set.examples))
-                if adaptation_set.strength > 0
-            ],
+            each,
+            [each.examples[i] for i in schedule(len(each.examples)) if each.strength > 0],
             nothing,
         )
-        for adaptation_set in adaptation_sets
+        for each in sets
     ]
-    prepared = _prepare(
-        network, list(dict.fromkeys(pair for each in adapters for pair in each.steps))
-    )
-    for step in range(max((len(adapter.steps) for adapter in adapters), default=0)):
-        active = [adapter for adapter in adapters if step < len(adapter.steps)]
-        for batch in batches(
-            [len(adapter.steps[step].target) for adapter in active], TOKENS_AT_ONCE
-        ):
-            chosen = [active[index] for index in batch]
-            _step(
-                network,
-                chosen,
-                [adapter.steps[step] for adapter in chosen],
-                prepared,
-                prefix_length,
-            )
-    return [adapter.update for adapter in adapters]
-
-
-@torch.no_grad()
-def _prepare(network: Network, pairs: list[Pair]) -> dict[Pair, Frozen]:
+    yield (updates := [adapter.update for adapter in adapters])
+    pairs = list(dict.fromkeys(pair for each in adapters for pair in each.steps))
     prepared: dict[Pair, Frozen] = {}
     for batch in batches([max(map(len, pair)) for pair in pairs], TOKENS_AT_ONCE):
         chosen = [pairs[index] for index in batch]
-        prepared.update(zip(chosen, network.run_frozen(chosen), strict=False))
-    return prepared
+        with torch.no_grad():
+            prepared.update(zip(chosen, network.run_frozen(chosen), strict=False))
+        yield updates
+    for step in range(max((len(adapter.steps) for adapter in adapters), default=0)):
+        active = [adapter for adapter in adapters if step < len(adapter.steps)]
+        for batch in batches([len(each.steps[step].target) for each in active], TOKENS_AT_ONCE):
+            own = [active[index] for index in batch]
+            _step(network, own, [adapter.steps[step] for adapter in own], prepared, prefix_length)
+            yield updates
 
 
 def _step(

@@ -1,7 +1,7 @@
 """Greedy and beam search over a batch in which every row has its own model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from operator import add
@@ -12,7 +12,7 @@ from torch import Tensor
 
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.speculation import Speculator
-from sartor.engines.neural.model.cache import Cache
+from sartor.engines.neural.model.cache import Cache, Context
 from sartor.engines.neural.model.lowrank import Update
 from sartor.engines.neural.model.network import Network
 
@@ -38,68 +38,111 @@ class Decoded(NamedTuple):
     finished: bool  # false if it ran into `max_length`
 
 
+Found = dict[int, list[Decoded]]  # by a row's number, the best first
+
+
 def search(
     network: Network, queries: Sequence[Query], beam: int, barred: Sequence[int] = ()
 ) -> list[list[Decoded]]:
     """Neither the pad token nor a `barred` one is ever written."""
+    found: Found = {}
     if beam == 1:
-        return [[hypothesis] for hypothesis in greedy_search(network, queries, barred)]
-    return beam_search(network, queries, beam, barred)
+        greedy = GreedySearch(network, barred)
+        greedy.add(dict(enumerate(queries)))
+        while greedy:
+            found |= greedy.step()
+    else:
+        for ended in beam_search(network, dict(enumerate(queries)), beam, barred):
+            found |= ended
+    return [found[number] for number in range(len(queries))]
 
 
-@torch.no_grad()
-def greedy_search(
-    network: Network, queries: Sequence[Query], barred: Sequence[int] = ()
-) -> list[Decoded]:
-    """Each step also feeds a guess at the next tokens, and keeps those the model agrees with."""
-    end = network.architecture.end_token
-    context = network.encode([q.source for q in queries], [q.update for q in queries])
-    cache = Cache([0] * len(queries))
-    cheap = CHEAP_TOKENS * (min(torch.get_num_threads(), 4) if network.device.type == "cpu" else 4)
-    speculators = [Speculator(query.guesses) for query in queries]
-    outputs: list[list[int]] = [[] for _ in queries]
-    rows = list(range(len(queries)))  # the query in each row of `context` and `cache`
+@dataclass
+class _Row:
+    number: int
+    query: Query
+    speculator: Speculator
+    output: list[int] = field(default_factory=list)
 
-    def is_open(index: int) -> bool:
-        return outputs[index][-1:] != [end] and len(outputs[index]) < queries[index].max_length
 
-    while live := [row for row, index in enumerate(rows) if is_open(index)]:
-        if len(live) <= 0.7 * len(rows):  # dropping rows copies the cache, so do it seldom
-            context, cache = context.select(live), cache.select(live)
-            rows, live = [rows[row] for row in live], list(range(len(live)))
+class GreedySearch:
+    """Rows may join between steps, in the place of those that have ended.
+
+    Each step also feeds a guess at the next tokens, and keeps those that the model agrees with.
+    """
+
+    def __init__(self, network: Network, barred: Sequence[int] = ()) -> None:
+        self._network, self._barred = network, barred
+        self._rows: list[_Row] = []  # as in the context and the cache
+        self._live: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self._live)
+
+    @torch.no_grad()
+    def add(self, queries: dict[int, Query]) -> None:
+        if not queries:
+            return
+        sources, updates = zip(*((q.source, q.update) for q in queries.values()), strict=True)
+        context, cache = self._network.encode(sources, updates), Cache([0] * len(queries))
+        if live := self._live:
+            rows = [(self._context, row) for row in live]
+            context = Context.gather(
+                rows + [(context, n) for n in range(len(queries))], context.layers
+            )
+            cache = self._cache.select(live + live[:1] * len(queries))
+            cache.lengths[len(live) :] = [0] * len(queries)
+        self._context: Context = context
+        self._cache: Cache = cache
+        self._rows = [self._rows[row] for row in live]
+        self._rows += (_Row(number, q, Speculator(q.guesses)) for number, q in queries.items())
+        self._live = list(range(len(self._rows)))
+
+    @torch.no_grad()
+    def step(self) -> Found:
+        network, end = self._network, self._network.architecture.end_token
+        if len(live := self._live) <= 0.7 * len(self._rows):  # this copies the cache, so seldom
+            self._context, self._cache = self._context.select(live), self._cache.select(live)
+            self._rows, live = [self._rows[row] for row in live], list(range(len(live)))
+        rows, cache = self._rows, self._cache
+        cores = min(torch.get_num_threads(), 4) if network.device.type == "cpu" else 4
         fed: list[list[int]] = [[] for _ in rows]
         guesses: dict[int, list[int]] = {}
         places: list[int] = []
         for row in live:
-            query, output = queries[rows[row]], outputs[rows[row]]
-            guess = speculators[rows[row]].guess(output, cheap // len(live))
+            query, output = rows[row].query, rows[row].output
+            guess = rows[row].speculator.guess(output, CHEAP_TOKENS * cores // len(live))
             guesses[row] = guess = guess[: query.max_length - len(output) - 1]
             fed[row] = (query.prefix + output)[cache.lengths[row] :] + guess
             stop = sum(map(len, fed))
             places += range(stop - len(guess) - 1, stop)
-        states = network.decode(fed, context, [queries[i].update for i in rows], cache=cache)
-        best = _logits(network, states[places], barred).topk(TOP_K)
+        states = network.decode(fed, self._context, [row.query.update for row in rows], cache=cache)
+        best = _logits(network, states[places], self._barred).topk(TOP_K)
         choices = zip(best.indices.tolist(), best.values.tolist(), strict=True)
+        found: Found = {}
         for row, guess in guesses.items():
-            output, bias = outputs[rows[row]], queries[rows[row]].bias
+            query, output = rows[row].query, rows[row].output
             for agreed, top_k in enumerate([next(choices) for _ in range(len(guess) + 1)]):
-                output.append(bias.choose(output, *top_k))
+                output.append(query.bias.choose(output, *top_k))
                 if guess[agreed : agreed + 1] != output[-1:]:
                     break
             cache.lengths[row] += len(fed[row]) - len(guess) + agreed
-    return [_hypothesis(output, end) for output in outputs]
+            if output[-1] == end or len(output) >= query.max_length:
+                found[rows[row].number] = [_decoded(output, end)]
+        self._live = [row for row in live if rows[row].number not in found]
+        return found
 
 
 @torch.no_grad()
 def beam_search(
-    network: Network, queries: Sequence[Query], width: int, barred: Sequence[int] = ()
-) -> list[list[Decoded]]:
-    """Up to `width` hypotheses for each query, the best first."""
+    network: Network, queries: dict[int, Query], width: int, barred: Sequence[int] = ()
+) -> Iterator[Found]:
+    """After each step, up to `width` translations for each query that it has settled."""
     end = network.architecture.end_token
-    context = network.encode([q.source for q in queries], [q.update for q in queries])
+    context = network.encode(*zip(*((q.source, q.update) for q in queries.values()), strict=True))
     cache = Cache([0] * len(queries))
-    beams = [_Beam(index, [], 0.0) for index in range(len(queries))]
-    ended: list[list[_Beam]] = [[] for _ in queries]
+    beams = [_Beam(number, [], 0.0) for number in queries]
+    ended: dict[int, list[_Beam]] = {number: [] for number in queries}
 
     while beams:
         fed = [beam.tokens[-1:] or queries[beam.query].prefix for beam in beams]
@@ -117,13 +160,14 @@ def beam_search(
                 for token, score in zip(tokens, scores, strict=True)
             )
         earlier, beams = beams, []
-        for index, candidates in extensions.items():
-            beams += _prune(candidates, ended[index], width, end, queries[index])
+        for number, candidates in extensions.items():
+            beams += _prune(candidates, ended[number], width, end, queries[number])
         parents = [beam.parent for beam in beams]
         if beams and [beam.query for beam in beams] != [beam.query for beam in earlier]:
             context = context.select(parents)
         cache = cache.select(parents)
-    return [[_hypothesis(beam.tokens, end) for beam in found] for found in ended]
+        settled = extensions.keys() - {beam.query for beam in beams}
+        yield {number: [_decoded(beam.tokens, end) for beam in ended[number]] for number in settled}
 
 
 class _Beam(NamedTuple):
@@ -139,7 +183,7 @@ def _prune(
     """Move the best candidates that are complete into `ended`. Returns those that go on."""
 
     def merit(beam: _Beam) -> float:
-        """A bias rewards each word that it expects; a mean would make it pay to drop the rest."""
+        """The bias rewards each word that it expects; a mean would make it pay to drop the rest."""
         return beam.score if query.bias.reach else beam.score / len(beam.tokens)
 
     candidates.sort(key=lambda beam: -beam.score)
@@ -158,5 +202,5 @@ def _logits(network: Network, states: Tensor, barred: Sequence[int]) -> Tensor:
     return logits
 
 
-def _hypothesis(tokens: list[int], end: int) -> Decoded:
+def _decoded(tokens: list[int], end: int) -> Decoded:
     return Decoded(tokens[:-1], True) if tokens[-1] == end else Decoded(tokens, False)

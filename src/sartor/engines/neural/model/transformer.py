@@ -144,7 +144,7 @@ class Transformer(Network):
     decoder: Stack
     decoder_blocks: list[DecoderBlock]
     output: Linear
-    depth: Depth = Depth.UPPER_DECODER
+    depth: Depth = Depth.SHALLOW
     head_weights: Tensor | float = 1.0  # how far each part of `source_attention` shows `origins`
 
     def tuned_to(self, depth: Depth) -> "Transformer":
@@ -156,14 +156,14 @@ class Transformer(Network):
 
     @property
     def tuned_layers(self) -> list[Linear]:
-        encoder = self.encoder_blocks if self.depth == Depth.ENCODER else []
+        encoder = self.encoder_blocks if self.depth == Depth.DEEP else []
         decoder = self.decoder_blocks[self._upper_blocks.start :]
         return [block.feed_forward.down for block in (*encoder, *decoder)]
 
     @property
     def _upper_blocks(self) -> range:
         blocks = len(self.decoder_blocks)
-        return range(blocks // 2 if self.depth == Depth.UPPER_DECODER else 0, blocks)
+        return range(blocks // 2 if self.depth == Depth.SHALLOW else 0, blocks)
 
     def source_states(
         self, sources: Rows, updates: Sequence[Update] = (), tape: Tape | None = None
@@ -208,7 +208,7 @@ class Transformer(Network):
         return torch.stack([fed, fed.roll(1, dims=2)])
 
     def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
-        if self.depth == Depth.ENCODER:
+        if self.depth == Depth.DEEP:
             return []
         context, upper = self.encode([pair.source for pair in pairs]), self._upper_blocks
         decoding = Decoding(self, [pair.target[:-1] for pair in pairs], context)
@@ -220,7 +220,7 @@ class Transformer(Network):
 
     def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
         targets = [pair.target[:-1] for pair in pairs]
-        if self.depth == Depth.ENCODER:
+        if self.depth == Depth.DEEP:
             context = self.encode([pair.source for pair in pairs], batch.updates, batch.tape)
             decoding = Decoding(self, targets, context)
             return decoding.finish(decoding.embedded, 0, batch)

@@ -1,19 +1,19 @@
 """Picks a sentence's pairs as a recipe says."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import threading
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sartor.engines.memory_grammar import MemoryGrammar
-from sartor.engines.protocol import Engine, Judge
+from sartor.engines.memory_grammar import Bar
+from sartor.engines.protocol import Engine
 from sartor.errors import SartorError
-from sartor.memory.examples import is_learnable, is_related, select_matches
+from sartor.memory.examples import is_learnable, is_related
 from sartor.memory.matches import Match, Neighbours, similarity_of
 from sartor.memory.memory import Memory
-from sartor.pipeline.effort import Effort
-from sartor.research.recipe import Recipe
+from sartor.pipeline.configuration import Configuration
+from sartor.pipeline.route import Route
 from sartor.research.vectors import VectorIndex
 from sartor.text.inline.masking import Pair, mask
 from sartor.text.segmentation import Sentence
@@ -25,21 +25,18 @@ if TYPE_CHECKING:
 VECTOR_EXAMPLES = 3  # where the recipe gives no count
 
 
-@dataclass
-class Selector:
+class RecipeRoute(Route):
     """What a recipe needs of the memory is built when a sentence first calls for it."""
 
-    memory: Memory
-    recipe: Recipe
-    effort: Effort
-    engine: Callable[[], Engine]
-    grammar: MemoryGrammar
+    def __init__(self, memory: Memory, configuration: Configuration, bar: Bar | None) -> None:
+        super().__init__(memory, configuration, bar)
+        self.recipe, self._finding = configuration.recipe, threading.RLock()
 
     def nearest(self, neighbours: Neighbours, count: int) -> list[Match]:
-        """By the recipe's measure."""
-        if self.recipe.similarity == "levenshtein":
-            return neighbours.best(count)
-        return self._vectors.nearest(neighbours.text, count)
+        """By the recipe's measure, unless there is an exact match."""
+        best = neighbours.best(count)
+        is_exact = any(match.similarity == 1 for match in best) or not neighbours.text.strip()
+        return best if is_exact else self._by_measure(neighbours, count)
 
     def select(self, sentence: Sentence, neighbours: Neighbours) -> list[Match]:
         """The most useful first, with their similarity in words whatever found them."""
@@ -48,17 +45,24 @@ class Selector:
         count = recipe.count(is_near=is_near)
         by_phrases = not is_near and recipe.coverage != "none"
         if count is None and not by_phrases and recipe.similarity == "levenshtein":
-            return select_matches(neighbours, self.effort.examples, self.effort.min_coverage)
+            return super().select(sentence, neighbours)
         if not len(self.memory) or (count is None and not is_related(neighbours)):
             return []
         if by_phrases:
-            found = [Match(*pair, 0) for pair in self._covering(sentence, count)]
+            with self._finding:
+                found = [Match(*pair, 0) for pair in self._covering(sentence, count)]
         else:
-            found = self.nearest(neighbours, VECTOR_EXAMPLES if count is None else count)
+            found = self._by_measure(neighbours, VECTOR_EXAMPLES if count is None else count)
         measured = (
             replace(each, similarity=similarity_of(sentence.text, each.source)) for each in found
         )
         return list(filter(is_learnable, measured))
+
+    def _by_measure(self, neighbours: Neighbours, count: int) -> list[Match]:
+        if self.recipe.similarity == "levenshtein":
+            return neighbours.best(count)
+        with self._finding:
+            return self._vectors.nearest(neighbours.text, count)
 
     def _covering(self, sentence: Sentence, count: int | None) -> list[Pair]:
         from sartor.research.phrase_coverage import covering
@@ -67,17 +71,19 @@ class Selector:
         if self.recipe.coverage == "phrases":
             return self._likeliest.pairs_for(self._phrases.find(text, with_gaps=False))[:count]
         findings = self._phrases.find(text, with_gaps=True)
-        return covering(findings, len(text), self.effort.examples if count is None else count)
+        return covering(
+            findings, len(text), self.chosen_effort.examples if count is None else count
+        )
 
     @cached_property
-    def _judge(self) -> Judge:
-        if not isinstance(engine := self.engine(), Judge):
-            raise SartorError(f"{engine.name}: that recipe needs a neural model")
-        return engine
+    def _scorer(self) -> Engine:
+        if not self.model.capabilities.scores:
+            raise SartorError(f"{self.model.name}: that recipe needs a neural model")
+        return self.model
 
     @cached_property
     def _vectors(self) -> VectorIndex:
-        return VectorIndex(self.memory, self._judge, self.recipe.similarity)
+        return VectorIndex(self.memory, self._scorer, self.recipe.similarity)
 
     @cached_property
     def _phrases(self) -> "PhraseFinder":
@@ -90,4 +96,4 @@ class Selector:
     def _likeliest(self) -> "Likeliest":
         from sartor.research.phrase_coverage import Likeliest
 
-        return Likeliest(self._judge)
+        return Likeliest(self._scorer)

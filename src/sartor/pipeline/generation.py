@@ -1,0 +1,98 @@
+"""Has the grammar or the engine propose translations. `fallbacks.py` says in what order."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import regex
+
+from sartor.engines.calls import Steps
+from sartor.engines.protocol import Depth, Output, Request
+from sartor.pipeline.calibration import calibration_of
+from sartor.pipeline.requests import Decoding, as_request
+from sartor.pipeline.route import Route
+from sartor.pipeline.values import Candidate, Task
+from sartor.text.inline.codes import blank_codes
+from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair, join_masked
+from sartor.text.numbers import reconcile
+from sartor.text.qa.checks import MAJOR, QaIssue
+from sartor.text.qa.negation import has_as_many_negations
+from sartor.text.segmentation import cuts_for_length
+from sartor.text.words import Span, size
+
+VOTERS = (Decoding(beam=4, depth=Depth.DEEP), Decoding(depth=Depth.SHALLOW), Decoding(examples=4))
+CLAUSE_SIZE = 150
+_WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its last
+_CLAUSE = regex.compile(r"(?=.*\w)[^\s.,;:].*(?<![\s.,;:])")  # with its brackets and quotes
+_IN_PIECES = QaIssue("translated in pieces, as it failed whole", MAJOR)
+
+
+def from_grammar(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
+    yield from ()
+    if not any(each.posterior >= route.effort.sure_posterior for each in task.hypotheses[:1]):
+        return []
+    masked, request = as_request(task, _first_decodings(task, route)[0], route)
+    sure = route.effort.sure_hypothesis(request)
+    if not (sure and has_as_many_negations(Pair(masked.text, sure), route.languages)):
+        return []
+    text = reconcile(masked.text, sure, route.languages, is_copied=True).text
+    return [Candidate(masked, _examples(request), Output(text), voter=None)]
+
+
+def as_effort_says(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
+    return from_engine(_first_decodings(task, route), task, best, route)
+
+
+def from_engine(
+    decodings: Sequence[Decoding], task: Task, best: Candidate | None, route: Route
+) -> Steps[list[Candidate]]:
+    prepared = [as_request(task, decoding, route) for decoding in decodings]
+    answers = yield from _generate([request for _, request in prepared], route)
+    return [
+        Candidate(masked, _examples(request), output, voter=voter)
+        for voter, ((masked, request), outputs) in enumerate(zip(prepared, answers, strict=True))
+        for output in outputs
+    ]
+
+
+def in_clauses(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
+    if not best or size(text := best.source.text) <= CLAUSE_SIZE:
+        return []
+    cuts = [0, *cuts_for_length(text, 0, len(text), CLAUSE_SIZE), len(text)]
+    return (yield from _in_pieces(best.source, list(pairwise(cuts)), route, keeps_codes=True))
+
+
+def between_codes(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
+    """The engine sees no code, and so can lose none."""
+    assert best
+    text = best.source.text
+    cuts = [0, *(at for code in MASK_TOKEN.finditer(text) for at in code.span()), len(text)]
+    return _in_pieces(best.source, list(pairwise(cuts))[::2], route, keeps_codes=False)
+
+
+def _in_pieces(
+    source: Masked, spans: list[Span], route: Route, *, keeps_codes: bool
+) -> Steps[list[Candidate]]:
+    text, pattern = source.text, _CLAUSE if keeps_codes else _WORDS
+    pieces = [piece for span in spans if (piece := pattern.search(text, *span))]
+    answers = yield from _generate([Request(piece[0]) for piece in pieces], route)
+    for piece, (output, *_) in reversed(list(zip(pieces, answers, strict=True))):
+        written = output.text if keeps_codes else blank_codes(MASK_TOKEN.sub(" ", output.text))
+        written = " ".join(written.split()).rstrip(".") or piece[0]
+        text = join_masked(join_masked(text[: piece.start()], written), text[piece.end() :])
+    return [Candidate(source, [], Output(text), [_IN_PIECES])]
+
+
+def _generate(requests: list[Request], route: Route) -> Steps[list[list[Output]]]:
+    engine = route.engine
+    scaled = (r._replace(calibration=calibration_of(route)) if r.examples else r for r in requests)
+    return (yield [engine.call(engine.generate, request) for request in scaled])
+
+
+def _first_decodings(task: Task, route: Route) -> Sequence[Decoding]:
+    if not route.effort.takes_votes:
+        return [Decoding()]
+    return VOTERS if task.matches else VOTERS[:1]
+
+
+def _examples(request: Request) -> list[Pair]:
+    return [Pair(example.source, example.target) for example in request.examples]

@@ -1,0 +1,65 @@
+"""Takes a segment apart into sentences, and puts their translations together again."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple, get_args
+
+from sartor.memory.matches import Match
+from sartor.pipeline.values import Origin, Segment, Translation
+from sartor.text.inline import accelerators, icu
+from sartor.text.inline.syntaxes import Syntaxes, flags_like, select
+from sartor.text.languages import Language
+from sartor.text.segmentation import Sentence, join, split
+from sartor.text.wrapping import Layout, rewrap, unwrap
+
+_ORIGINS = get_args(Origin)  # of a segment's sentences, the one that comes last here counts
+
+
+class Prepared(NamedTuple):
+    source: str
+    matches: list[Match]
+    languages: tuple[Language, Language]
+    syntaxes: Syntaxes
+    accelerator: accelerators.Accelerator | None
+    layouts: Sequence[Layout | None]  # by line, if any was wrapped
+    between: list[str]  # what lies before, between and after the sentences
+    sentences: list[Sentence]
+    messages: list[icu.Message]
+
+    @property
+    def branches(self) -> list[Segment]:
+        return [Segment(branch) for message in self.messages for branch in message.branches]
+
+
+def prepare(
+    segment: Segment, matches: list[Match], languages: tuple[Language, Language]
+) -> Prepared:
+    text, accelerator = segment.text, None
+    syntaxes = select(segment.flags or flags_like(text, (each.target for each in matches)))
+    layouts: Sequence[Layout | None] = ()
+    if not segment.is_prose:
+        text, accelerator = accelerators.remove(text, syntaxes)
+        text, layouts = unwrap(text, syntaxes)
+    between, sentences = split(text, languages[0], syntaxes)
+    messages = icu.find_messages(segment.text) if sentences else []
+    taken_off = accelerator, layouts, between
+    return Prepared(segment.text, matches, languages, syntaxes, *taken_off, sentences, messages)
+
+
+def assemble(prepared: Prepared, parts: list[Translation]) -> Translation:
+    """`parts` translate its sentences, and then its branches."""
+    source, matches, languages, syntaxes, accelerator, layouts, between, _, messages = prepared
+    if not parts:
+        return Translation(source, source, "unchanged", [], matches)
+    texts, warnings = map(str, parts), []
+    sentences = [s.replace("\n", " ") if layouts else s for s in islice(texts, len(between) - 1)]
+    text = join(between, sentences, *languages)
+    text = rewrap(text, layouts, syntaxes) if layouts else text
+    text = accelerators.restore(text, accelerator, syntaxes)
+    for message in messages:
+        branches = list(islice(texts, len(message.branches)))
+        text = text.replace(message.text, message.with_branches(branches))
+        warnings += [f"add the plural form “{n}”" for n in message.missing_plurals(languages[1])]
+    warnings += (warning for part in parts for warning in part.warnings)
+    origin = max((part.origin for part in parts), key=_ORIGINS.index)
+    return Translation(source, text, origin, list(dict.fromkeys(warnings)), matches)

@@ -1,0 +1,93 @@
+"""What the stages draw on, for one pair of languages. Each part is made when it is first needed."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sartor.engines.loading import grammar_as_engine, load_engine
+from sartor.engines.memory_grammar import MIN_PAIRS, Bar, MemoryGrammar
+from sartor.engines.protocol import Depth, Engine
+from sartor.errors import NoModelError
+from sartor.memory.examples import select_matches
+from sartor.memory.matches import Match, Neighbours
+from sartor.memory.memory import Memory
+from sartor.memory.style import MemoryStyle
+from sartor.pipeline.configuration import Configuration
+from sartor.pipeline.effort import NORMAL, Effort
+from sartor.text.segmentation import Sentence
+
+log = logging.getLogger(__name__)
+
+Part = TypeVar("Part")
+
+
+class Route:
+    """Threads share it. A recipe's subclass, in `research`, finds matches in other ways."""
+
+    def __init__(self, memory: Memory, configuration: Configuration, bar: Bar | None) -> None:
+        self.memory, self.configuration, self.languages = memory, configuration, memory.languages
+        self.grammar = MemoryGrammar(memory, waits=configuration.waits_for_grammar, bar=bar)
+        self.style = MemoryStyle(memory if configuration.adapt else None)
+        self.chosen_effort = Effort.named(configuration.effort)
+        self._parts: dict[object, Any] = {}
+        self._making = threading.RLock()
+
+    def nearest(self, neighbours: Neighbours, count: int) -> list[Match]:
+        return neighbours.best(count)
+
+    def select(self, sentence: Sentence, neighbours: Neighbours) -> list[Match]:
+        """The pairs to learn from, the most useful first."""
+        effort = self.chosen_effort
+        return select_matches(neighbours, effort.examples, effort.min_coverage)
+
+    @property
+    def model(self) -> Engine:
+        """The one that was named, or the default."""
+        given = self.configuration
+        if isinstance(model := given.model, Engine):
+            return model
+        name = model
+        return self.once(
+            "model", lambda: load_engine(name, self.memory, given.device, given.precision)
+        )
+
+    @property
+    def engine(self) -> Engine:
+        return self.once("engine", self._engine)
+
+    @property
+    def adapts(self) -> bool:
+        return self.engine.capabilities.adapts and self.configuration.adapt
+
+    @property
+    def uses_grammar(self) -> bool:
+        return self.adapts and self.configuration.recipe.uses_grammar
+
+    @property
+    def effort(self) -> Effort:
+        if self.configuration.recipe.tunes_all_weights:
+            return NORMAL._replace(depth=Depth.FULL)
+        able, effort = self.engine.capabilities, self.chosen_effort
+        return effort.for_fine_tuned() if able.is_fine_tuned else effort if able.adapts else NORMAL
+
+    def once(self, key: object, make: Callable[[], Part]) -> Part:
+        """Only those who need a part of this very route wait while it is made."""
+        if key not in self._parts:
+            with self._making:
+                if key not in self._parts:
+                    self._parts[key] = make()
+        part: Part = self._parts[key]
+        return part
+
+    def _engine(self) -> Engine:
+        """Where no default model can be had, a large enough memory translates by itself."""
+        given = self.configuration
+        try:
+            engine = self.model
+        except NoModelError as error:
+            if not (given.adapt and given.recipe.is_default and len(self.memory) >= MIN_PAIRS):
+                raise
+            log.warning("%s. Translating with the memory's grammar alone", error)
+            engine = grammar_as_engine(self.grammar, self.memory)
+        return engine.following(self.memory) if given.adapt else engine

@@ -1,0 +1,32 @@
+"""Gathers what a sentence is to learn from: pairs, terms, and the grammar's hypotheses."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sartor.engines.calls import Steps
+from sartor.memory.matches import Match, Neighbours
+from sartor.memory.memory import Memory
+from sartor.pipeline.route import Route
+from sartor.pipeline.values import Task
+from sartor.text.inline.masking import Pair, mask
+from sartor.text.inline.names import with_names_translated
+from sartor.text.segmentation import Sentence
+
+PAIRS_A_NAME = 8  # that are searched for its translation
+
+
+def select_examples(sentence: Sentence, neighbours: Neighbours, route: Route) -> Steps[Task]:
+    given, matches, calls = route.configuration, [], []
+    if given.adapt:
+        matches = route.select(sentence, neighbours) if sentence.has_words else []
+        sentence = with_names_translated(sentence, partial(_pairs_with, matches, route.memory))
+    if matches and route.uses_grammar:
+        calls = route.grammar.calls(mask(sentence, [route.engine.unreadable]).text, matches[0])
+    hypotheses = yield calls  # even with none, so that all sentences keep in step
+    return Task(sentence, matches, given.glossary.terms_in(sentence.prose), *hypotheses)
+
+
+def _pairs_with(matches: Sequence[Match], memory: Memory, name: str) -> list[Pair]:
+    if not any(name in match.source for match in matches):
+        matches = memory.neighbours(name, broad=True).best(PAIRS_A_NAME)
+    return [Pair(match.source, match.target) for match in matches if name in match.source]

@@ -1,0 +1,50 @@
+"""A segment's whole way. Each stage has a module of its own in this package."""
+
+from functools import partial
+
+from sartor.engines.calls import Steps, together
+from sartor.pipeline.checking import check, choose
+from sartor.pipeline.fallbacks import FALLBACKS
+from sartor.pipeline.lookup import look_up
+from sartor.pipeline.preparation import assemble, prepare
+from sartor.pipeline.repair import repair, unmask, without_words
+from sartor.pipeline.result_cache import ResultCache, key_of
+from sartor.pipeline.route import Route
+from sartor.pipeline.selection import select_examples
+from sartor.pipeline.values import Segment, Translation
+from sartor.text.segmentation import Sentence
+
+
+def translate(segment: Segment, route: Route, cache: ResultCache) -> Steps[Translation]:
+    """At each `yield from`, it waits for calls that the scheduler batches with those of others."""
+    whole = look_up(segment, route)
+    if whole.exact:
+        return whole.exact
+
+    def translate_sentence(sentence: Sentence) -> Steps[Translation]:
+        part = segment._replace(text=sentence.text)
+        found = whole if part == segment else look_up(part, route)
+        if found.exact:
+            return found.exact
+        task = yield from select_examples(sentence, found.neighbours, route)
+        if not sentence.has_words:
+            return without_words(task, route)
+        if cached := cache.get(key := key_of(task, route)):
+            return cached
+        best = None
+        for generate, threshold in FALLBACKS:
+            if best is None or best.severity >= threshold:
+                candidates = yield from generate(task, best, route)
+                repaired = [repair(each, task, route) for each in candidates]
+                checked = [check(each, task, route) for each in repaired]
+                best = choose(checked, best, task)
+        assert best  # only the first of the fallbacks may give no candidate
+        return cache.put(key, (yield from unmask(best, route)))
+
+    prepared = prepare(segment, whole.matches, route.languages)
+    translate_branch = partial(translate, route=route, cache=cache)  # of an ICU message
+    parts = [
+        *map(translate_sentence, prepared.sentences),
+        *map(translate_branch, prepared.branches),
+    ]
+    return assemble(prepared, (yield from together(parts)))

@@ -1,0 +1,59 @@
+"""The values that pass from one stage to the next, in the order in which they arise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from sartor.engines.protocol import Hypothesis, Output
+from sartor.memory.matches import Match
+from sartor.text.inline.masking import Masked, Pair
+from sartor.text.qa.checks import CRITICAL, QaIssue
+from sartor.text.segmentation import Sentence
+from sartor.text.terminology import Term
+
+Origin = Literal["unchanged", "memory", "model", "adapted"]
+
+
+class Segment(NamedTuple):
+    text: str
+    context: str = ""  # such as a PO file's msgctxt: decides between stored translations
+    is_prose: bool = False  # then `&` and `_` mark no accelerators, and line breaks are meant
+    flags: tuple[str, ...] = ()  # as in a PO file, such as `c-format`: they select syntaxes
+
+
+class Task(NamedTuple):
+    """A sentence, with all that the memory and the glossary have to say of it."""
+
+    sentence: Sentence
+    matches: Sequence[Match] = ()  # the most useful first
+    terms: Sequence[Term] = ()
+    hypotheses: tuple[Hypothesis, ...] = ()
+
+
+class Candidate(NamedTuple):
+    """One way to translate a sentence. Its texts are masked."""
+
+    source: Masked
+    examples: Sequence[Pair]  # what it was learnt from, and so may have leaked from
+    output: Output
+    issues: Sequence[QaIssue] = ()
+    voter: int | None = 0  # which of several models made it; None for the grammar
+
+    @property
+    def severity(self) -> int:
+        """No number of other issues is as bad as a critical one."""
+        total = sum(issue.severity for issue in self.issues)
+        is_critical = any(issue.severity == CRITICAL for issue in self.issues)
+        return total if is_critical else min(total, CRITICAL - 1)
+
+
+@dataclass
+class Translation:
+    source: str
+    translation: str
+    origin: Origin
+    warnings: list[str] = field(default_factory=list)
+    matches: list[Match] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return self.translation

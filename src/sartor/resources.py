@@ -1,0 +1,39 @@
+"""The cores and memory that this process may really use, within a container's limits too."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+GROUPS, MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+
+
+def usable_cores() -> int:
+    """`OMP_NUM_THREADS` can lower it."""
+    quotas = [*_limits("cpu.max"), *_limits("cpu.cfs_quota_us", "cpu.cfs_period_us")]
+    counts = [math.ceil(quota / period) for quota, period in quotas]
+    with suppress(ValueError):
+        counts.append(int(os.environ.get("OMP_NUM_THREADS", "")))
+    own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min([own or 1, *counts]))
+
+
+def usable_memory() -> int:
+    """In bytes."""
+    limits = [*_limits("memory.max"), *_limits("memory.limit_in_bytes")]
+    return int(min([psutil.virtual_memory().available, *(limit for (limit,) in limits)]))
+
+
+def _limits(*names: str) -> Iterator[list[int]]:
+    """The numbers in these files, for each control group that it lies in and that sets a limit."""
+    lines = MEMBERSHIPS.read_text().splitlines() if MEMBERSHIPS.exists() else []
+    for _, controllers, group in (line.split(":", 2) for line in lines):
+        own = Path(group.lstrip("/"))
+        for folder in (GROUPS / controllers / each for each in (own, *own.parents)):
+            with suppress(OSError, ValueError):  # no such file, or `max`
+                numbers = [int(n) for name in names for n in (folder / name).read_text().split()]
+                if min(numbers) > 0:
+                    yield numbers

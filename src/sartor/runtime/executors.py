@@ -1,0 +1,139 @@
+"""Where the steps of a batch run: in this process, or in a worker process."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Protocol
+
+from sartor.engines.calls import Call, Rows
+
+WORTH_A_PROCESS = 1.0  # seconds of work; a process takes several to start
+MAX_LOSSES = 3  # of processes, after which a worker goes on without one
+
+
+class WorkerLostError(Exception):
+    """The batch is gone, and its rows have to start again."""
+
+
+class Executor(Protocol):
+    """One thread of the scheduler drives it."""
+
+    def step(self, batch: int, call: Call, new: Rows) -> Rows:
+        """Adds rows to a batch of calls like this one, and takes one step. Gives any answers."""
+
+    def drop(self, batch: int) -> None: ...
+
+    def prepare(self, call: Call) -> None:
+        """Does what such calls would have to wait for."""
+
+    def close(self) -> None: ...
+
+
+class LocalExecutor:
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._batches: dict[int, tuple[Rows, Iterator[Rows]]] = {}
+
+    def step(self, batch: int, call: Call, new: Rows) -> Rows:
+        if batch not in self._batches:
+            waiting: Rows = {}
+            self._batches[batch] = waiting, call.operation(waiting, self._share)
+        waiting, steps = self._batches[batch]
+        waiting |= new
+        return next(steps)
+
+    def drop(self, batch: int) -> None:
+        self._batches.pop(batch, None)
+
+    def prepare(self, call: Call) -> None:
+        pass
+
+    def close(self) -> None:
+        self._batches.clear()
+
+
+class ProcessExecutor:
+    """Until its process has loaded an engine, or if that is too large for it, it works locally."""
+
+    def __init__(self, share: float, memory: float) -> None:
+        self._share, self._memory, self._local = share, memory, LocalExecutor(share)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._in_use = threading.RLock()
+        self._loaded: set[bytes] = set()  # operations, as pickles, so that no engine is kept alive
+        self._is_remote: dict[int, bool] = {}  # by batch
+        self._loading, self._seconds, self._losses = threading.Thread(), 0.0, 0
+
+    def step(self, batch: int, call: Call, new: Rows) -> Rows:
+        if batch not in self._is_remote:
+            self._is_remote[batch] = self._can_send(call)
+        if self._is_remote[batch]:
+            answers: Rows = self._send("step", batch, call._replace(argument=None), new)
+            return answers
+        start = time.monotonic()
+        answers = self._local.step(batch, call, new)
+        self._seconds += time.monotonic() - start
+        return answers
+
+    def drop(self, batch: int) -> None:
+        self._local.drop(batch)
+        if self._is_remote.pop(batch, False):
+            with suppress(WorkerLostError):
+                self._send("drop", batch)
+
+    def prepare(self, call: Call) -> None:
+        with self._in_use, suppress(WorkerLostError):
+            if self._fits(call):
+                self._send("prepare", call, may_start=True)
+                self._loaded.add(pickle.dumps(call.operation))
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(OSError), process:
+                process.kill()
+        self._loaded.clear()
+
+    def _fits(self, call: Call) -> bool:
+        footprint = call.footprint
+        return footprint is not None and footprint <= self._memory and self._losses < MAX_LOSSES
+
+    def _can_send(self, call: Call) -> bool:
+        if self._loading.is_alive() or not self._fits(call):
+            return False
+        is_loaded = pickle.dumps(call.operation) in self._loaded
+        if not is_loaded and self._seconds > WORTH_A_PROCESS:
+            self._loading = threading.Thread(target=self.prepare, args=[call], daemon=True)
+            self._loading.start()
+        return is_loaded
+
+    def _send(self, *message: object, may_start: bool = False) -> Any:
+        with self._in_use:
+            if not (self._process or may_start):
+                raise WorkerLostError
+            try:
+                process = self._process = self._process or self._start()
+                assert process.stdin and process.stdout
+                pickle.dump(message, process.stdin)
+                process.stdin.flush()
+                answer = pickle.load(process.stdout)
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                self._losses += 1  # it was killed, perhaps for its memory
+                self.close()
+                raise WorkerLostError from None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        """Unlike `multiprocessing`, this does not import the user's main module again."""
+        command = sys.executable, "-P", "-m", "sartor.runtime.worker", str(self._share)
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True
+        )

@@ -1,0 +1,226 @@
+"""The one scheduler. It puts the calls of all jobs in batches, and decides each worker's next step.
+
+A job that is alone gets the same batches on every run, and so the same rounding.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, NamedTuple
+
+from sartor.engines.calls import Call, Operation, Outcome, Rows, Steps, together
+from sartor.runtime.executors import Executor, WorkerLostError
+from sartor.runtime.jobs import Job, Priority
+
+BUDGET = 3000  # the size of a batch's calls
+TURN, URGENT_SHARE = 2.0, 0.8  # of each turn's seconds, less urgent work waits for this share
+POLL = 0.05  # seconds
+
+_numbers = count()
+
+
+class _Row(NamedTuple):
+    call: Call
+    job: Job
+    answer: Future[Any]
+
+
+@dataclass(eq=False)
+class _Batch:
+    """Calls of one operation and priority."""
+
+    rows: dict[int, _Row]  # until they are answered
+    takes_all_cores: bool
+    may_join: bool = True  # another batch
+    executor: Executor | None = None  # once it has started
+    started: set[int] = field(default_factory=set)
+    last_step: int = -1
+    number: int = field(default_factory=_numbers.__next__)
+
+    def __post_init__(self) -> None:
+        self.call, job, _ = next(iter(self.rows.values()))
+        self.priority, self.jobs = job.priority, {job}
+        self.kind = self.call.operation, self.priority, self.takes_all_cores
+
+    @property
+    def size(self) -> int:
+        return sum(row.call.size for row in self.rows.values())
+
+
+class Scheduler:
+    """`executors` share the cores. A lone row is quicker on `all_cores`."""
+
+    def __init__(self, executors: Sequence[Executor], all_cores: Executor) -> None:
+        self._executors, self._all_cores = executors, all_cores
+        self._changed, self._is_open = threading.Condition(), True
+        self._jobs: dict[Job, float] = {}  # with the time of its start
+        self._batches: list[_Batch] = []
+        self._held_since = dict.fromkeys(Priority, 0.0)
+        self._threads = [
+            threading.Thread(target=self._work, args=[each], daemon=True)
+            for each in (*executors, all_cores)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def run(self, all_steps: Sequence[Steps[Outcome]], job: Job) -> list[Outcome]:
+        """The steps run in the caller's thread, and their calls in the workers."""
+        steps, answers = together([self._giving_way(each, job) for each in all_steps]), None
+        with self._running(job):
+            while True:
+                try:
+                    calls = steps.send(answers)  # type: ignore[arg-type]
+                except StopIteration as end:
+                    return list(end.value)
+                answers = job.wait(self._submit(calls, job))
+
+    def prepare(self, call: Call) -> None:
+        with ThreadPoolExecutor(len(self._executors)) as pool:
+            list(pool.map(lambda executor: executor.prepare(call), self._executors))
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_open = False
+            for job in self._jobs:
+                job.cancel()
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+
+    @contextmanager
+    def _running(self, job: Job) -> Iterator[None]:
+        with self._changed:
+            for priority in Priority:
+                if not self._has_more_urgent(priority):
+                    self._held_since[priority] = time.monotonic()
+            self._jobs[job] = time.monotonic()
+        try:
+            yield
+        finally:
+            with self._changed:
+                del self._jobs[job]
+                self._changed.notify_all()
+
+    def _has_more_urgent(self, priority: Priority) -> bool:
+        """One that has taken a whole turn, as by loading a model, holds up only the background."""
+        earliest = -math.inf if priority is Priority.BACKGROUND else time.monotonic() - TURN
+        return any(
+            job.priority < priority and at > earliest for job, at in self._jobs.copy().items()
+        )
+
+    def _is_held(self, priority: Priority) -> bool:
+        is_due = (time.monotonic() - self._held_since[priority]) % TURN > URGENT_SHARE * TURN
+        return self._has_more_urgent(priority) and not is_due
+
+    def _giving_way(self, steps: Steps[Outcome], job: Job) -> Steps[Outcome]:
+        """Its Python code would slow more urgent work as much as its batches would."""
+        answers: Any = None
+        while True:
+            with self._changed:
+                while self._is_held(job.priority):
+                    job.check()
+                    self._changed.wait(POLL)
+            job.check()
+            try:
+                answers = yield steps.send(answers)
+            except StopIteration as end:
+                return end.value  # type: ignore[no-any-return]
+
+    def _submit(self, calls: list[Call], job: Job) -> list[Future[Any]]:
+        rows = {call: _Row(call, job, Future()) for call in calls}  # equal calls share a row
+        groups: dict[tuple[Operation, bool], list[_Row]] = {}
+        for call, row in rows.items():
+            groups.setdefault((call.operation, call.runs_alone), []).append(row)
+        with self._changed:
+            is_lone = len(rows) == 1 == sum(each.priority <= job.priority for each in self._jobs)
+            for (_, runs_alone), group in groups.items():
+                parts = _split(group, 1 if runs_alone else len(self._executors))
+                self._batches += (_Batch(part, runs_alone or is_lone) for part in parts)
+            self._changed.notify_all()
+        return [rows[call].answer for call in calls]
+
+    def _work(self, executor: Executor) -> None:
+        while self._is_open:
+            batch = None
+            try:
+                if batch := self._next_batch(executor):
+                    self._step(batch, executor)
+            except Exception as error:
+                self._fail([batch] if batch else list(self._batches), error)
+            if batch and not batch.rows:
+                executor.drop(batch.number)
+        executor.close()
+
+    def _next_batch(self, executor: Executor) -> _Batch | None:
+        """Of each kind, an executor runs one batch at a time, and it takes the kinds in turn."""
+        with self._changed:
+            self._batches = [each for each in self._batches if each.rows]
+            free = [
+                each
+                for each in self._batches
+                if not each.executor and each.takes_all_cores == (executor is self._all_cores)
+            ]
+            own = [each for each in self._batches if each.executor is executor]
+            by_kind = {each.kind: each for each in (*reversed(free), *own)}
+            due = [each for each in by_kind.values() if not self._is_held(each.priority)]
+            if not due:
+                if self._is_open:
+                    self._changed.wait(POLL if by_kind else None)
+                return None
+            batch = min(due, key=lambda each: each.last_step)
+            batch.executor, batch.last_step = executor, next(_numbers)
+            self._refill(batch, free)
+            return batch
+
+    def _refill(self, batch: _Batch, free: list[_Batch]) -> None:
+        """With other jobs' rows, up to its share of all that there are."""
+        total = sum(each.size for each in self._batches if each.kind == batch.kind)
+        share = total / (1 if batch.takes_all_cores else len(self._executors))
+        for other in free:
+            fits = batch.size + other.size <= BUDGET and batch.size + other.size / 2 <= share
+            may_join = batch.may_join and other.may_join and batch.jobs.isdisjoint(other.jobs)
+            if other.kind == batch.kind and fits and may_join:
+                batch.rows, other.rows = batch.rows | other.rows, {}
+                batch.jobs |= other.jobs
+
+    def _step(self, batch: _Batch, executor: Executor) -> None:
+        rows = {number: row for number, row in batch.rows.items() if not row.answer.done()}
+        new = {n: row.call.argument for n, row in rows.items() if n not in batch.started}
+        batch.started.update(new)
+        answers: Rows = executor.step(batch.number, batch.call, new) if rows else {}
+        for number in answers.keys() & rows.keys():
+            with suppress(InvalidStateError):  # it has been cancelled meanwhile
+                rows.pop(number).answer.set_result(answers[number])
+        batch.rows = dict(rows)
+
+    def _fail(self, batches: list[_Batch], error: Exception) -> None:
+        """Rows start again if their worker was lost, or if another job's may be at fault."""
+        with self._changed:
+            for batch in batches:
+                rows, batch.rows = batch.rows, {}
+                for job in batch.jobs:
+                    own = {number: row for number, row in rows.items() if row.job is job}
+                    if own and (isinstance(error, WorkerLostError) or len(batch.jobs) > 1):
+                        self._batches.insert(0, _Batch(own, batch.takes_all_cores, may_join=False))
+                        continue
+                    for row in own.values():
+                        with suppress(InvalidStateError):
+                            row.answer.set_exception(error)
+            self._changed.notify_all()
+
+
+def _split(rows: list[_Row], workers: int) -> list[dict[int, _Row]]:
+    """Into about equal batches, as many for each worker, with rows of like size together."""
+    total = sum(row.call.size for row in rows) + 1
+    wanted, dealt = workers * math.ceil(total / BUDGET / workers), 0
+    parts: dict[int, dict[int, _Row]] = {}
+    for row in sorted(rows, key=lambda row: -row.call.size):
+        part = parts.setdefault((dealt + row.call.size // 2) * wanted // total, {})
+        part[next(_numbers)] = row
+        dealt += row.call.size
+    return list(parts.values())

@@ -1,0 +1,70 @@
+import psutil
+import pytest
+
+from sartor import Memory, Translator, resources
+from sartor.runtime import executors, workers
+
+TEXTS = [f"Check the {a} {b}." for a in ("old", "red", "new") for b in ("seal", "pipe", "nut")]
+
+
+@pytest.fixture
+def translate(t5_small):
+    memory = Memory(source="en", target="de")
+    memory.add("Check the seal.", "Dichtung prüfen.")
+
+    def translate(count):
+        translator = Translator(memory, model=t5_small, workers=count)
+        translator.prepare()
+        return list(map(str, translator.translate_all(TEXTS)))
+
+    yield translate
+    workers.close_schedulers()
+
+
+def processes():
+    children = psutil.Process().children()
+    return [c for c in children if c.status() != "zombie" and "runtime.worker" in str(c.cmdline())]
+
+
+def test_processes_answer_as_this_one_does_and_one_that_is_killed_loses_nothing(
+    translate, monkeypatch
+):
+    expected, send, steps = translate(1), executors.ProcessExecutor._send, []
+
+    def send_and_kill(executor, method, *message, **options):
+        steps.extend([method] * (method == "step"))
+        if len(steps) == 5:
+            executor._process.kill()
+        return send(executor, method, *message, **options)
+
+    assert not processes()
+    assert (translate(2), len(processes())) == (expected, 2)
+    monkeypatch.setattr(executors.ProcessExecutor, "_send", send_and_kill)
+    assert (translate(2), len(steps) > 5) == (expected, True)
+    workers.close_schedulers()
+    assert not processes()
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "expected"),
+    [
+        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/b/memory.max": "max"}, 16),
+        ("0::/a/b", {"a/cpu.max": "750000 100000"}, 4),
+        ("0::/", {"memory.max": "9000000000"}, 3),
+        ("3:cpu:/x", {"cpu/cpu.cfs_quota_us": "200000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+        ("3:cpu:/x", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 16),
+        ("4:memory:/x", {"memory/x/memory.limit_in_bytes": "2000000000"}, 1),
+    ],
+)
+def test_the_default_keeps_to_a_containers_limits(
+    tmp_path, monkeypatch, membership, files, expected
+):
+    for name, text in (files | {"cgroup": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    monkeypatch.setattr(resources, "GROUPS", tmp_path)
+    monkeypatch.setattr(resources, "MEMBERSHIPS", tmp_path / "cgroup")
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(32), raising=False)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: type("", (), {"available": 10**12}))
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert workers.default_workers() == expected
