@@ -1,6 +1,6 @@
 """Fills documents in without a translator."""
 
-from sartor.formats.documents.document import Filling, OpenOptions
+from sartor.formats.documents.document import OpenOptions, Target
 from sartor.formats.documents.registry import open_document
 from sartor.text.languages import Language
 
@@ -9,8 +9,8 @@ GERMAN = Language.parse("de")
 
 def rendered(path, translate, encoding=None):
     document = open_document(path, OpenOptions(encoding=encoding))
-    fillings = [Filling(translate(slot.text), False, []) for slot in document.slots(GERMAN)]
-    return document.render(GERMAN, fillings)
+    targets = [Target(translate(unit.text), False, []) for unit in document.units(GERMAN)]
+    return document.render(GERMAN, targets)
 
 
 def into_itself(path, encoding=None):

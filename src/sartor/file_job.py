@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.documents.document import Document, Filling, OpenOptions, Slot
+from sartor.formats.documents.document import Document, OpenOptions, Target, Unit
 from sartor.formats.documents.edits import refuse_if_edited
 from sartor.formats.documents.registry import (
     Format,
@@ -14,7 +14,7 @@ from sartor.formats.documents.registry import (
     open_document,
     refuse_other_format,
 )
-from sartor.formats.lock import Author, Entry, recording
+from sartor.formats.lock import Author, LockEntry, recording
 from sartor.formats.output import refuse_to_replace, write_atomically
 from sartor.memory.memory import PathName
 from sartor.pipeline.result_cache import result_cache_beside
@@ -29,7 +29,9 @@ class FileResult:
     segments: int  # that were translated
     warnings: list[tuple[str, str]]  # each with its place in the file
     by_segment: list[list[str]] = field(default_factory=list)  # each segment's warnings
-    entries: list[Entry] = field(default_factory=list)  # for a lock file, if the format needs one
+    entries: list[LockEntry] = field(
+        default_factory=list
+    )  # for a lock file, if the format needs one
 
 
 class FileJob:
@@ -66,33 +68,33 @@ class FileJob:
     ) -> FileResult:
         """`watch` is given the translations as they come, and their number, and passes them on."""
         output = self.path if in_place else Path(output) if output else None
-        document, target = self.open(translator.languages), translator.languages[1]
+        document, language = self.open(translator.languages), translator.languages[1]
         if output and not in_place:
             refuse_to_replace(output, [self.path])
             refuse_other_format(output, self.format)
-            refuse_if_edited(output, self.format, target)
-        slots = document.slots(target)
+            refuse_if_edited(output, self.format, language)
+        units = document.units(language)
         with result_cache_beside(output) as cache, recording(output) as recorder:
             results = translator.translate_all(
-                (Segment(s.text, s.context, s.is_prose, s.flags) for s in slots), cache
+                (Segment(u.text, u.context, u.is_prose, u.flags) for u in units), cache
             )
-            fillings = [
-                Filling(result.translation, result.origin == "memory", list(result.warnings))
-                for result in (watch(results, len(slots)) if watch else results)
+            targets = [
+                Target(result.translation, result.origin == "memory", list(result.warnings))
+                for result in (watch(results, len(units)) if watch else results)
             ]
-            content = document.render(target, fillings)
-            entries = lock_entries(self.format, slots, fillings)
+            content = document.render(language, targets)
+            entries = lock_entries(self.format, units, targets)
             recorder.add(entries)
             if output and not in_place:
-                refuse_if_edited(output, self.format, target)  # in the meantime
+                refuse_if_edited(output, self.format, language)  # in the meantime
             if output:
                 with write_atomically(output) as stream:
                     stream.write(content)
-        warnings = list(dict.fromkeys(warnings_of(document, slots, fillings)))
-        return FileResult(content, len(slots), warnings, [f.warnings for f in fillings], entries)
+        warnings = list(dict.fromkeys(warnings_of(document, units, targets)))
+        return FileResult(content, len(units), warnings, [t.warnings for t in targets], entries)
 
     def open(self, languages: tuple[Language, Language]) -> Document:
-        """Filling a document in changes it, so each call gives a fresh one."""
+        """Rendering a document changes it, so each call gives a fresh one."""
         format_of(self.path, languages[0])  # only now may it be known what `.cs` stands for
         self._refuse_other_languages(languages)
         document, self._unused = self._unused or open_document(self.path, self._options), None
@@ -106,21 +108,23 @@ class FileJob:
                 )
 
 
-def lock_entries(kind: Format, slots: Sequence[Slot], fillings: Sequence[Filling]) -> list[Entry]:
+def lock_entries(kind: Format, units: Sequence[Unit], targets: Sequence[Target]) -> list[LockEntry]:
     """Once the document is rendered. Plain text has one a line, as a memory reads it."""
-    entries: list[Entry] = []
-    for slot, filling in () if kind.has_review_marks else zip(slots, fillings, strict=True):
-        author: Author = "memory" if filling.is_from_memory else "machine"
-        sides = [[t] if slot.is_prose else t.split("\n") for t in (filling.text, slot.text)]
+    entries: list[LockEntry] = []
+    for unit, target in () if kind.has_review_marks else zip(units, targets, strict=True):
+        author: Author = "memory" if target.is_from_memory else "machine"
+        sides = [[t] if unit.is_prose else t.split("\n") for t in (target.text, unit.text)]
         for translation, source in zip(*sides, strict=True):
-            entries.append(Entry("person" if filling.is_confirmed else author, translation, source))
+            entries.append(
+                LockEntry("person" if target.is_confirmed else author, translation, source)
+            )
     return entries
 
 
 def warnings_of(
-    document: Document, slots: Sequence[Slot], fillings: Sequence[Filling]
+    document: Document, units: Sequence[Unit], targets: Sequence[Target]
 ) -> Iterator[tuple[str, str]]:
     """Each with its place, once the document has been rendered."""
-    for slot, filling in zip(slots, fillings, strict=True):
-        yield from ((slot.place, warning) for warning in filling.warnings)
+    for unit, target in zip(units, targets, strict=True):
+        yield from ((unit.place, warning) for warning in target.warnings)
     yield from notices_of(document)

@@ -15,7 +15,7 @@ from sartor.file_job import FileJob
 from sartor.formats.documents.edits import refuse_if_edited
 from sartor.formats.documents.plain import on_one_line
 from sartor.formats.documents.registry import PLAIN, Format, is_empty, refuse_other_format
-from sartor.formats.lock import Author, Entry, recording
+from sartor.formats.lock import Author, LockEntry, recording
 from sartor.formats.output import refuse_to_replace
 from sartor.formats.streams import format_suffix
 from sartor.pipeline.result_cache import result_cache_beside
@@ -51,7 +51,7 @@ def _translate_lines(arguments: Namespace) -> None:
             results if is_seen else progress(results, "Translating", total), 1
         ):
             author: Author = "memory" if result.origin == "memory" else "machine"
-            recorder.add([Entry(author, result.translation, result.source)])
+            recorder.add([LockEntry(author, result.translation, result.source)])
             line = as_json(result) if arguments.json else on_one_line(result.translation)
             output.write(f"{line}\n".encode())
             output.flush()

@@ -36,7 +36,7 @@ _TAG = re.compile(r"</?[gx]\d+/?>")  # a document numbers them anew each time it
 _SPACES = re.compile(r"[\0- \ufeff]+")
 
 
-class Entry(NamedTuple):
+class LockEntry(NamedTuple):
     author: Author
     translation: str
     source: str
@@ -50,7 +50,7 @@ class Recorder:
         self._path = _users_folder() / f"{secrets.token_hex(16)}.lock"
         self._is_writable = True
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[LockEntry]) -> None:
         lines = {_start(*each) + b"\n" for each in entries if each.translation.strip()}
         lines -= self._lines
         self._lines |= lines
@@ -109,7 +109,7 @@ class Locks:
         return sorted(lines)
 
 
-class Record:
+class LockFiles:
     """All that is known of Sartor's output at one time."""
 
     def __init__(self) -> None:

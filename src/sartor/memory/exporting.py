@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sartor.errors import SartorError
 from sartor.formats.corpora import table, tmx
-from sartor.formats.corpora.units import Side, Unit
+from sartor.formats.corpora.units import Side, TranslationUnit
 from sartor.formats.output import write_atomically
 from sartor.formats.xml import NOT_IN_XML
 from sartor.memory.criteria import Criteria
@@ -31,7 +31,7 @@ def export(
     written = left_out = 0
     shown = cache(str if full_paths else exported_origin)
 
-    def units() -> Generator[Unit, None, None]:
+    def units() -> Generator[TranslationUnit, None, None]:
         nonlocal written, left_out
         for each in (record for store in stores for record in store.select(criteria)):
             if suffix == ".tmx" and NOT_IN_XML.search(each.source + each.target + each.context):
@@ -40,7 +40,7 @@ def export(
             written += 1
             source = Side(Language.parse(each.source_language), each.source, each.source_markup)
             target = Side(Language.parse(each.target_language), each.target, each.target_markup)
-            yield Unit([source, target], each.context, each.date, shown(each.origin))
+            yield TranslationUnit([source, target], each.context, each.date, shown(each.origin))
 
     # Unless they are closed, a failed write would leave the store locked.
     with write_atomically(path) as stream, closing(units()) as found:

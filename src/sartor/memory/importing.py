@@ -9,7 +9,13 @@ from pathlib import Path
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.readers import PairFile, read_units
-from sartor.formats.corpora.units import ReadOptions, Side, Skipped, Unit, Units
+from sartor.formats.corpora.units import (
+    ReadOptions,
+    Side,
+    Skipped,
+    TranslationUnit,
+    TranslationUnits,
+)
 from sartor.memory.origins import origin_of
 from sartor.memory.store import Record, Store
 from sartor.text.identification import is_key, look_swapped, may_be_key, other_language
@@ -86,14 +92,14 @@ def import_files(
 
 
 def to_records(
-    units: Units, origin: str, options: ReadOptions, report: ImportReport
+    units: TranslationUnits, origin: str, options: ReadOptions, report: ImportReport
 ) -> Iterator[Record]:
     """Oriented as `options` say; or else, the original is paired with each other side."""
     return _records(_without_keys(units), origin, options, report)
 
 
 def _records(
-    units: Units, origin: str, options: ReadOptions, report: ImportReport
+    units: TranslationUnits, origin: str, options: ReadOptions, report: ImportReport
 ) -> Iterator[Record]:
     sample, units = _sampled(units)
     _refuse_other_languages(sample, options, report)
@@ -171,7 +177,7 @@ def _defect(source: Side, target: Side) -> str | None:
 
 
 def _record(
-    unit: Unit, source: Side, target: Side, languages: tuple[str, str], origin: str
+    unit: TranslationUnit, source: Side, target: Side, languages: tuple[str, str], origin: str
 ) -> Record:
     return Record(
         languages[0],
@@ -186,13 +192,13 @@ def _record(
     )
 
 
-def _sampled(units: Units) -> tuple[list[Unit], Units]:
+def _sampled(units: TranslationUnits) -> tuple[list[TranslationUnit], TranslationUnits]:
     """The first pairs of different texts, and all the units still."""
     head = list(islice(units, HEAD))
     pairs = (
         unit
         for unit in head
-        if isinstance(unit, Unit)
+        if isinstance(unit, TranslationUnit)
         and len(unit.sides) > 1
         and not _defect(*unit.sides[:2])
         and unit.sides[0].text != unit.sides[1].text
@@ -200,7 +206,7 @@ def _sampled(units: Units) -> tuple[list[Unit], Units]:
     return list(islice(pairs, SAMPLE)), chain(head, units)
 
 
-def _without_keys(units: Units) -> Units:
+def _without_keys(units: TranslationUnits) -> TranslationUnits:
     """Some programs look a message up by a key, and put that where the source should be."""
     sample, units = _sampled(units)
     keys = sum(is_key(unit.sides[0].text) and not is_key(unit.sides[1].text) for unit in sample)
@@ -208,11 +214,15 @@ def _without_keys(units: Units) -> Units:
         yield from units
         return
     for unit in units:
-        has_key = isinstance(unit, Unit) and unit.sides and may_be_key(unit.sides[0].text)
+        has_key = (
+            isinstance(unit, TranslationUnit) and unit.sides and may_be_key(unit.sides[0].text)
+        )
         yield Skipped("the source is a key, not text") if has_key else unit
 
 
-def _refuse_other_languages(sample: list[Unit], options: ReadOptions, report: ImportReport) -> None:
+def _refuse_other_languages(
+    sample: list[TranslationUnit], options: ReadOptions, report: ImportReport
+) -> None:
     """Only where a file does not name its target language: naming it overrules the guess."""
     pairs = [unit.sides for unit in sample if len(unit.sides) == 2 and not unit.sides[1].language]
     if not pairs:

@@ -14,9 +14,9 @@ from pydantic import Base64Bytes, BaseModel, Field
 
 from sartor.errors import SartorError
 from sartor.file_job import FileJob, lock_entries, warnings_of
-from sartor.formats.documents.document import Document, Filling, Slot
+from sartor.formats.documents.document import Document, Target, Unit
 from sartor.formats.documents.registry import Format, format_of
-from sartor.formats.lock import Entry, recording
+from sartor.formats.lock import LockEntry, recording
 from sartor.memory.memory import Memory
 from sartor.server.context import TheService
 from sartor.server.guard import UPLOADS
@@ -75,27 +75,27 @@ async def segments(service: TheService, job: Job) -> list[Part]:
     """The segments of a file that await translation."""
     languages = service.languages(job.source, job.target)
 
-    def read() -> list[tuple[Slot, list[str]]]:
-        _, _, slots = _open(job, languages)
-        return [(slot, _sentences(slot, languages)) for slot in slots]
+    def read() -> list[tuple[Unit, list[str]]]:
+        _, _, units = _open(job, languages)
+        return [(unit, _sentences(unit, languages)) for unit in units]
 
     def stored_whole(memory: Memory) -> set[str]:
-        texts = [slot.text for slot, parts in units if len(parts) > 1][:MAX_SPLIT]
+        texts = [unit.text for unit, parts in split if len(parts) > 1][:MAX_SPLIT]
         return {t for t in texts if any(match.similarity == 1 for match in memory.search(t, 1))}
 
-    units = await asyncio.to_thread(read)
+    split = await asyncio.to_thread(read)
     whole = await service.read(languages, stored_whole)
     return [
         Part(
             text=text,
-            context=slot.context,
-            is_prose=slot.is_prose,
-            flags=list(slot.flags),
-            unit=unit,
-            place=slot.place,
+            context=unit.context,
+            is_prose=unit.is_prose,
+            flags=list(unit.flags),
+            unit=number,
+            place=unit.place,
         )
-        for unit, (slot, parts) in enumerate(units)
-        for text in ([slot.text] if slot.text in whole else parts)
+        for number, (unit, parts) in enumerate(split)
+        for text in ([unit.text] if unit.text in whole else parts)
         if text.strip()
     ]
 
@@ -109,12 +109,12 @@ async def fill(service: TheService, job: FilledJob) -> Finished:
     except SartorError:  # Sartor 0.1 began jobs on such files, as plain text
         job.name = re.sub(r"(?i)(\.[gx]z)?$", r".txt\1", job.name, count=1)
 
-    def render() -> tuple[Finished, list[Entry]]:
-        kind, document, slots = _open(job, languages)
-        fillings = _fillings(job, kind, slots, languages)
-        content = base64.b64encode(document.render(languages[1], fillings)).decode()
-        warnings = [f"{place}: {each}" for place, each in warnings_of(document, slots, fillings)]
-        entries = lock_entries(kind, slots, fillings)
+    def render() -> tuple[Finished, list[LockEntry]]:
+        kind, document, units = _open(job, languages)
+        targets = _targets(job, kind, units, languages)
+        content = base64.b64encode(document.render(languages[1], targets)).decode()
+        warnings = [f"{place}: {each}" for place, each in warnings_of(document, units, targets)]
+        entries = lock_entries(kind, units, targets)
         return Finished(content=content, warnings=warnings), entries
 
     def record() -> None:
@@ -122,7 +122,7 @@ async def fill(service: TheService, job: FilledJob) -> Finished:
             recorder.add(credited)
 
     finished, entries = await asyncio.to_thread(render)
-    credited: list[Entry] = []
+    credited: list[LockEntry] = []
     for start in range(0, len(entries), AT_ONCE):
         credited += await service.read(
             languages, partial(_credited, entries[start : start + AT_ONCE])
@@ -144,19 +144,19 @@ async def import_pairs(service: TheService, upload: Upload) -> Imported:
     return await service.change(service.languages(upload.source, upload.target), add)
 
 
-def _open(job: Job, languages: Languages) -> tuple[Format, Document, list[Slot]]:
+def _open(job: Job, languages: Languages) -> tuple[Format, Document, list[Unit]]:
     with _on_disk(job) as path:
         file = FileJob(
             path, source=languages[0], redo_fuzzy=job.redo_fuzzy, joins_lines=job.joins_lines
         )
         document = file.open(languages)
-        return file.format, document, document.slots(languages[1])
+        return file.format, document, document.units(languages[1])
 
 
-def _credited(entries: list[Entry], memory: Memory) -> list[Entry]:
+def _credited(entries: list[LockEntry], memory: Memory) -> list[LockEntry]:
     """A client does not say which of its translations are exact matches."""
 
-    def is_stored(entry: Entry) -> bool:
+    def is_stored(entry: LockEntry) -> bool:
         matches = memory.search(entry.source, 1)
         return any(m.similarity == 1 and m.target == entry.translation for m in matches)
 
@@ -166,46 +166,44 @@ def _credited(entries: list[Entry], memory: Memory) -> list[Entry]:
     ]
 
 
-def _fillings(
-    job: FilledJob, kind: Format, slots: list[Slot], languages: Languages
-) -> list[Filling]:
+def _targets(job: FilledJob, kind: Format, units: list[Unit], languages: Languages) -> list[Target]:
     given: dict[int, list[Filled]] = {}
     for segment in job.segments:
         refuse_unfit(segment.translation)
         given.setdefault(segment.unit, []).append(segment)
     # A job that Sartor 0.1 began lacks the last units of a Word file: its charts and the like.
-    known = max(given) + 1 if given and kind.name == "DOCX" else len(slots)
-    fillings = [
-        _filling(slot, given.pop(unit, []), languages)
-        if unit < known
-        else Filling(slot.text, False, ["left untranslated; open the file anew to translate it"])
-        for unit, slot in enumerate(slots)
+    known = max(given) + 1 if given and kind.name == "DOCX" else len(units)
+    targets = [
+        _target(unit, given.pop(number, []), languages)
+        if number < known
+        else Target(unit.text, False, ["left untranslated; open the file anew to translate it"])
+        for number, unit in enumerate(units)
     ]
     if given:
         raise SartorError(f"{job.name}: it has no unit {min(given)}")
-    return fillings
+    return targets
 
 
-def _sentences(slot: Slot, languages: Languages) -> list[str]:
+def _sentences(unit: Unit, languages: Languages) -> list[str]:
     """A unit stays whole if it has a key of its own, lines to wrap, or codes to keep in order."""
-    codes = find_codes(slot.text, select(slot.flags))
-    if slot.context or any(code.kind is not Kind.LITERAL for code in codes):
-        return [slot.text]
-    if unwrap(slot.text)[1] and not slot.is_prose:
-        return [slot.text]
-    _, found = segmentation.split(slot.text, languages[0])
-    return [each.text for each in found] if len(found) > 1 else [slot.text]
+    codes = find_codes(unit.text, select(unit.flags))
+    if unit.context or any(code.kind is not Kind.LITERAL for code in codes):
+        return [unit.text]
+    if unwrap(unit.text)[1] and not unit.is_prose:
+        return [unit.text]
+    _, found = segmentation.split(unit.text, languages[0])
+    return [each.text for each in found] if len(found) > 1 else [unit.text]
 
 
-def _filling(slot: Slot, parts: list[Filled], languages: Languages) -> Filling:
-    texts = [part.translation for part in parts] or [slot.text] * (not slot.text.strip())
+def _target(unit: Unit, parts: list[Filled], languages: Languages) -> Target:
+    texts = [part.translation for part in parts] or [unit.text] * (not unit.text.strip())
     if len(texts) != 1:
-        between = _between(slot.text, parts) or segmentation.split(slot.text, languages[0])[0]
+        between = _between(unit.text, parts) or segmentation.split(unit.text, languages[0])[0]
         if len(between) != len(texts) + 1 or not texts:
-            raise SartorError(f"{slot.place}: {len(texts)} translations do not fit its segments")
+            raise SartorError(f"{unit.place}: {len(texts)} translations do not fit its segments")
         texts = [segmentation.join(between, texts, *languages)]
     is_confirmed = all(part.is_confirmed for part in parts)
-    return Filling(texts[0], is_confirmed, [], is_confirmed)
+    return Target(texts[0], is_confirmed, [], is_confirmed)
 
 
 def _between(text: str, parts: list[Filled]) -> list[str] | None:

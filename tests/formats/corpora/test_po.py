@@ -12,7 +12,7 @@ from scripted import pseudo_translator
 
 from sartor import FileJob, Memory, SartorError
 from sartor.formats.corpora.readers import read_units
-from sartor.formats.corpora.units import ReadOptions, Unit
+from sartor.formats.corpora.units import ReadOptions, TranslationUnit
 
 CATALOGUE = """msgid ""
 msgstr ""
@@ -112,7 +112,11 @@ def test_a_compiled_catalogue_gives_the_pairs_of_its_source(tmp_path, charset, o
     (tmp_path / "ru.mo").write_bytes(compiled(text, charset, f"--endianness={order}"))
 
     def pairs(name):
-        units = (each for each in read_units(tmp_path / name, ReadOptions()) if type(each) is Unit)
+        units = (
+            each
+            for each in read_units(tmp_path / name, ReadOptions())
+            if type(each) is TranslationUnit
+        )
         return {(*unit.sides, unit.context) for unit in units if unit.sides[1].text}
 
     assert pairs("ru.mo") == pairs("ru.po")

@@ -6,7 +6,7 @@ from samples import tmx, tu
 
 from sartor import Memory, SartorError
 from sartor.formats.corpora.tmx import write
-from sartor.formats.corpora.units import Side, Unit
+from sartor.formats.corpora.units import Side, TranslationUnit
 from sartor.text.languages import Language
 
 GOOD = tu({"en": "Open", "de": "Öffnen"})
@@ -118,5 +118,5 @@ def test_inline_elements_from_elsewhere_keep_their_words_and_export_as_tmx(
 
 def test_markup_that_was_stored_as_it_came_is_exported_as_tmx():
     sides = [Side(Language.parse(code), "", '<seg><g id="1">a</g></seg>') for code in ("en", "de")]
-    write([Unit(sides)], stream := io.BytesIO())
+    write([TranslationUnit(sides)], stream := io.BytesIO())
     assert stream.getvalue().count(b'<seg><hi x="1">a</hi></seg>') == 2

@@ -7,8 +7,8 @@ from scripted import pseudo_translator
 
 from sartor import FileJob, Memory
 from sartor.formats.corpora.readers import read_units
-from sartor.formats.corpora.units import ReadOptions, Unit, parse_date
-from sartor.formats.documents.document import Filling
+from sartor.formats.corpora.units import ReadOptions, TranslationUnit, parse_date
+from sartor.formats.documents.document import Target
 
 SOURCE, TARGET = "Oil the chain", "Kette ölen"
 NAMESPACES = (
@@ -54,17 +54,21 @@ def write(tmp_path):
 
 def learnt(path):
     units = read_units(path, ReadOptions())
-    return [tuple(side.text for side in unit.sides) for unit in units if isinstance(unit, Unit)]
+    return [
+        tuple(side.text for side in unit.sides)
+        for unit in units
+        if isinstance(unit, TranslationUnit)
+    ]
 
 
 def due(path, **options):
     job = FileJob(path, **options)
-    return [slot.text for slot in job.open(job.languages).slots(job.languages[1])]
+    return [unit.text for unit in job.open(job.languages).units(job.languages[1])]
 
 
-def filled(path, *fillings, **options):
+def filled(path, *targets, **options):
     job = FileJob(path, **options)
-    return job.open(job.languages).render(job.languages[1], fillings).decode()
+    return job.open(job.languages).render(job.languages[1], targets).decode()
 
 
 CONFIRMED = [
@@ -154,12 +158,12 @@ def test_a_locked_segment_stays_empty(write, dialect, state):
 def test_own_output_is_learnt_once_it_is_confirmed(
     write, dialect, before, draft, confirmed, translation
 ):
-    output = filled(write(dialect(before, "")), Filling(translation, False, []))
+    output = filled(write(dialect(before, "")), Target(translation, False, []))
     assert draft in output
     assert (learnt(write(output)), due(write(output))) == ([], [])
     assert learnt(write(output.replace(draft, confirmed))) == [(SOURCE, translation)]
 
-    output = filled(write(output), Filling(translation, True, [], True), redo_fuzzy=True)
+    output = filled(write(output), Target(translation, True, [], True), redo_fuzzy=True)
     assert confirmed in output
     assert learnt(write(output)) == [(SOURCE, translation)]
 
@@ -176,7 +180,7 @@ def test_confirming_a_segment_does_not_confirm_the_drafts_in_its_unit(write):
     sides = f"<seg-source>{marks('Go.', 'Stop.')}</seg-source>"
     sides += f'<target state="needs-review-translation">{marks("Gehen.", "")}</target>'
     path = write(xliff_1(trans_unit("Go. Stop.", sides)))
-    assert learnt(write(filled(path, Filling("Halt.", True, [], True)))) == []
+    assert learnt(write(filled(path, Target("Halt.", True, [], True)))) == []
 
 
 @pytest.mark.parametrize(

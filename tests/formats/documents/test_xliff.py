@@ -169,7 +169,7 @@ def test_angulars_start_and_close_placeholders_are_a_pair(tmp_path, code, templa
     )
     assert result.content.decode().replace("ö", "").replace("\n", "").count(source) == 2
     job = FileJob(tmp_path / "in.xlf")
-    assert [slot.text for slot in job.open(job.languages).slots(job.languages[1])] == [expected]
+    assert [unit.text for unit in job.open(job.languages).units(job.languages[1])] == [expected]
 
 
 def test_angulars_placeholders_stay_in_their_branches_of_a_plural(tmp_path):

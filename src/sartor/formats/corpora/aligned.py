@@ -6,8 +6,14 @@ from itertools import chain, islice, repeat, tee, zip_longest
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.corpora.units import ReadOptions, Side, Skipped, Unit, Units
-from sartor.formats.lock import SAMPLE, Record
+from sartor.formats.corpora.units import (
+    ReadOptions,
+    Side,
+    Skipped,
+    TranslationUnit,
+    TranslationUnits,
+)
+from sartor.formats.lock import SAMPLE, LockFiles
 from sartor.formats.text_files import open_text, read_lines
 from sartor.text.languages import Language, find_language
 from sartor.text.wrapping import paragraph_sizes
@@ -27,7 +33,7 @@ def name_and_language(path: Path) -> tuple[Path, Language | None]:
     return (path.with_name(name or "_"), language) if language else (path, None)
 
 
-def read(first: Path, second: Path, record: Record, options: ReadOptions) -> Units:
+def read(first: Path, second: Path, record: LockFiles, options: ReadOptions) -> TranslationUnits:
     paths = first, second
     languages = [name_and_language(path)[1] for path in paths]
     hints = [[named] if named else options.languages for named in languages]
@@ -62,7 +68,7 @@ def read(first: Path, second: Path, record: Record, options: ReadOptions) -> Uni
                 yield Skipped("untranslated", number)
             else:
                 has_pairs = has_pairs or all(texts)
-                yield Unit(list(map(Side, languages, texts)))
+                yield TranslationUnit(list(map(Side, languages, texts)))
 
 
 def _segments(rows: Iterator[Row], output: int | None) -> Iterator[tuple[int, list[Row]]]:

@@ -31,7 +31,7 @@ class NoTableError(SartorError):
     pass
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     columns: list[Column]
     first_row: int  # of pairs, below any titles and header
     is_own_export: bool = False
@@ -41,7 +41,7 @@ class Layout(NamedTuple):
         return [column for column in self.columns if isinstance(column, Language)]
 
 
-def find_layout(head: list[list[str]], name: str, options: ReadOptions) -> Layout:
+def find_layout(head: list[list[str]], name: str, options: ReadOptions) -> TableLayout:
     """`head` is the first rows that are not empty."""
     header = _find_header(head, options.languages)
     if options.columns:
@@ -49,7 +49,7 @@ def find_layout(head: list[list[str]], name: str, options: ReadOptions) -> Layou
         if not _names_both_sides(given):
             raise SartorError("--columns needs two languages, as in en,de or -,en,de")
         given += [None] * (max(map(len, head)) - len(given))
-        return header._replace(columns=given) if header else Layout(given, 0)
+        return header._replace(columns=given) if header else TableLayout(given, 0)
     if header:
         return header
 
@@ -62,16 +62,18 @@ def find_layout(head: list[list[str]], name: str, options: ReadOptions) -> Layou
             f"{name}: {len(used)} columns and no header; name them, as in --columns=-,en,de"
         )
     sides = dict(zip(used if len(used) == 2 else (0, 1), SIDES, strict=True))
-    return Layout([sides.get(index) for index in range(max(sides) + 1)], 0)
+    return TableLayout([sides.get(index) for index in range(max(sides) + 1)], 0)
 
 
-def _find_header(head: list[list[str]], expected: list[Language]) -> Layout | None:
+def _find_header(head: list[list[str]], expected: list[Language]) -> TableLayout | None:
     if languages := _exported_languages(head):
-        return Layout([*languages, *DETAILS], 1, is_own_export=True)
+        return TableLayout([*languages, *DETAILS], 1, is_own_export=True)
     for index, cells in enumerate(head[:HEADER_WITHIN]):
         columns = [_heading(cell, expected) for cell in cells]
         if _names_both_sides(columns) and _may_be_titles(head[:index], cells):
-            return None if _labels_each_row(head[index:], columns) else Layout(columns, index + 1)
+            return (
+                None if _labels_each_row(head[index:], columns) else TableLayout(columns, index + 1)
+            )
     return None
 
 

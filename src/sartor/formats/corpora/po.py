@@ -8,7 +8,14 @@ import polib
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.mo import read_mo
-from sartor.formats.corpora.units import ReadOptions, Side, Skipped, Unit, Units, parse_date
+from sartor.formats.corpora.units import (
+    ReadOptions,
+    Side,
+    Skipped,
+    TranslationUnit,
+    TranslationUnits,
+    parse_date,
+)
 from sartor.formats.streams import format_suffix
 from sartor.formats.text_files import TextFile, read_text
 from sartor.text.inline.codes import find_codes
@@ -18,7 +25,7 @@ from sartor.text.limits import MAX_SEGMENT
 Catalogue = polib.POFile | polib.MOFile
 
 
-def read(path: Path, options: ReadOptions) -> Units:
+def read(path: Path, options: ReadOptions) -> TranslationUnits:
     catalogue: Catalogue
     if format_suffix(path) == ".mo":
         catalogue = read_mo(path)
@@ -34,7 +41,7 @@ def read(path: Path, options: ReadOptions) -> Units:
         if entry.obsolete or "fuzzy" in getattr(entry, "flags", ()):
             yield Skipped("obsolete" if entry.obsolete else "fuzzy", line)
         elif not entry.msgid_plural:
-            yield Unit(
+            yield TranslationUnit(
                 [Side(source, entry.msgid), Side(target, entry.msgstr)], entry.msgctxt or "", date
             )
         else:
@@ -42,7 +49,7 @@ def read(path: Path, options: ReadOptions) -> Units:
             for form, numbers in sorted(counts.items(), key=lambda each: 5 in each[1]):
                 original = plural_source(entry, numbers)
                 sides = [Side(source, original), Side(target, entry.msgstr_plural.get(form, ""))]
-                yield Unit(sides, plural_context(entry.msgctxt, numbers), date)
+                yield TranslationUnit(sides, plural_context(entry.msgctxt, numbers), date)
             for _ in entry.msgstr_plural.keys() - counts.keys():
                 yield Skipped("a plural form that the header lacks", line)
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from sartor.errors import SartorError
 from sartor.formats.corpora import aligned, po, table, tbx, tmx, xliff, xlsx
 from sartor.formats.corpora.columns import NoTableError
-from sartor.formats.corpora.units import ReadOptions, Skipped, Units
-from sartor.formats.lock import Record
+from sartor.formats.corpora.units import ReadOptions, Skipped, TranslationUnits
+from sartor.formats.lock import LockFiles
 from sartor.formats.streams import format_suffix
 
-READERS: dict[str, Callable[[Path, ReadOptions], Units]] = {
+READERS: dict[str, Callable[[Path, ReadOptions], TranslationUnits]] = {
     ".tmx": tmx.read,
     **dict.fromkeys(xliff.SUFFIXES, xliff.read),
     **dict.fromkeys([".po", ".mo"], po.read),
@@ -25,7 +25,7 @@ READERS: dict[str, Callable[[Path, ReadOptions], Units]] = {
 
 class PairFile(NamedTuple):
     path: Path
-    read: Callable[[ReadOptions], Units]
+    read: Callable[[ReadOptions], TranslationUnits]
     is_in_folder: bool = False  # then it may be for other languages without that being a mistake
     partner: Path | None = None  # the other of two line-aligned files
 
@@ -39,7 +39,7 @@ def find_files(paths: Sequence[Path], *, are_aligned: bool = False) -> dict[Path
     for path in paths:
         if not path.exists():
             raise SartorError(f"{path}: no such file")
-    record = Record()
+    record = LockFiles()
     if are_aligned:
         if len(paths) != 2:
             raise SartorError("--aligned takes two files, the source and then the target")
@@ -52,11 +52,11 @@ def find_files(paths: Sequence[Path], *, are_aligned: bool = False) -> dict[Path
     }
 
 
-def read_units(path: Path, options: ReadOptions) -> Units:
+def read_units(path: Path, options: ReadOptions) -> TranslationUnits:
     return chain.from_iterable(file.read(options) for file in find_files([path])[path])
 
 
-def _file(path: Path, partners: dict[Path, Path], record: Record) -> PairFile:
+def _file(path: Path, partners: dict[Path, Path], record: LockFiles) -> PairFile:
     if path in partners:
         read = partial(aligned.read, path, partners[path], record)
         return PairFile(path, read, partner=partners[path])
@@ -65,7 +65,7 @@ def _file(path: Path, partners: dict[Path, Path], record: Record) -> PairFile:
     return PairFile(path, partial(READERS[format_suffix(path)], path))
 
 
-def _files_in(folder: Path, record: Record) -> Iterator[PairFile]:
+def _files_in(folder: Path, record: LockFiles) -> Iterator[PairFile]:
     """Leaves out hidden files, and those by which Office marks a file as open."""
     paths = sorted(
         path
@@ -86,7 +86,7 @@ def _files_in(folder: Path, record: Record) -> Iterator[PairFile]:
         yield file._replace(read=partial(_unless_prose, file), is_in_folder=True)
 
 
-def _unless_prose(file: PairFile, options: ReadOptions) -> Units:
+def _unless_prose(file: PairFile, options: ReadOptions) -> TranslationUnits:
     """A folder may hold a README.txt."""
     try:
         yield from file.read(options)

@@ -12,14 +12,21 @@ from sartor.formats.corpora import wordfast
 from sartor.formats.corpora.columns import DETAILS, SIDES, find_layout
 from sartor.formats.corpora.dates import DateColumn
 from sartor.formats.corpora.delimited import Rows, read_rows
-from sartor.formats.corpora.units import ReadOptions, Side, Skipped, Unit, Units, as_datetime
+from sartor.formats.corpora.units import (
+    ReadOptions,
+    Side,
+    Skipped,
+    TranslationUnit,
+    TranslationUnits,
+    as_datetime,
+)
 from sartor.text.languages import Language
 
 _FORMULA = re.compile(r"'*[=+@\-\t\r]")  # how a cell starts that a spreadsheet would run
 _HEAD = 100  # rows that show which columns are in use
 
 
-def read(path: Path, options: ReadOptions) -> Units:
+def read(path: Path, options: ReadOptions) -> TranslationUnits:
     languages = options.languages
     if len(languages) < 2:  # the header names the languages, and they narrow down the encoding
         head = [cells for _, cells in islice(_filled(read_rows(path, options.encoding, [])), _HEAD)]
@@ -30,7 +37,9 @@ def read(path: Path, options: ReadOptions) -> Units:
     return units_of(read_rows(path, options.encoding, languages), str(path), options)
 
 
-def write(units: Iterable[Unit], languages: Sequence[Language], stream: BinaryIO) -> None:
+def write(
+    units: Iterable[TranslationUnit], languages: Sequence[Language], stream: BinaryIO
+) -> None:
     """TSV that Excel opens as it is: UTF-8 with its mark, and no cell that runs as a formula."""
     writer = csv.writer(codecs.getwriter("utf-8-sig")(stream), "excel-tab")
     writer.writerow([*map(str, languages), *DETAILS])
@@ -46,7 +55,7 @@ def write(units: Iterable[Unit], languages: Sequence[Language], stream: BinaryIO
         writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
 
 
-def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
+def units_of(rows: Rows, name: str, options: ReadOptions) -> TranslationUnits:
     rows = _filled(rows)
     head = list(islice(rows, _HEAD))
     if not head:
@@ -76,7 +85,9 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> Units:
         if len(texts) > 2:
             texts = [side for side in texts if side.text]
         context, date, origin = [cells[place[n]] if n in place else "" for n in DETAILS]
-        yield Unit(texts, context, dates.read(date, line), origin if is_own_export else "")
+        yield TranslationUnit(
+            texts, context, dates.read(date, line), origin if is_own_export else ""
+        )
 
 
 def _filled(rows: Rows) -> Rows:

@@ -3,14 +3,20 @@
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.corpora.units import ReadOptions, Side, Skipped, Unit, Units
+from sartor.formats.corpora.units import (
+    ReadOptions,
+    Side,
+    Skipped,
+    TranslationUnit,
+    TranslationUnits,
+)
 from sartor.formats.xml import XML_LANG, Element, local_name, stream_elements
 from sartor.text.languages import Language, find_language
 
 _NOT_TO_USE = ("deprecated", "superseded", "notrecommended", "obsolete", "forbidden")
 
 
-def read(path: Path, options: ReadOptions) -> Units:
+def read(path: Path, options: ReadOptions) -> TranslationUnits:
     """One unit for each source term of an entry. Its other sides are in order of preference."""
     for entry in stream_elements(
         path, ["termEntry", "conceptEntry", "martif", "tbx"], options.encoding
@@ -31,7 +37,9 @@ def read(path: Path, options: ReadOptions) -> Units:
             if status != "deprecated"
         ]
         others = [side for side in usable if side not in sources]
-        yield from [Unit([source, *others]) for source in sources] or [Unit(others)]
+        yield from [TranslationUnit([source, *others]) for source in sources] or [
+            TranslationUnit(others)
+        ]
         for side, status in terms:
             if status == "deprecated" and side not in sources and _is_in(side, options.target):
                 yield from [Skipped("deprecated target", entry.sourceline)] * len(sources)

@@ -13,8 +13,8 @@ from sartor.formats.corpora.units import (
     ReadOptions,
     Side,
     Skipped,
-    Unit,
-    Units,
+    TranslationUnit,
+    TranslationUnits,
     as_datetime,
     parse_date,
 )
@@ -45,7 +45,7 @@ _ATTRIBUTES = {  # of the standard's inline elements
 _FROM_XLIFF = {"g": "hi", "pc": "hi", "bx": "bpt", "sc": "bpt", "ex": "ept", "ec": "ept"}
 
 
-def read(path: Path, options: ReadOptions) -> Units:
+def read(path: Path, options: ReadOptions) -> TranslationUnits:
     original = None
     for element in stream_elements(path, ["header", "tu", "tmx"], options.encoding):
         if local_name(element) == "header":
@@ -57,7 +57,7 @@ def read(path: Path, options: ReadOptions) -> Units:
     raise SartorError(f"{path}: XML, but not TMX")
 
 
-def write(units: Iterable[Unit], stream: BinaryIO) -> None:
+def write(units: Iterable[TranslationUnit], stream: BinaryIO) -> None:
     header = {"creationtool": "Sartor", "creationtoolversion": version("sartor"), "o-tmf": "Sartor"}
     header |= {"segtype": "sentence", "adminlang": "en", "srclang": "*all*", "datatype": "unknown"}
     with etree.xmlfile(stream, encoding="utf-8") as file:
@@ -86,7 +86,7 @@ def markup_of(runs: Sequence[Run]) -> list[str]:
     return segments
 
 
-def _element(unit: Unit) -> Element:
+def _element(unit: TranslationUnit) -> Element:
     element = etree.Element("tu", srclang=str(unit.sides[0].language))
     if unit.date is not None:
         element.set("changedate", f"{as_datetime(unit.date):%Y%m%dT%H%M%SZ}")
@@ -103,7 +103,7 @@ def _element(unit: Unit) -> Element:
     return element
 
 
-def _unit(element: Element, original: Language | None) -> Unit | Skipped:
+def _unit(element: Element, original: Language | None) -> TranslationUnit | Skipped:
     variants = [
         (language, segment, variant)
         for variant in children(element, "tuv")
@@ -126,7 +126,7 @@ def _unit(element: Element, original: Language | None) -> Unit | Skipped:
         (prop.get("type") or "").lower(): prop.text or "" for prop in children(element, "prop")
     }
     date = max((date for date in dates if date is not None), default=None)
-    return Unit(sides, properties.get(CONTEXT, ""), date, properties.get(ORIGIN, ""))
+    return TranslationUnit(sides, properties.get(CONTEXT, ""), date, properties.get(ORIGIN, ""))
 
 
 def _standardise(segments: list[Element]) -> None:

@@ -31,7 +31,7 @@ class Side(NamedTuple):
     markup: str = ""  # the segment as TMX writes it, if it has inline elements
 
 
-class Unit(NamedTuple):
+class TranslationUnit(NamedTuple):
     sides: list[Side]  # the original first
     context: str = ""
     date: int | None = None  # microseconds since 1970
@@ -43,7 +43,7 @@ class Skipped(NamedTuple):
     line: int | None = None
 
 
-Units = Iterator[Unit | Skipped]
+TranslationUnits = Iterator[TranslationUnit | Skipped]
 
 
 def parse_date(text: str | None) -> int | None:

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from sartor.formats.corpora.columns import HEADER_WITHIN
 from sartor.formats.corpora.delimited import Rows
 from sartor.formats.corpora.tmx import markup_of
-from sartor.formats.corpora.units import Side, Skipped, Unit, Units, parse_date
+from sartor.formats.corpora.units import (
+    Side,
+    Skipped,
+    TranslationUnit,
+    TranslationUnits,
+    parse_date,
+)
 from sartor.formats.inline import Inline, spell
 from sartor.formats.xml import NOT_IN_XML
 from sartor.text.languages import Language, find_language
@@ -35,7 +41,7 @@ def languages_of(row: list[str]) -> list[Language | None]:
     return [find_language(code.strip(" %").removesuffix("-01")) for code in codes]
 
 
-def units_of(rows: Rows) -> Units:
+def units_of(rows: Rows) -> TranslationUnits:
     defaults: list[Language | None] = [None, None]
     for line, cells in rows:
         if cells[_DATE].startswith("%"):
@@ -56,7 +62,9 @@ def _is_wordfast(row: list[str]) -> bool:
     )
 
 
-def _unit(cells: list[str], defaults: list[Language | None], line: int) -> Unit | Skipped:
+def _unit(
+    cells: list[str], defaults: list[Language | None], line: int
+) -> TranslationUnit | Skipped:
     runs = [list(_run(cells[side].rstrip("\0").strip())) for side in (_SOURCE, _TARGET)]
     texts = spell(runs)
     if NOT_IN_XML.search("".join(texts)):
@@ -64,7 +72,7 @@ def _unit(cells: list[str], defaults: list[Language | None], line: int) -> Unit 
     languages = [own or default for own, default in zip(languages_of(cells), defaults, strict=True)]
     stamp = _STAMP.fullmatch(cells[_DATE].strip())
     date = parse_date(f"{stamp[1]}T{stamp[2]}") if stamp else None
-    return Unit(list(map(Side, languages, texts, markup_of(runs))), date=date)
+    return TranslationUnit(list(map(Side, languages, texts, markup_of(runs))), date=date)
 
 
 def _run(text: str) -> Iterator[str | Inline]:

@@ -6,12 +6,19 @@ from pathlib import Path
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.tmx import markup_of
-from sartor.formats.corpora.units import ReadOptions, Side, Skipped, Unit, Units, parse_date
+from sartor.formats.corpora.units import (
+    ReadOptions,
+    Side,
+    Skipped,
+    TranslationUnit,
+    TranslationUnits,
+    parse_date,
+)
 from sartor.formats.corpora.xliff_inline import Content
 from sartor.formats.corpora.xliff_states import (
     SDL,
+    ReviewStatus,
     State,
-    Status,
     TradosStatus,
     Xliff2Status,
     status_of,
@@ -37,7 +44,7 @@ class XliffSegment:
     unit: Element
     source: Element
     target: Element | None
-    status: Status
+    status: ReviewStatus
     data: dict[str | None, str]  # the unit's native codes, by their ids
 
     @property
@@ -88,7 +95,7 @@ class XliffSegment:
         return self.status.state in (State.CONFIRMED, State.UNSTATED)
 
 
-def read(path: Path, options: ReadOptions) -> Units:
+def read(path: Path, options: ReadOptions) -> TranslationUnits:
     for element in stream_elements(path, [*UNITS, "xliff"], options.encoding):
         if local_name(element) == "xliff":
             return
@@ -142,7 +149,7 @@ def languages_at(element: Element) -> tuple[Language | None, Language | None]:
     return find_language(source or ""), find_language(target or "")
 
 
-def _unit(segment: XliffSegment) -> Unit | Skipped:
+def _unit(segment: XliffSegment) -> TranslationUnit | Skipped:
     line, translation = segment.source.sourceline, segment.translation
     # memoQ marks every locked segment as not to be translated, finished ones too.
     if not (segment.is_translatable or segment.is_locked):
@@ -161,4 +168,4 @@ def _unit(segment: XliffSegment) -> Unit | Skipped:
         return Skipped("control character", line)
     sides = map(Side, languages_at(segment.unit), texts, markup_of(runs))
     date = segment.status.date or parse_date(inherited(segment.unit, "date"))
-    return Unit(list(sides), segment.context, date)
+    return TranslationUnit(list(sides), segment.context, date)

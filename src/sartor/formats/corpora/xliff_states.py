@@ -24,7 +24,7 @@ class State(Enum):
 
 
 @dataclass(frozen=True)
-class Status(ABC):
+class ReviewStatus(ABC):
     """Segments that share their state have equal statuses."""
 
     element: Element
@@ -45,7 +45,7 @@ class Status(ABC):
         return None
 
 
-class Xliff1Status(Status):
+class Xliff1Status(ReviewStatus):
     """Of a `trans-unit`: its approval, and its target's state."""
 
     @property
@@ -82,7 +82,7 @@ class Xliff1Status(Status):
         return next(self.element.iterchildren("{*}target"))
 
 
-class Xliff2Status(Status):
+class Xliff2Status(ReviewStatus):
     """Of a `segment`. The standard has no state for a draft, so a `subState` marks ours."""
 
     NEEDS_REVIEW = "sartor:needs-review"
@@ -104,7 +104,7 @@ class Xliff2Status(Status):
         self.element.attrib.update({"state": "initial", "subState": self.NEEDS_REVIEW})
 
 
-class TradosStatus(Status):
+class TradosStatus(ReviewStatus):
     """Of an `sdl:seg`."""
 
     @property
@@ -134,7 +134,7 @@ class TradosStatus(Status):
         self.element.attrib.update(attributes)
 
 
-class MemoqStatus(Status):
+class MemoqStatus(ReviewStatus):
     """Of a `trans-unit`."""
 
     STATUS = f"{MEMOQ}status"
@@ -162,7 +162,7 @@ class MemoqStatus(Status):
         self.element.set(self.STATUS, status)
 
 
-class PhraseStatus(Status):
+class PhraseStatus(ReviewStatus):
     """Of a `trans-unit`. It is confirmed at a step of the workflow, counted from 1."""
 
     STEP, ORIGIN = f"{PHRASE}confirmed", f"{PHRASE}trans-origin"
@@ -186,7 +186,7 @@ class PhraseStatus(Status):
         return (int(milliseconds) * 1000 or None) if is_time else None
 
 
-def status_of(unit: Element) -> Status:
+def status_of(unit: Element) -> ReviewStatus:
     """Of a `trans-unit`. A tool that has a state of its own pays no heed to the standard's."""
     if MemoqStatus.STATUS in unit.attrib:
         return MemoqStatus(unit)

@@ -7,10 +7,10 @@ from sartor.errors import SartorError
 from sartor.formats.archives import open_archive
 from sartor.formats.corpora.columns import NoTableError
 from sartor.formats.corpora.table import units_of
-from sartor.formats.corpora.units import ReadOptions, Skipped, Units
+from sartor.formats.corpora.units import ReadOptions, Skipped, TranslationUnits
 
 
-def read(path: Path, options: ReadOptions) -> Units:
+def read(path: Path, options: ReadOptions) -> TranslationUnits:
     import openpyxl  # slow to import, and seldom needed
 
     with open_archive(path) as archive:

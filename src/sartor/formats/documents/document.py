@@ -15,7 +15,7 @@ class OpenOptions:
     joins_lines: bool = False  # of a paragraph that is wrapped in plain text
 
 
-class Slot(NamedTuple):
+class Unit(NamedTuple):
     """A segment that awaits its translation."""
 
     text: str
@@ -26,7 +26,9 @@ class Slot(NamedTuple):
 
 
 @dataclass
-class Filling:
+class Target:
+    """A unit's translation."""
+
     text: str
     is_from_memory: bool
     warnings: list[str]  # a document adds its own
@@ -36,7 +38,7 @@ class Filling:
 class Document(Protocol):
     languages: tuple[Language | None, Language | None]  # where the file names them
 
-    def slots(self, target: Language) -> list[Slot]: ...
+    def units(self, language: Language) -> list[Unit]: ...
 
-    def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
-        """The file with one filling in each slot, and all else as it was."""
+    def render(self, language: Language, targets: Sequence[Target]) -> bytes:
+        """The file with a target for each unit, and all else as it was."""

@@ -9,7 +9,7 @@ from lxml import etree
 
 from sartor.errors import SartorError
 from sartor.formats.documents import chart_workbook
-from sartor.formats.documents.document import Filling, OpenOptions, Slot
+from sartor.formats.documents.document import OpenOptions, Target, Unit
 from sartor.formats.documents.docx_paragraph import DrawingParagraph, Paragraph, is_reading
 from sartor.formats.documents.office_package import Package
 from sartor.formats.streams import read_bytes
@@ -38,16 +38,16 @@ class _Label:
         self.text = (element.get(attribute) if attribute else element.text) or ""
         self.has_words = any(map(str.isalpha, self.text))
 
-    def rewrite(self, filling: Filling) -> None:
-        self.text = NOT_IN_XML.sub(" ", filling.text)
+    def rewrite(self, target: Target) -> None:
+        self.text = NOT_IN_XML.sub(" ", target.text)
         if self._attribute:
             self._element.set(self._attribute, self.text)
         else:
             self._element.text = self.text
 
 
-class _Unit(NamedTuple):
-    slot: Slot
+class _Occurrences(NamedTuple):
+    unit: Unit
     copies: list[tuple[str, Paragraph | _Label]]  # each with its part
 
 
@@ -67,7 +67,7 @@ class DocxDocument:
             part for part in package.parts if _DRAWING_PART.fullmatch(package.types.get(part, ""))
         ]
         # The rest comes last, since a client may hold a job with only the paragraphs' numbers.
-        self._units = [*self._paragraphs(words), *self._rest([*words, *drawings])]
+        self._occurrences = [*self._paragraphs(words), *self._rest([*words, *drawings])]
         self.notices = list(
             dict.fromkeys(
                 (Path(part).stem, f"{_LEFT_ALONE[local_name(element)]} are not translated")
@@ -76,41 +76,43 @@ class DocxDocument:
             )
         )
 
-    def slots(self, target: Language) -> list[Slot]:
-        return [unit.slot for unit in self._units]
+    def units(self, language: Language) -> list[Unit]:
+        return [each.unit for each in self._occurrences]
 
-    def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
+    def render(self, language: Language, targets: Sequence[Target]) -> bytes:
         labels: dict[str, dict[str, str]] = {}  # of each changed part, with their translations
-        for unit, filling in zip(self._units, fillings, strict=True):
-            for part, copy in unit.copies if filling.text != unit.slot.text else ():
-                copy.rewrite(filling)
+        for each, target in zip(self._occurrences, targets, strict=True):
+            for part, copy in each.copies if target.text != each.unit.text else ():
+                copy.rewrite(target)
                 labels.setdefault(part, {})
                 if isinstance(copy, _Label):
-                    labels[part][unit.slot.text] = copy.text
+                    labels[part][each.unit.text] = copy.text
         for part, names in labels.items():
             self._package.save(part)
             if names and (data := self._package.root(part).find(".//{*}externalData")) is not None:
                 self._rename_data(part, data, names)
         return self._package.to_bytes()
 
-    def _paragraphs(self, parts: list[str]) -> Iterator[_Unit]:
+    def _paragraphs(self, parts: list[str]) -> Iterator[_Occurrences]:
         for part in parts:
             root = self._package.root(part)
             elements = list(root.iter(etree.QName(etree.QName(root).namespace, "p").text))
             for number, paragraph in enumerate(map(Paragraph, elements), 1):
                 if paragraph.has_words:
                     place = f"{Path(part).stem}, paragraph {number}"
-                    yield _Unit(Slot(paragraph.text, place, is_prose=True), [(part, paragraph)])
+                    yield _Occurrences(
+                        Unit(paragraph.text, place, is_prose=True), [(part, paragraph)]
+                    )
 
-    def _rest(self, parts: list[str]) -> Iterable[_Unit]:
+    def _rest(self, parts: list[str]) -> Iterable[_Occurrences]:
         """One unit for each text, so that a diagram agrees with the drawing that is kept of it."""
-        units: dict[str, _Unit] = {}
+        found: dict[str, _Occurrences] = {}
         for part in parts:
             for copy in _other_texts(self._package.root(part)):
                 if copy.has_words:
-                    slot = Slot(copy.text, Path(part).stem, is_prose=True)
-                    units.setdefault(copy.text, _Unit(slot, [])).copies.append((part, copy))
-        return units.values()
+                    unit = Unit(copy.text, Path(part).stem, is_prose=True)
+                    found.setdefault(copy.text, _Occurrences(unit, [])).copies.append((part, copy))
+        return found.values()
 
     def _rename_data(self, chart: str, data: Element, names: dict[str, str]) -> None:
         try:

@@ -18,7 +18,7 @@ from typing import Literal
 import regex
 from lxml import etree
 
-from sartor.formats.documents.document import Filling
+from sartor.formats.documents.document import Target
 from sartor.formats.documents.markup import Markup
 from sartor.formats.inline import Inline
 from sartor.formats.xml import XML_SPACE, Element, child, children, local_name
@@ -91,7 +91,7 @@ class Paragraph:
         self._markup = Markup(run)
         self.text = self._markup.text
 
-    def rewrite(self, filling: Filling) -> None:
+    def rewrite(self, target: Target) -> None:
         # Anchors keep their order, or a bookmark could end before it starts.
         anchors = (node for node in self._nodes.values() if node.kind == "anchor")
         # What is used again never leaves the tree: lxml takes quadratic time to detach a branch.
@@ -99,7 +99,7 @@ class Paragraph:
         _empty(self._element, old)
         path = [(self._element, self._plain.get(self._element))]
         tab = ""  # that stands for the separator just written
-        for part in self._markup.read(filling):
+        for part in self._markup.read(target):
             container, style = path[-1]
             if isinstance(part, str):
                 if text := part.removeprefix(tab):
@@ -166,8 +166,8 @@ class Paragraph:
 class DrawingParagraph(Paragraph):
     """In a chart or a diagram, where a run has just text, and a break lies between runs."""
 
-    def rewrite(self, filling: Filling) -> None:
-        super().rewrite(filling)
+    def rewrite(self, target: Target) -> None:
+        super().rewrite(target)
         self._element.extend(children(self._element, "endParaRPr"))
 
     def _fill(self, run: Element, text: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from sartor.formats.documents.document import Filling, OpenOptions, Slot
+from sartor.formats.documents.document import OpenOptions, Target, Unit
 from sartor.formats.documents.html_tokens import SPACE, VOID, Token, tokens_of, unescape, unquoted
 from sartor.formats.documents.markup import Markup
 from sartor.formats.inline import Inline
@@ -42,26 +42,26 @@ class HtmlDocument:
             if token.kind == "unclosed"
         ]
 
-    def slots(self, target: Language) -> list[Slot]:
+    def units(self, language: Language) -> list[Unit]:
         values = [
-            Slot(_plain(unquoted(found)), f"line {token.line}", is_prose=True)
+            Unit(_plain(unquoted(found)), f"line {token.line}", is_prose=True)
             for token in self._tokens
             for found in _readable_values(token)
         ]
         return values + [
-            Slot(_markup(run).text, f"line {run[0].line}", is_prose=True) for run in self._runs
+            Unit(_markup(run).text, f"line {run[0].line}", is_prose=True) for run in self._runs
         ]
 
-    def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
-        remaining = iter(fillings)
+    def render(self, language: Language, targets: Sequence[Target]) -> bytes:
+        remaining = iter(targets)
         for token in self._tokens:
             values = [(found, next(remaining).text) for found in _readable_values(token)]
             if token.name == "html":
-                values += ((v, str(target)) for v in token.values if _is_language(v["key"]))
+                values += ((v, str(language)) for v in token.values if _is_language(v["key"]))
             _write_values(token, values)
-        for run, filling in zip(self._runs, remaining, strict=True):
-            if filling.text != (markup := _markup(run)).text:
-                _write(run, _without_empty_superscripts(markup.read(filling)))
+        for run, target in zip(self._runs, remaining, strict=True):
+            if target.text != (markup := _markup(run)).text:
+                _write(run, _without_empty_superscripts(markup.read(target)))
         text = "".join(token.raw for token in self._tokens)
         if self._file.encoding == "ascii" and _DECLARES_UTF_8.search(text):
             return text.encode()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sartor.formats.documents.document import Filling
+from sartor.formats.documents.document import Target
 from sartor.formats.inline import Inline, Run, generic_names
 from sartor.formats.xml import NOT_IN_XML
 
@@ -16,17 +16,15 @@ class Markup:
         self._inlines = {name: inline for inline, name in names.items()}
         self.text = "".join(part if isinstance(part, str) else names[part] for part in run)
 
-    def read(self, filling: Filling) -> list[str | Inline]:
+    def read(self, target: Target) -> list[str | Inline]:
         """The translation, with each inline element once, and pairs nested no worse than before."""
-        pieces = _GENERIC.split(NOT_IN_XML.sub(" ", filling.text))
+        pieces = _GENERIC.split(NOT_IN_XML.sub(" ", target.text))
         original = _GENERIC.findall(self.text)
         if sorted(pieces[1::2]) != sorted(original) or (
             _nests(original) and not _nests(pieces[1::2])
         ):
             # Only a stored translation can be like this: the translator's own are checked.
-            filling.warnings.append(
-                "the tags of the stored translation do not fit; place them anew"
-            )
+            target.warnings.append("the tags of the stored translation do not fit; place them anew")
             pieces = [*pieces[::2], *original]
         return [self._inlines.get(piece, piece) for piece in pieces if piece]
 

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 from sartor.errors import SartorError
-from sartor.formats.documents.document import Filling, OpenOptions, Slot
+from sartor.formats.documents.document import OpenOptions, Target, Unit
 from sartor.formats.text_files import read_text
 from sartor.text.languages import Language
 from sartor.text.wrapping import paragraph_sizes, with_line_count
@@ -20,21 +20,21 @@ class PlainDocument:
             raise SartorError(f"{path}: not a text file; it holds null characters")
         lines = [line.rstrip("\r\n") for line in self._file.lines]
         sizes = paragraph_sizes(lines) if options.joins_lines else [1] * len(lines)
-        self._slots = [
-            Slot("\n".join(lines[start:end]), f"line {start + 1}")
+        self._units = [
+            Unit("\n".join(lines[start:end]), f"line {start + 1}")
             for start, end in pairwise(accumulate(sizes, initial=0))
         ]
 
-    def slots(self, target: Language) -> list[Slot]:
-        return self._slots
+    def units(self, language: Language) -> list[Unit]:
+        return self._units
 
-    def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
-        for slot, filling in zip(self._slots, fillings, strict=True):
-            breaks = slot.text.count("\n")
-            filling.text = (
-                with_line_count(filling.text, breaks + 1) if breaks else on_one_line(filling.text)
+    def render(self, language: Language, targets: Sequence[Target]) -> bytes:
+        for unit, target in zip(self._units, targets, strict=True):
+            breaks = unit.text.count("\n")
+            target.text = (
+                with_line_count(target.text, breaks + 1) if breaks else on_one_line(target.text)
             )
-        lines = (line for filling in fillings for line in filling.text.split("\n"))
+        lines = (line for target in targets for line in target.text.split("\n"))
         ends = (line[len(line.rstrip("\r\n")) :] for line in self._file.lines)
         text = "".join(line + end for line, end in zip(lines, ends, strict=True))
         if self._file.encoding.startswith("utf"):

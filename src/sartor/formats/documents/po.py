@@ -18,7 +18,7 @@ from sartor.formats.corpora.po import (
     plural_counts,
     plural_source,
 )
-from sartor.formats.documents.document import Filling, OpenOptions, Slot
+from sartor.formats.documents.document import OpenOptions, Target, Unit
 from sartor.formats.text_files import read_text
 from sartor.text.inline.codes import Kind, find_codes
 from sartor.text.inline.syntaxes import select
@@ -38,9 +38,9 @@ class _Block(NamedTuple):
 
 
 class _Form(NamedTuple):
-    """One msgstr. With a `placeholder`, a second slot has `number` in its place."""
+    """One msgstr. With a `placeholder`, a second unit has `number` in its place."""
 
-    slot: Slot
+    unit: Unit
     placeholder: str = ""
     number: str = ""
 
@@ -70,25 +70,25 @@ class PoDocument:
         self._redo_fuzzy = options.redo_fuzzy
         self._is_template = not self.languages[1] and not any(_is_translated(e, 0) for e in entries)
 
-    def slots(self, target: Language) -> list[Slot]:
-        slots = []
-        for forms in self._forms(target):
-            for slot, count, number in filter(None, forms):
-                slots.append(slot)
+    def units(self, language: Language) -> list[Unit]:
+        units = []
+        for forms in self._forms(language):
+            for unit, count, number in filter(None, forms):
+                units.append(unit)
                 if count:
-                    slots.append(slot._replace(text=slot.text.replace(count, number)))
-        return slots
+                    units.append(unit._replace(text=unit.text.replace(count, number)))
+        return units
 
-    def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
+    def render(self, language: Language, targets: Sequence[Target]) -> bytes:
         if not self._open:
             return self._file.encode("".join(self._file.lines))
-        remaining = iter(fillings)
+        remaining = iter(targets)
         edits, confirmed = [], set()
-        for (entry, block), forms in zip(self._open, self._forms(target), strict=True):
+        for (entry, block), forms in zip(self._open, self._forms(language), strict=True):
             own = list(islice(remaining, sum(1 + bool(f.placeholder) for f in forms if f)))
             if _is_for_credits(entry) and not own[0].text:
                 continue
-            if all(filling.is_confirmed for filling in own):
+            if all(target.is_confirmed for target in own):
                 confirmed.add(block)
             unused = iter(own)
             texts = [
@@ -106,9 +106,9 @@ class PoDocument:
             )
 
         keeps_encoding = self._declared_encoding == self._file.encoding and self._file.can_encode(
-            "".join(f.text for f in fillings)
+            "".join(each.text for each in targets)
         )
-        metadata = self._completed_metadata(target, keeps_encoding)
+        metadata = self._completed_metadata(language, keeps_encoding)
         header = _field("msgstr", "".join(f"{key}: {value}\n" for key, value in metadata.items()))
         lines = [line.rstrip("\r\n") for line in self._file.lines]
         for block, strings in reversed(edits):
@@ -134,63 +134,63 @@ class PoDocument:
         except LookupError:
             return None
 
-    def _plural_forms(self, target: Language) -> str:
+    def _plural_forms(self, language: Language) -> str:
         stated = self._metadata.get("Plural-Forms", "")
         # A template's own rule, if it has one, is that of its source language.
         if plural_counts(stated) and not self._is_template:
             return stated
-        return str(get_plural(target.locale).plural_forms)
+        return str(get_plural(language.locale).plural_forms)
 
-    def _forms(self, target: Language) -> Iterator[list[_Form | None]]:
+    def _forms(self, language: Language) -> Iterator[list[_Form | None]]:
         """For each open entry, its forms in order, with None for one that is there already."""
-        counts = plural_counts(self._plural_forms(target))
+        counts = plural_counts(self._plural_forms(language))
         for entry, block in self._open:
             flags = tuple(flag for flag in entry.flags if flag != "fuzzy")
-            slot = Slot(entry.msgid, f"line {block.keywords + 1}", entry.msgctxt or "", flags=flags)
+            unit = Unit(entry.msgid, f"line {block.keywords + 1}", entry.msgctxt or "", flags=flags)
             if not entry.msgid_plural:
-                yield [_Form(slot._replace(text="") if _is_for_credits(entry) else slot)]
+                yield [_Form(unit._replace(text="") if _is_for_credits(entry) else unit)]
                 continue
             kept = {} if self._redo_fuzzy and entry.fuzzy else entry.msgstr_plural
             yield [
-                None if kept.get(form) else _plural_form(entry, numbers, len(counts), slot)
+                None if kept.get(form) else _plural_form(entry, numbers, len(counts), unit)
                 for form, numbers in counts.items()
             ]
 
-    def _completed_metadata(self, target: Language, keeps_encoding: bool) -> dict[str, str]:
+    def _completed_metadata(self, language: Language, keeps_encoding: bool) -> dict[str, str]:
         metadata = dict(self._metadata)
         if not self.languages[1]:
-            metadata["Language"] = str(target).replace("-", "_")
+            metadata["Language"] = str(language).replace("-", "_")
         if "Plural-Forms" in metadata or any(entry.msgid_plural for entry, _ in self._open):
-            metadata["Plural-Forms"] = self._plural_forms(target)
+            metadata["Plural-Forms"] = self._plural_forms(language)
         if not keeps_encoding and self._declared_encoding != "utf-8":
             metadata["Content-Type"] = "text/plain; charset=UTF-8"
         return metadata
 
 
-def _plural_form(entry: polib.POEntry, numbers: list[int], form_count: int, slot: Slot) -> _Form:
+def _plural_form(entry: polib.POEntry, numbers: list[int], form_count: int, unit: Unit) -> _Form:
     text = plural_source(entry, numbers)
-    slot = slot._replace(text=text, context=plural_context(entry.msgctxt, numbers))
-    codes = _arguments(text, slot)
+    unit = unit._replace(text=text, context=plural_context(entry.msgctxt, numbers))
+    codes = _arguments(text, unit)
     count = next(filter(_COUNT.fullmatch, codes), codes[0] if len(codes) == 1 else "")
     # With several plurals, only a real number tells the model which one is meant.
     if form_count > 2 and numbers and text != entry.msgid and count and text.count(count) == 1:
-        return _Form(slot, count, str(next((n for n in numbers if n > 1), numbers[0])))
-    return _Form(slot)
+        return _Form(unit, count, str(next((n for n in numbers if n > 1), numbers[0])))
+    return _Form(unit)
 
 
-def _choose(form: _Form, fillings: Iterator[Filling]) -> str:
-    plain = next(fillings)
+def _choose(form: _Form, targets: Iterator[Target]) -> str:
+    plain = next(targets)
     if not form.placeholder:
         return plain.text
     counted, found = re.subn(
-        rf"(?<![\w%$]){form.number}(?![\w$])", lambda _: form.placeholder, next(fillings).text
+        rf"(?<![\w%$]){form.number}(?![\w$])", lambda _: form.placeholder, next(targets).text
     )
-    in_order = _arguments(counted, form.slot) == _arguments(plain.text, form.slot)
+    in_order = _arguments(counted, form.unit) == _arguments(plain.text, form.unit)
     return counted if found == 1 and in_order and not plain.is_from_memory else plain.text
 
 
-def _arguments(text: str, slot: Slot) -> list[str]:
-    codes = find_codes(text, select(slot.flags))
+def _arguments(text: str, unit: Unit) -> list[str]:
+    codes = find_codes(text, select(unit.flags))
     return [code.text for code in codes if code.kind is Kind.PLACEHOLDER]
 
 

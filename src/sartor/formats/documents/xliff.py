@@ -15,8 +15,8 @@ from sartor.formats.corpora.xliff import (
     segments_of,
 )
 from sartor.formats.corpora.xliff_inline import CONTAINERS
-from sartor.formats.corpora.xliff_states import Status
-from sartor.formats.documents.document import Filling, OpenOptions, Slot
+from sartor.formats.corpora.xliff_states import ReviewStatus
+from sartor.formats.documents.document import OpenOptions, Target, Unit
 from sartor.formats.documents.markup import Markup
 from sartor.formats.documents.xliff_limits import excesses
 from sartor.formats.streams import read_bytes
@@ -37,7 +37,7 @@ class XliffDocument:
             raise SartorError(f"{path}: its parts are for different languages; split it first")
         self.languages = pairs.pop() if pairs else (None, None)
         self._open: list[XliffSegment] = []
-        self._drafts: set[Status] = set()  # of the translations that stay, and await review
+        self._drafts: set[ReviewStatus] = set()  # of the translations that stay, and await review
         for unit in root.iter(*(f"{{*}}{name}" for name in UNITS)):
             for segment in segments_of(unit):
                 is_draft = segment.is_translated and not segment.is_reviewed
@@ -47,50 +47,50 @@ class XliffDocument:
                 elif is_draft:
                     self._drafts.add(segment.status)
 
-    def slots(self, target: Language) -> list[Slot]:
-        return list(map(_slot, self._open))
+    def units(self, language: Language) -> list[Unit]:
+        return list(map(_unit, self._open))
 
-    def render(self, target: Language, fillings: Sequence[Filling]) -> bytes:
+    def render(self, language: Language, targets: Sequence[Target]) -> bytes:
         if not self._open:
             return self._bytes
         marks: dict[Element, dict[str, Element]] = {}
-        targets = [_target_of(segment, marks) for segment in self._open]
-        for segment, filling, element in zip(self._open, fillings, targets, strict=True):
-            segment.original.write(Markup(segment.original.run).read(filling), element)
-        for unit in dict.fromkeys(segment.unit for segment in self._open):
-            _drop_repeated_codes(unit)
-        for filling, warnings in zip(fillings, excesses(targets), strict=True):
-            filling.warnings += warnings
-        self._mark(fillings)
-        self._name_language(target)
+        elements = [_target_of(segment, marks) for segment in self._open]
+        for segment, target, element in zip(self._open, targets, elements, strict=True):
+            segment.original.write(Markup(segment.original.run).read(target), element)
+        for element in dict.fromkeys(segment.unit for segment in self._open):
+            _drop_repeated_codes(element)
+        for target, warnings in zip(targets, excesses(elements), strict=True):
+            target.warnings += warnings
+        self._mark(targets)
+        self._name_language(language)
         return self._file.to_bytes()
 
-    def _mark(self, fillings: Sequence[Filling]) -> None:
+    def _mark(self, targets: Sequence[Target]) -> None:
         """Segments may share their unit's status, and then one to review outweighs the rest."""
-        shared: dict[Status, list[Filling]] = {}
-        for segment, filling in zip(self._open, fillings, strict=True):
-            shared.setdefault(segment.status, []).append(filling)
-        for status, its_fillings in shared.items():
-            unconfirmed = [each for each in its_fillings if not each.is_confirmed]
+        shared: dict[ReviewStatus, list[Target]] = {}
+        for segment, target in zip(self._open, targets, strict=True):
+            shared.setdefault(segment.status, []).append(target)
+        for status, its_targets in shared.items():
+            unconfirmed = [each for each in its_targets if not each.is_confirmed]
             if unconfirmed:
                 status.mark_for_review(all(each.is_from_memory for each in unconfirmed))
             elif status not in self._drafts:
                 status.confirm()
 
-    def _name_language(self, target: Language) -> None:
+    def _name_language(self, language: Language) -> None:
         root = self._file.root
         is_version_2 = root.get("version", "").startswith("2")
         for holder in [root] if is_version_2 else root.iterfind("{*}file"):
             name = "trgLang" if is_version_2 else "target-language"
-            holder.set(name, holder.get(name) or str(target))
+            holder.set(name, holder.get(name) or str(language))
 
 
-def _slot(segment: XliffSegment) -> Slot:
+def _unit(segment: XliffSegment) -> Unit:
     """The `datatype` of the unit, or of what it lies in, selects its syntaxes."""
     text, source = Markup(segment.original.run).text, segment.source
     datatype = next(filter(None, (each.get("datatype") for each in source.iterancestors())), "")
     place = f"line {source.sourceline}"
-    return Slot(text, place, segment.context, flags=flags_of_format(datatype, text))
+    return Unit(text, place, segment.context, flags=flags_of_format(datatype, text))
 
 
 def _may_be_filled(segment: XliffSegment) -> bool:
