@@ -107,8 +107,8 @@ def row(label, *cells):
     print(f"{label:<40}" + "".join(f"{cell:>15}" for cell in cells), flush=True)
 
 
-def parse_arguments(description, sections=(), count=200):
-    parser = argparse.ArgumentParser(description=description)
+def parse_arguments(description, sections=(), count=200, parents=()):
+    parser = argparse.ArgumentParser(description=description, parents=parents)
     if sections:
         parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     parser.add_argument(
