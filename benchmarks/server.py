@@ -17,6 +17,7 @@ from itertools import count
 from pathlib import Path
 
 import httpx
+import psutil
 from harness import SMALL, Corpus, parse_arguments, row, sartor
 
 from sartor import Translator
@@ -38,15 +39,15 @@ class Bench:
         sartor("translate", *self.options, text=self.sources[0])  # caches the grammar
 
     @contextmanager
-    def server(self, *options):
+    def server(self, *options, languages=EN_DE):
         """A new one has translated none of the sentences. Gives a client, and the process."""
         command = [sys.executable, "-m", "sartor", "serve", *self.options, *options, "--port", "0"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             try:
                 url = next(url for line in process.stderr for url in re.findall(r"http\S+", line))
-                with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
+                with httpx.Client(base_url=url, trust_env=False, timeout=600) as client:
                     time.sleep(3)  # for the grammar to load
-                    translate(client, "could not finish loading")
+                    translate(client, "could not finish loading", languages)
                     yield client, process
             finally:
                 process.terminate()
@@ -64,8 +65,55 @@ class Bench:
         for _ in range(3):
             one, eight = throughput(1), throughput(8)
             row("", f"{one:.1f}", f"{eight:.1f}", f"{eight / one:.2f}")
-        eight = throughput(8, "--no-helpers")
-        row("--no-helpers", "", f"{eight:.1f}", f"{eight / one:.2f}")
+        eight = throughput(8, "--workers", "2")
+        row("--workers 2", "", f"{eight:.1f}", f"{eight / one:.2f}")
+
+    def priority(self):
+        """The same sentences go to an idle server, and to one with a file of 2,000 segments."""
+        file = [f"{text} ({n})" for n, text in enumerate(self.sources * 4)]
+
+        def times(parts):
+            with self.server() as (client, process), ThreadPoolExecutor(2) as pool:
+                running = [pool.submit(translate, client, part) for part in parts]
+                texts, _ = self.corpus.sides("dev", 40)
+                found = [1000 * seconds(translate, client, text, pause=0.5) for text in texts]
+                assert not any(each.done() for each in running)
+                process.kill()
+            return found
+
+        idle, busy = times([]), times([file[:1000], file[1000:2000]])
+        row("One sentence, ms", "idle", "beside a file", "ratio")
+        for label, figure in (
+            ("median", statistics.median),
+            ("mean", statistics.mean),
+            ("longest", max),
+        ):
+            row(
+                label,
+                f"{figure(idle):.0f}",
+                f"{figure(busy):.0f}",
+                f"{figure(busy) / figure(idle):.2f}",
+            )
+
+    def memory(self):
+        """With 40,000 pairs, from before its grammar is built."""
+        corpus, store = (
+            Corpus(self.corpus.folder.with_name("lohelp.en-fr")),
+            self.store.with_name("large"),
+        )
+        sartor("memory", "add", store, corpus.path("memory"), *corpus.options)
+        self.options = "-m", str(store), "--model", SMALL
+        languages, texts = (
+            {"source": "en", "target": "fr"},
+            corpus.sides("test")[0] + corpus.sides("dev")[0],
+        )
+        with (
+            self.server(languages=languages) as (client, process),
+            ThreadPoolExecutor(CLIENTS) as pool,
+        ):
+            list(pool.map(lambda text: translate(client, text, languages), texts))
+            row(f"MB, {CLIENTS} clients, {len(texts)} sentences", "at the end", "peak")
+            row("", megabytes(process, "VmRSS"), megabytes(process, "VmHWM"))
 
     def weblate(self):
         def masked(text):
@@ -160,18 +208,15 @@ class Bench:
             end, sizes = time.monotonic() + 60 * MINUTES, []
             running = pool.map(work, range(CLIENTS))
             for _ in range(MINUTES):
-                samples = [time.sleep(5) or megabytes(process) for _ in range(12)]
-                sizes.append(
-                    [round(statistics.median(each)) for each in zip(*samples, strict=True)]
-                )
+                samples = [time.sleep(5) or megabytes(process, "VmRSS") for _ in range(12)]
+                sizes.append(round(statistics.median(samples)))
             list(running)
         row(f"{CLIENTS} clients for {MINUTES} minutes", f" {dict(outcomes)}")
-        for label, own in zip(("server", "helpers"), zip(*sizes, strict=True), strict=True):
-            row(f"MB of the {label}, each minute's median", f" {own}")
+        row("MB, each minute's median", f" {sizes}")
 
 
-def translate(client, text):
-    response = client.post("translate", json={"q": text, **EN_DE})
+def translate(client, text, languages=EN_DE):
+    response = client.post("translate", json={"q": text, **languages})
     return response.raise_for_status().json()["translatedText"]
 
 
@@ -182,19 +227,16 @@ def seconds(work, *arguments, pause=0):
     return time.perf_counter() - start
 
 
-def megabytes(process):
-    """Of the server, and of its helpers. Mapped files, which they share, are left out."""
-
-    def size(pid):
-        return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
-
-    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-    helpers = (pid for each in lists for pid in each.read_text().split())
-    return size(process.pid) // 1024, sum(map(size, helpers)) // 1024
+def megabytes(process, measure):
+    """Of the server and any workers, with their mapped files."""
+    family = process, *psutil.Process(process.pid).children()
+    statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in family)
+    return sum(int(re.search(rf"{measure}:\s*(\d+)", each)[1]) for each in statuses) // 1024
 
 
 if __name__ == "__main__":
-    arguments = parse_arguments(__doc__, ["clients", "weblate", "overhead", "endpoints", "soak"])
+    sections = ["clients", "priority", "memory", "weblate", "overhead", "endpoints", "soak"]
+    arguments = parse_arguments(__doc__, sections)
     for section in arguments.only:
         with tempfile.TemporaryDirectory() as scratch:
             getattr(Bench(arguments, Path(scratch)), section)()
