@@ -1,10 +1,9 @@
 """The GPU against the CPU. These are skipped where there is none."""
 
-from collections import ChainMap
-
 import pytest
 import torch
 from grammars import toy_pairs
+from scripted import answers
 from serving import EN_DE, serving, store_at, translated
 from tiny_models import ENGLISH, FAMILIES, GERMAN
 
@@ -60,11 +59,6 @@ def engines(folder):
     return [load_neural(folder, LANGUAGES, device, "float32") for device in ("cpu", GPU)]
 
 
-def answers(operation, arguments):
-    found = ChainMap(*operation(dict(enumerate(arguments)), 1.0))
-    return [found[row] for row in range(len(arguments))]
-
-
 def test_the_gpu_is_the_default(folders):
     assert load_neural(folders["marian"], LANGUAGES).network.device.type == GPU
 
@@ -93,8 +87,6 @@ def test_bfloat16_stays_close(folder, engines):
     rough = load_neural(folder, LANGUAGES, GPU, "bfloat16")
     assert rough.log_likelihoods(PAIRS) == pytest.approx(engines[0].log_likelihoods(PAIRS), 0.02)
     assert list(map(len, answers(rough.generate, REQUESTS))) == [each.beam for each in REQUESTS]
-        r.beam for r in REQUESTS
-    ]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
