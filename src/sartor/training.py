@@ -13,10 +13,10 @@ import numpy as np
 from sartor.cache import digest
 from sartor.engines.model_folder import (
     Manifest,
-    draft_of,
     read_manifest,
     read_seen,
     refuse_to_fill,
+    temporary_folder_for,
     write_manifest,
     write_seen,
 )
@@ -36,7 +36,7 @@ from sartor.text.inline.masking import Pair
 if TYPE_CHECKING:
     from sartor.engines.hiero.rules.filters import Filter
     from sartor.engines.neural.training.data import Data
-    from sartor.engines.neural.training.loop import Run
+    from sartor.engines.neural.training.loop import TrainingRun
 
 log = logging.getLogger(__name__)
 
@@ -103,10 +103,10 @@ def train_tuned(
     data = _split(memory, dev, training.seed, read_seen(Path(model)) if model else NONE_SEEN)
     name, base = defaults.find_any_model(model, memory.languages)
     minutes = min(TUNED_MINUTES * max(1, len(data.pairs) / 10_000), MAX_MINUTES)
-    job = _Job(
+    plan = _Plan(
         "tuned", {"base": name}, tuned.EPOCHS, minutes, read_seen(base), hub.fingerprint(base)
     )
-    job.run(partial(tuned.train, base), data, training, Path(folder))
+    plan.run(partial(tuned.train, base), data, training, Path(folder))
 
 
 def train_rnnsearch(
@@ -124,12 +124,12 @@ def train_rnnsearch(
         raise SartorError(f"the size is {' or '.join(scratch.SIZES)}, not {size!r}")
     refuse_to_fill(Path(folder))
     data = _split(memory, dev, training.seed, NONE_SEEN)
-    job = _Job("rnnsearch", {"size": size}, scratch.EPOCHS, MAX_MINUTES, NONE_SEEN)
-    job.run(partial(scratch.train, scratch.SIZES[size]), data, training, Path(folder))
+    plan = _Plan("rnnsearch", {"size": size}, scratch.EPOCHS, MAX_MINUTES, NONE_SEEN)
+    plan.run(partial(scratch.train, scratch.SIZES[size]), data, training, Path(folder))
 
 
 @dataclass
-class _Job:
+class _Plan:
     kind: str
     settings: dict[str, str]
     epochs: float  # both by default
@@ -139,32 +139,34 @@ class _Job:
 
     def run(
         self,
-        train: Callable[["Data", "Run", Path], None],
+        train: Callable[["Data", "TrainingRun", Path], None],
         data: "Data",
         how: Training,
         folder: Path,
     ) -> None:
         from sartor.engines.neural.hardware import choose_device, choose_precision
-        from sartor.engines.neural.training.loop import Run
+        from sartor.engines.neural.training.loop import TrainingRun
 
         epochs, minutes = how.epochs or self.epochs, how.minutes or self.minutes
         seen, held_out = fingerprints_of(data.pairs), fingerprints_of(data.held_out)
         grounds = self.settings, self.fingerprint, seen.tobytes(), held_out.tobytes(), how.seed
         device, real = choose_device(how.device), folder.resolve()
         hardware = device, choose_precision(how.precision, device)
-        journal = real.with_name(f"{real.name}.unfinished")
-        run = Run(epochs, 60 * minutes, how.seed, *hardware, journal, digest(grounds), how.watch)
+        state_file = real.with_name(f"{real.name}.unfinished")
+        run = TrainingRun(
+            epochs, 60 * minutes, how.seed, *hardware, state_file, digest(grounds), how.watch
+        )
         log.info(
             "Training on %s pairs, with %s held out, for up to %g epochs or %.3g minutes",
             *(f"{len(part):,}" for part in (seen, held_out)),
             epochs,
             minutes,
         )
-        with draft_of(folder) as draft:
-            train(data, run, draft)
-            write_seen(draft, np.union1d(self.seen, seen), held_out)
-            write_manifest(draft, Manifest(self.kind, data.languages, self.settings))
-        journal.unlink(missing_ok=True)
+        with temporary_folder_for(folder) as temporary:
+            train(data, run, temporary)
+            write_seen(temporary, np.union1d(self.seen, seen), held_out)
+            write_manifest(temporary, Manifest(self.kind, data.languages, self.settings))
+        state_file.unlink(missing_ok=True)
 
 
 def _split(memory: Memory, dev: Pairs | None, seed: int, seen: Fingerprints) -> "Data":

@@ -89,25 +89,25 @@ def refuse_to_fill(folder: Path) -> None:
 
 
 @contextmanager
-def draft_of(folder: Path) -> Iterator[Path]:
+def temporary_folder_for(folder: Path) -> Iterator[Path]:
     """A private folder to fill. It replaces `folder` if the block ends without an error."""
     refuse_to_fill(folder)
     real = folder.resolve()
-    draft, old = (
+    temporary, old = (
         real.with_name(f".{real.name}.{secrets.token_hex(4)}.{end}") for end in ("tmp", "old")
     )
     with explain_write_errors(folder):
-        draft.mkdir(mode=0o700, parents=True)
+        temporary.mkdir(mode=0o700, parents=True)
         try:
-            yield draft
+            yield temporary
             refuse_to_fill(folder)
             if real.exists():
                 real.rename(old)
-            draft.rename(real)
+            temporary.rename(real)
         finally:
             if old.exists() and not real.exists():
                 old.rename(real)
-            for leftover in (draft, old):
+            for leftover in (temporary, old):
                 shutil.rmtree(leftover, ignore_errors=True)
 
 

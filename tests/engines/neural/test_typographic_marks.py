@@ -4,8 +4,8 @@ import pytest
 from tiny_models import save_plain_marian
 
 from sartor import Memory, Translator
-from sartor.engines.neural.tokenization.tokenizers import SentencePieces
-from sartor.engines.neural.tokenization.unknown_tokens import fill_gaps
+from sartor.engines.neural.tokenization.tokenizers import SpmTokenizer
+from sartor.engines.neural.tokenization.unknown_tokens import repair_unknown_tokens
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
 from sartor.engines.protocol import Request
 from sartor.memory.examples import Example
@@ -25,9 +25,7 @@ def vocabulary(request, marian):
     folder = marian
     if request.param != "tiny":
         folder = request.getfixturevalue("shared_data").parent / "models" / request.param
-    sides = [
-        SentencePieces(folder / f"{s}.spm", folder / "vocab.json") for s in ("source", "target")
-    ]
+    sides = [SpmTokenizer(folder / f"{s}.spm", folder / "vocab.json") for s in ("source", "target")]
     return Vocabulary(*sides, [], [], 0)
 
 
@@ -44,7 +42,7 @@ def test_both_sides_read_typographic_marks_as_plain_ones(vocabulary):
 
 
 @with_each(*BIG)
-def test_a_mark_is_judged_where_it_stands(vocabulary):
+def test_a_mark_is_tried_where_it_stands(vocabulary):
     def read(text):
         return vocabulary.source.decode(vocabulary.encode_source(text)[:-1])
 
@@ -75,7 +73,7 @@ def test_only_a_letter_is_learnt_as_unknown(vocabulary):
 @with_each("opus-mt-fr-pl")
 def test_a_vocabulary_with_all_its_letters_gets_none_invented(vocabulary):
     gapped = "\ufffd l\ufffdutilitaire"
-    assert fill_gaps(gapped, [], Language.parse("fr"), vocabulary.lacks) == gapped
+    assert repair_unknown_tokens(gapped, [], Language.parse("fr"), vocabulary.lacks) == gapped
 
 
 def test_an_example_that_would_lose_a_symbol_is_not_learnt(marian):

@@ -15,7 +15,7 @@ from sartor.engines.hiero.lm.ngrams import LanguageModel
 from sartor.engines.hiero.model import FEATURES, Model
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.vocabulary import Text, Vocabulary
-from sartor.engines.model_folder import Manifest, draft_of, write_manifest
+from sartor.engines.model_folder import Manifest, temporary_folder_for, write_manifest
 from sartor.errors import SartorError
 from sartor.text.languages import Language
 
@@ -36,9 +36,9 @@ def save(model: Model, languages: tuple[Language, Language], folder: Path) -> No
         "pads": model.pads,
         "made_from": model.made_from,
     }
-    with draft_of(folder) as draft:
+    with temporary_folder_for(folder) as temporary:
         np.savez(
-            draft / ARRAYS,
+            temporary / ARRAYS,
             words=_packed(model.vocabulary),
             source=bitext.source.words,
             forms=bitext.forms,
@@ -56,7 +56,7 @@ def save(model: Model, languages: tuple[Language, Language], folder: Path) -> No
             fingerprints=model.fingerprints,
             unfit=model.unfit,
         )
-        write_manifest(draft, Manifest(KIND, languages, settings))
+        write_manifest(temporary, Manifest(KIND, languages, settings))
 
 
 def load(folder: Path, manifest: Manifest) -> Model:

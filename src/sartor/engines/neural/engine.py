@@ -14,19 +14,18 @@ from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt_stepwise
 from sartor.engines.neural.decoding import alignment
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.search import (
-    Decoded,
-    Found,
+    Generated,
     GreedySearch,
-    Query,
+    SearchQuery,
+    SearchResults,
     beam_search,
     search,
 )
 from sartor.engines.neural.hardware import use_cores
 from sartor.engines.neural.measures import log_likelihoods, mean_vectors
-from sartor.engines.neural.model import network
 from sartor.engines.neural.model.checkpoint import Checkpoint
-from sartor.engines.neural.model.network import Network
-from sartor.engines.neural.tokenization.unknown_tokens import fill_gaps
+from sartor.engines.neural.model.network import Network, TokenPair
+from sartor.engines.neural.tokenization.unknown_tokens import repair_unknown_tokens
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
 from sartor.engines.protocol import Capabilities, Depth, Engine, Output, Request, Vectors
 from sartor.errors import SartorError
@@ -44,7 +43,7 @@ KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be
 FINE_TUNED_BIAS = 0.5  # of the usual weight, as it knows most of what the hypotheses could tell it
 
 
-class Model(NamedTuple):
+class ModelSpec(NamedTuple):
     """What it takes to load an engine again, in another process."""
 
     name: str
@@ -56,7 +55,7 @@ class Model(NamedTuple):
 
 
 class NeuralEngine(Engine):
-    def __init__(self, model: Model, network: Network, vocabulary: Vocabulary) -> None:
+    def __init__(self, model: ModelSpec, network: Network, vocabulary: Vocabulary) -> None:
         self.model, self.network, self.vocabulary = model, network, vocabulary
         self.name, self.folder, self.seen = model.name, model.folder, read_seen(model.folder)
         is_fine_tuned = len(self.seen) > 0 and network.architecture.family != "rnnsearch"
@@ -110,7 +109,7 @@ class NeuralEngine(Engine):
     def log_likelihoods(self, pairs: Sequence[Pair]) -> list[float]:
         room = self.network.architecture.max_positions
         encoded = (self.vocabulary.encode_pair(*pair) for pair in pairs)
-        cut = [network.Pair(source[:room], target[:room]) for source, target in encoded]
+        cut = [TokenPair(source[:room], target[:room]) for source, target in encoded]
         return log_likelihoods(self.network, cut, len(self.vocabulary.target_prefix))
 
     def unreadable(self, text: str) -> list[Span]:
@@ -122,11 +121,11 @@ class NeuralEngine(Engine):
         tuned = self.network.tuned_to(Depth.NORMAL)
         return find_scale(tuned, sets, answers, len(self.vocabulary.target_prefix))
 
-    def _start(self, requests: dict[int, Request], greedy: GreedySearch) -> Iterator[Found]:
+    def _start(self, requests: dict[int, Request], greedy: GreedySearch) -> Iterator[SearchResults]:
         """Adapts a model for each. Beams are searched here, and the rest join `greedy`."""
         prefix_length = len(self.vocabulary.target_prefix)
         sets = {number: self._adaptation_set(request) for number, request in requests.items()}
-        by_beam: dict[int, dict[int, Query]] = {}
+        by_beam: dict[int, dict[int, SearchQuery]] = {}
         for depth in sorted({request.depth for request in requests.values()}):
             alike = {n: request for n, request in requests.items() if request.depth == depth}
             queries = {n: self._query(request, sets[n]) for n, request in alike.items()}
@@ -187,7 +186,7 @@ class NeuralEngine(Engine):
             best |= choice if score > scores[0] else {}
         return with_forms(example.target, best)
 
-    def _query(self, request: Request, adaptation_set: AdaptationSet) -> Query:
+    def _query(self, request: Request, adaptation_set: AdaptationSet) -> SearchQuery:
         source, start = self._source(request.text), self.vocabulary.target_prefix
         prefix = start + self.vocabulary.encode_target(request.prefix)
         room = self.network.architecture.max_positions - len(prefix)
@@ -207,12 +206,15 @@ class NeuralEngine(Engine):
             hypotheses,
             request.strength * (FINE_TUNED_BIAS if self.capabilities.is_fine_tuned else 1),
         )
-        return Query(source, prefix, min(room, 3 * len(words) + 12), guesses=likely, bias=bias)
+        return SearchQuery(source, prefix, min(room, 3 * len(words) + 12), likely=likely, bias=bias)
 
-    def _outputs(self, found: list[Decoded], request: Request) -> list[Output]:
+    def _outputs(self, found: list[Generated], request: Request) -> list[Output]:
         known = [request.text, *(example.target for example in request.examples)]
         known += (piece for hypothesis in request.hypotheses[:1] for piece in hypothesis.pieces)
         vocabulary, target = self.vocabulary, self.model.languages[1]
         given = vocabulary.encode_target(request.prefix)
         texts = ((vocabulary.target.decode(given + tokens), ended) for tokens, ended in found)
-        return [Output(fill_gaps(t, known, target, vocabulary.lacks), ended) for t, ended in texts]
+        return [
+            Output(repair_unknown_tokens(t, known, target, vocabulary.lacks), ended)
+            for t, ended in texts
+        ]

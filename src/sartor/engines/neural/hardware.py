@@ -21,12 +21,12 @@ def choose_device(name: str | None) -> torch.device:
         raise SartorError("no CUDA device is available to this build of torch")
     if name == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")
-    if fault := _gpu_fault():
-        message = f"torch {torch.__version__} cannot use the GPU ({fault})"
+    if failure := _gpu_failure():
+        message = f"torch {torch.__version__} cannot use the GPU ({failure})"
         if name:
             raise SartorError(message)
         log.warning("%s; using the CPU", message)
-    return torch.device("cpu" if fault else "cuda")
+    return torch.device("cpu" if failure else "cuda")
 
 
 def choose_precision(name: str | None, device: torch.device) -> torch.dtype:
@@ -49,7 +49,7 @@ def use_cores(share: float) -> None:
         torch.set_num_threads(count)
 
 
-def _gpu_fault() -> str | None:
+def _gpu_failure() -> str | None:
     """A card counts as available even if torch has no kernels for it. Only running one tells."""
     try:
         with warnings.catch_warnings(action="ignore"):  # they say the same, at length

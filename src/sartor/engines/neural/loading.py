@@ -9,7 +9,7 @@ import torch
 
 from sartor.engines.neural import hub
 from sartor.engines.neural.defaults import find_any_model
-from sartor.engines.neural.engine import Model, NeuralEngine
+from sartor.engines.neural.engine import ModelSpec, NeuralEngine
 from sartor.engines.neural.hardware import PRECISIONS, choose_device, choose_precision
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.heads import weigh_heads
@@ -18,7 +18,7 @@ from sartor.engines.neural.tokenization.families import load_vocabulary
 from sartor.errors import SartorError
 from sartor.text.languages import Language
 
-_engines: dict[Model, NeuralEngine] = {}
+_engines: dict[ModelSpec, NeuralEngine] = {}
 _loading: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 
 
@@ -33,10 +33,11 @@ def load_neural(
     name, folder = find_any_model(model, languages)
     with hub.explain_damage(name):
         fingerprint = hub.fingerprint(folder)
-    return engine_of(Model(name, folder.resolve(), fingerprint, languages, place.type, precision))
+    spec = ModelSpec(name, folder.resolve(), fingerprint, languages, place.type, precision)
+    return engine_of(spec)
 
 
-def engine_of(model: Model) -> NeuralEngine:
+def engine_of(model: ModelSpec) -> NeuralEngine:
     """A network is loaded once a process, for all of its languages, until its files change."""
     with _loading[model.folder], hub.explain_damage(model.name):
         if model not in _engines:
@@ -44,7 +45,7 @@ def engine_of(model: Model) -> NeuralEngine:
         return _engines[model]
 
 
-def _load(model: Model) -> NeuralEngine:
+def _load(model: ModelSpec) -> NeuralEngine:
     if hub.fingerprint(model.folder) != model.fingerprint:
         raise SartorError(f"{model.name}: the model has changed since it was loaded")
     network = None

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sartor.engines.neural.model.network import Network, Pair, Rows
+from sartor.engines.neural.model.network import Network, Rows, TokenPair
 from sartor.engines.neural.model.packing import batches, pack
 
 TOKENS_AT_ONCE = 2048
@@ -31,7 +31,9 @@ def mean_vectors(
 
 
 @torch.no_grad()
-def log_likelihoods(network: Network, pairs: Sequence[Pair], prefix_length: int) -> list[float]:
+def log_likelihoods(
+    network: Network, pairs: Sequence[TokenPair], prefix_length: int
+) -> list[float]:
     found: dict[int, float] = {}
     for batch in batches([max(map(len, pair)) for pair in pairs], TOKENS_AT_ONCE // 4):
         losses = network.losses([pairs[index] for index in batch], prefix_length)

@@ -10,7 +10,7 @@ import torch
 from babel import Locale
 from rapidfuzz.fuzz import ratio
 
-from sartor.engines.neural.decoding.search import Query, search
+from sartor.engines.neural.decoding.search import SearchQuery, search
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.tokenization.families import load_vocabulary
 from sartor.errors import SartorError
@@ -21,7 +21,7 @@ COUNTRIES = (
 )
 LANGUAGES = "ar de el en es fr it ja nl pt ru zh".split()
 MIN_NAMES = 20
-MIN_LIKENESS = 70  # percent
+MIN_SIMILARITY = 70  # percent
 MIN_SHARE = 0.1  # t5-small gets over 0.8, and a model that was trained for minutes 0.3
 MAX_TOKENS = 16
 
@@ -29,7 +29,7 @@ MAX_TOKENS = 16
 class _Case(NamedTuple):
     source: str
     target: str
-    likeness: float = MIN_LIKENESS  # to the target, which a translation has to exceed
+    similarity: float = MIN_SIMILARITY  # to the target, which a translation has to exceed
 
 
 def translates(folder: Path, source: Language, target: Language) -> bool:
@@ -40,12 +40,12 @@ def translates(folder: Path, source: Language, target: Language) -> bool:
         return False
     cases = _cases(source, target)
     queries = [
-        Query(vocabulary.encode_source(case.source), vocabulary.target_prefix, MAX_TOKENS)
+        SearchQuery(vocabulary.encode_source(case.source), vocabulary.target_prefix, MAX_TOKENS)
         for case in cases
     ]
     outputs = (vocabulary.target.decode(each.tokens) for (each,) in search(network, queries, 1))
     right = sum(
-        _likeness(output, case.target) > case.likeness
+        _similarity(output, case.target) > case.similarity
         for output, case in zip(outputs, cases, strict=True)
     )
     return right >= MIN_SHARE * len(cases)
@@ -55,8 +55,8 @@ def _cases(source: Language, target: Language) -> list[_Case]:
     """Names that a copy would get wrong. Where CLDR has too few, numbers to carry over."""
     sources, targets = _names(source.locale), _names(target.locale)
     pairs = [(name, targets[key]) for key, name in sources.items() if key in targets]
-    cases = [_Case(*pair, max(_likeness(*pair), MIN_LIKENESS)) for pair in pairs]
-    cases = [case for case in cases if case.likeness < 100]
+    cases = [_Case(*pair, max(_similarity(*pair), MIN_SIMILARITY)) for pair in pairs]
+    cases = [case for case in cases if case.similarity < 100]
     return cases if len(cases) >= MIN_NAMES else [_Case(f"{n}", f"{n}") for n in range(10, 50)]
 
 
@@ -71,7 +71,7 @@ def _names(locale: Locale) -> dict[str, str]:
     return {key: name for key, name in names.items() if name}
 
 
-def _likeness(text: str, target: str) -> float:
+def _similarity(text: str, target: str) -> float:
     """Given a lone word, even a good model may add others."""
     text, target = text.casefold(), target.casefold()
     return 100 if target in text else ratio(text, target)

@@ -8,16 +8,16 @@ from tiny_models import FAMILIES, VOCABULARY, load
 from sartor.engines.neural.adaptation import calibration, steps
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
 from sartor.engines.neural.model.lowrank import Factors
-from sartor.engines.neural.model.network import Pair
+from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.protocol import Depth
 
 EXAMPLES = [
-    Pair((5, 9, 7, 3), (0, 8, 12, 30, 3)),
-    Pair((6, 9, 3), (0, 14, 3)),
-    Pair((20, 21, 22, 23, 3), (0, 8, 40, 41, 42, 3)),
+    TokenPair((5, 9, 7, 3), (0, 8, 12, 30, 3)),
+    TokenPair((6, 9, 3), (0, 14, 3)),
+    TokenPair((20, 21, 22, 23, 3), (0, 8, 40, 41, 42, 3)),
 ]
 TUNED = "wo.weight", "fc2.weight"
-QUERY = Pair((5, 9, 22, 3), (0, 8, 12, 41, 3))
+QUERY = TokenPair((5, 9, 22, 3), (0, 8, 12, 41, 3))
 
 
 @torch.no_grad()
@@ -27,13 +27,13 @@ def logits(network, pair, update):
     )
 
 
-def dense_logits(model, pair):
+def reference_logits(model, pair):
     return model(
         torch.tensor([pair.source]), decoder_input_ids=torch.tensor([pair.target[:-1]])
     ).logits[0]
 
 
-def tune_densely(model, adaptation_set, prefix_length, depth):
+def tune_with_autograd(model, adaptation_set, prefix_length, depth):
     """The same recipe the slow way: transformers' model, autograd, and real weight updates."""
     model = copy.deepcopy(model)
     encoder, decoder = (
@@ -49,7 +49,7 @@ def tune_densely(model, adaptation_set, prefix_length, depth):
     for index in steps.schedule(len(adaptation_set.examples)):
         pair = adaptation_set.examples[index]
         labels = torch.tensor(pair.target[prefix_length:])
-        scores = dense_logits(model, pair)[prefix_length - 1 :]
+        scores = reference_logits(model, pair)[prefix_length - 1 :]
         scores = scores - steps.MARGIN * torch.nn.functional.one_hot(labels, VOCABULARY)
         loss = torch.nn.functional.cross_entropy(scores, labels, reduction="sum")
         gradients = torch.autograd.grad(loss, weights)
@@ -87,11 +87,11 @@ def test_each_row_equals_real_weight_updates(
     for adaptation_set, update in zip(
         adaptation_sets, adapt(network, adaptation_sets, prefix_length), strict=True
     ):
-        expected = dense_logits(
-            tune_densely(model, adaptation_set, prefix_length, depth), QUERY
+        expected = reference_logits(
+            tune_with_autograd(model, adaptation_set, prefix_length, depth), QUERY
         ).detach()
         torch.testing.assert_close(logits(network, QUERY, update), expected, atol=2e-3, rtol=1e-3)
-        assert ((expected - dense_logits(model, QUERY)).abs().max() > 0.1) == bool(
+        assert ((expected - reference_logits(model, QUERY)).abs().max() > 0.1) == bool(
             adaptation_set.examples
         )
 

@@ -6,8 +6,8 @@ from tiny_models import FAMILIES, load
 
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
-from sartor.engines.neural.decoding.search import GreedySearch, Query, beam_search, search
-from sartor.engines.neural.model.network import Pair
+from sartor.engines.neural.decoding.search import GreedySearch, SearchQuery, beam_search, search
+from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.protocol import Depth
 
 
@@ -20,7 +20,7 @@ def queries_for(network):
     generator, shape = random.Random(1), network.architecture
     prefix = [shape.start_token, 77][: 1 + (shape.family == "m2m_100")]
     pairs = [
-        Pair(
+        TokenPair(
             tuple(generator.choices(range(4, 99), k=9 - n)),
             (*prefix, *generator.choices(range(4, 99), k=n), shape.end_token),
         )
@@ -29,15 +29,15 @@ def queries_for(network):
     tuned = network.tuned_to(Depth.DEEP)
     updates = adapt(tuned, [AdaptationSet([pair] * 4, 0.5) for pair in pairs], len(prefix))
     return [
-        Query(list(pair.source), prefix, 12, update)
+        SearchQuery(list(pair.source), prefix, 12, update)
         for pair, update in zip(pairs, updates, strict=True)
     ]
 
 
 @torch.no_grad()
 def next_scores(network, query, tokens):
-    context = network.encode([query.source], [query.update])
-    states = network.decode([query.prefix + tokens], context, [query.update])
+    encoded = network.encode([query.source], [query.update])
+    states = network.decode([query.prefix + tokens], encoded, [query.update])
     logits = network.output(states)[len(query.prefix) - 1 :]
     logits[:, network.architecture.pad_token] = -torch.inf
     return logits.log_softmax(-1)
@@ -54,23 +54,23 @@ def slow_greedy(network, query):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_greedy_equals_the_slow_way_whatever_the_guesses(tiny_models, family):
+def test_greedy_equals_the_slow_way_whatever_is_speculated(tiny_models, family):
     network = load(tiny_models[family][0])
     queries = queries_for(network)
     expected = [slow_greedy(network, query) for query in queries]
     assert greedy_search(network, queries) == expected
     for query, (tokens, _) in zip(queries, expected, strict=True):
-        query.guesses = [[*tokens[:2], 5, *tokens[2:], 6, 7], [*tokens, *tokens]]
+        query.likely = [[*tokens[:2], 5, *tokens[2:], 6, 7], [*tokens, *tokens]]
     assert greedy_search(network, queries) == expected
     assert greedy_search(network, queries[3:4]) == expected[3:4]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("is_guided", [False, True])
-def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, family, is_guided):
+@pytest.mark.parametrize("is_biased", [False, True])
+def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, family, is_biased):
     network = load(tiny_models[family][0])
     queries = queries_for(network)
-    for query in queries if is_guided else ():
+    for query in queries if is_biased else ():
         query.bias = NgramBias([([slow_greedy(network, query)[0][1:]], 1.0)])
     found = search(network, queries, 3)
     assert found[2:3] == search(network, queries[2:3], 3)
@@ -80,7 +80,7 @@ def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, fam
             labels = tokens + [network.architecture.end_token] * finished
             scores = next_scores(network, query, labels[:-1])[range(len(labels)), labels]
             bonus = sum(query.bias.bonuses(labels[:at], [t])[0] for at, t in enumerate(labels))
-            merits.append(float(scores.sum() + bonus if is_guided else scores.mean()))
+            merits.append(float(scores.sum() + bonus if is_biased else scores.mean()))
         assert len(merits) == 3
         assert merits == pytest.approx(sorted(merits, reverse=True), abs=1e-4)
 

@@ -31,5 +31,5 @@ def test_the_heads_that_align_are_found_wherever_they_are(t5_small, monkeypatch,
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_token_of_any_family_shares_out_a_weight_of_one(tiny_models, family):
     network = engine_of(tiny_models[family][0]).network
-    origins = network.origins([[0, 8, 9]], network.encode([[5, 6, 7, 1]]))
-    assert origins.sum(-1).flatten().tolist() == pytest.approx([1, 1, 1], abs=1e-4)
+    alignment = network.alignment([[0, 8, 9]], network.encode([[5, 6, 7, 1]]))
+    assert alignment.sum(-1).flatten().tolist() == pytest.approx([1, 1, 1], abs=1e-4)

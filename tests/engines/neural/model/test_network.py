@@ -56,11 +56,11 @@ def test_logits_equal_transformers_on_real_t5_small(t5_small):
 @torch.no_grad()
 def test_rows_go_on_from_a_cache_at_their_own_pace(tiny_models, family):
     network = load(tiny_models[family][0])
-    context, cache = network.encode(SOURCES), Cache([0, 0, 0])
-    whole = network.decode(TARGETS, context).split([len(target) for target in TARGETS])
-    network.decode([TARGETS[0][:3], TARGETS[1], [*TARGETS[2][:1], 99, 99]], context, cache=cache)
+    encoded, cache = network.encode(SOURCES), Cache([0, 0, 0])
+    whole = network.decode(TARGETS, encoded).split([len(target) for target in TARGETS])
+    network.decode([TARGETS[0][:3], TARGETS[1], [*TARGETS[2][:1], 99, 99]], encoded, cache=cache)
     cache.lengths = [3, 2, 1]  # takes the two wrong tokens back
-    rest = network.decode([TARGETS[0][3:], [], TARGETS[2][1:]], context, cache=cache)
+    rest = network.decode([TARGETS[0][3:], [], TARGETS[2][1:]], encoded, cache=cache)
     torch.testing.assert_close(rest, torch.cat([whole[0][3:], whole[2][1:]]), atol=1e-4, rtol=1e-4)
 
 

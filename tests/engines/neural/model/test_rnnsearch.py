@@ -3,13 +3,17 @@ import torch
 
 from sartor.engines.neural.adaptation import full_fine_tuning
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
-from sartor.engines.neural.decoding.search import GreedySearch, Query, beam_search
+from sartor.engines.neural.decoding.search import GreedySearch, SearchQuery, beam_search
 from sartor.engines.neural.model.checkpoint import Checkpoint
-from sartor.engines.neural.model.network import Pair
+from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.neural.model.rnnsearch import initial_tensors
 from sartor.engines.neural.training.scratch import CONFIG
 
-PAIRS = [Pair((5, 9, 7, 1), (0, 8, 12, 30, 1)), Pair((6, 1), (0, 14, 1)), Pair((4,) * 9, (0, 3, 1))]
+PAIRS = [
+    TokenPair((5, 9, 7, 1), (0, 8, 12, 30, 1)),
+    TokenPair((6, 1), (0, 14, 1)),
+    TokenPair((4,) * 9, (0, 3, 1)),
+]
 CPU = torch.device("cpu")
 
 
@@ -63,12 +67,12 @@ def test_it_adapts_and_searches_as_the_transformer_does(checkpoint):
     network = checkpoint.network(CPU, torch.float32)
     updates = adapt(network, [AdaptationSet([pair] * 3, 0.5) for pair in PAIRS])
     assert (network.losses(PAIRS, 1, updates) < 0.7 * network.losses(PAIRS, 1)).all()
-    queries = [Query(list(p.source), [0], 9, u) for p, u in zip(PAIRS, updates, strict=True)]
+    queries = [SearchQuery(list(p.source), [0], 9, u) for p, u in zip(PAIRS, updates, strict=True)]
     steps = beam_search(network, dict(enumerate(queries)), 1)
     expected = {number: own for step in steps for number, own in step.items()}
     greedy, found = GreedySearch(network), {}
     for number, ((tokens, _),) in expected.items():
-        queries[number].guesses = [[*tokens[:1], 5, 6, *tokens], [*tokens, 7, 7]]
+        queries[number].likely = [[*tokens[:1], 5, 6, *tokens], [*tokens, 7, 7]]
         greedy.add({number: queries[number]})
         found |= greedy.step()
     while greedy:

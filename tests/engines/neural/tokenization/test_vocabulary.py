@@ -3,9 +3,9 @@ import transformers
 from tiny_models import ENGLISH, FAMILIES, GERMAN, load
 
 from sartor import Memory, SartorError, Translator
-from sartor.engines.neural.decoding.search import Query, search
+from sartor.engines.neural.decoding.search import SearchQuery, search
 from sartor.engines.neural.tokenization.families import load_vocabulary
-from sartor.engines.neural.tokenization.unknown_tokens import fill_gaps
+from sartor.engines.neural.tokenization.unknown_tokens import repair_unknown_tokens
 from sartor.text.languages import Language
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")
@@ -98,10 +98,13 @@ def test_what_t5_cannot_read_is_found(t5_small):
     ],
 )
 def test_letters_that_t5_lacks_are_filled_in(t5_small, language, text):
-    pieces = t5_small.vocabulary.target
-    gapped = pieces.decode(pieces.encode(text))
+    tokenizer = t5_small.vocabulary.target
+    gapped = tokenizer.decode(tokenizer.encode(text))
     assert gapped != text
-    assert fill_gaps(gapped, [], Language.parse(language), t5_small.vocabulary.lacks) == text
+    assert (
+        repair_unknown_tokens(gapped, [], Language.parse(language), t5_small.vocabulary.lacks)
+        == text
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,7 +124,7 @@ def test_letters_that_t5_lacks_are_filled_in(t5_small, language, text):
 )
 def test_a_gap_is_filled_only_with_a_letter_that_the_model_lacks(language, gapped, known, expected):
     gapped = gapped.replace("_", "\ufffd")
-    filled = fill_gaps(gapped, [known], Language.parse(language), "ÄÖÅÀ".__contains__)
+    filled = repair_unknown_tokens(gapped, [known], Language.parse(language), "ÄÖÅÀ".__contains__)
     assert filled == (expected or gapped)
 
 
@@ -130,7 +133,9 @@ def test_a_control_token_is_never_written(t5_small, beam):
     """With no task before it, T5 fills in a gap, and starts with `<extra_id_0>`."""
     vocabulary = t5_small.vocabulary
     sentinel = vocabulary.target.id_of("<extra_id_0>")
-    query = Query([*vocabulary.source.encode("The lid of the"), sentinel, vocabulary.end], [0], 6)
+    query = SearchQuery(
+        [*vocabulary.source.encode("The lid of the"), sentinel, vocabulary.end], [0], 6
+    )
     barred = vocabulary.control_tokens(len(t5_small.network.output.weight))
     assert sentinel in search(t5_small.network, [query], beam)[0][0].tokens
     tokens = search(t5_small.network, [query], beam, barred)[0][0].tokens

@@ -34,10 +34,10 @@ def test_a_tuned_model_knows_new_characters_and_loads_in_transformers(
     base, (source, target) = tiny_models[family][0], PAIRS[0]
     train_tuned(memory, tmp_path, model=base, training=Training(epochs=1, **QUICK))
     before, after = (Translator(memory, model=each, **QUICK).engine for each in (base, tmp_path))
-    pieces = before.vocabulary.target, after.vocabulary.target
-    assert [each.decode(each.encode(target)) == target for each in pieces] == [False, True]
+    tokenizers = before.vocabulary.target, after.vocabulary.target
+    assert [each.decode(each.encode(target)) == target for each in tokenizers] == [False, True]
     pair = after.vocabulary.encode_pair(source, target)
-    start = before.log_likelihoods([Pair(source, target)])[0] / len(pieces[0].encode(target))
+    start = before.log_likelihoods([Pair(source, target)])[0] / len(tokenizers[0].encode(target))
     assert after.log_likelihoods([Pair(source, target)])[0] / len(pair.target) > start + 0.5
 
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(tmp_path).eval()
@@ -96,12 +96,12 @@ def test_an_interrupted_run_ends_as_if_it_had_not_been(tiny_models, memory, tmp_
 
     with pytest.raises(KeyboardInterrupt):
         train("resumed", interrupt)
-    (journal,) = tmp_path.iterdir()
-    assert journal.stat().st_mode & 0o077 == 0
+    (state_file,) = tmp_path.iterdir()
+    assert state_file.stat().st_mode & 0o077 == 0
     shares = []
     torch.testing.assert_close(train("resumed", shares.append), train("whole"), atol=0, rtol=0)
     assert shares[0] > 0.5
-    assert not journal.exists()
+    assert not state_file.exists()
 
 
 def test_a_run_starts_afresh_if_its_vocabulary_has_changed(

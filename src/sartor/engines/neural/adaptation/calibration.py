@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
-from sartor.engines.neural.model.network import Network, Pair
+from sartor.engines.neural.model.network import Network, TokenPair
 
 SCALES = (1.0, 0.5, 0.25, 0.125, 0.0625)
 NOISE = 1.1  # losses within this ratio count as equal
@@ -17,7 +17,7 @@ TOLERANCE = 0.05  # a token's loss that is as good as none
 def find_scale(
     network: Network,
     adaptation_sets: Sequence[AdaptationSet],
-    answers: Sequence[Pair],
+    answers: Sequence[TokenPair],
     prefix_length: int,
 ) -> float:
     """The largest scale that is not clearly worse on the `answers` than its half, or than none."""

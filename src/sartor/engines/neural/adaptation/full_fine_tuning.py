@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from sartor.engines.neural.model.checkpoint import Checkpoint
-from sartor.engines.neural.model.network import Network, Pair
+from sartor.engines.neural.model.network import Network, TokenPair
 
 PAIRS_A_STEP = 16
 RATES = {"rnnsearch": 0.5}
@@ -21,7 +21,7 @@ def adadelta(tensors: Iterable[Tensor], rate: float) -> torch.optim.Optimizer:
 def tune_copy(
     checkpoint: Checkpoint,
     general: Network,
-    pairs: Sequence[Pair],
+    pairs: Sequence[TokenPair],
     prefix_length: int,
     strength: float,
 ) -> Network:

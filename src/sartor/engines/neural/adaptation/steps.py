@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 
 from sartor.engines.neural.model.linear import Linear
-from sartor.engines.neural.model.lowrank import Batch, Factors, Tape, Update
-from sartor.engines.neural.model.network import Frozen, Network, Pair
+from sartor.engines.neural.model.lowrank import AdaptedBatch, Factors, Tape, Update
+from sartor.engines.neural.model.network import Frozen, Network, TokenPair
 from sartor.engines.neural.model.packing import Packing, batches
 
 # A step is sized so that, to first order, it would lower the example's loss by this many times
@@ -28,7 +28,7 @@ TOKENS_AT_ONCE = 1024
 class AdaptationSet(NamedTuple):
     """What one sentence's model is to learn."""
 
-    examples: Sequence[Pair]  # the most useful first
+    examples: Sequence[TokenPair]  # the most useful first
     strength: float
 
 
@@ -43,9 +43,9 @@ def schedule(count: int) -> list[int]:
 @dataclass
 class _Adapter:
     adaptation_set: AdaptationSet
-    steps: list[Pair]
+    steps: list[TokenPair]
     shortlist: Tensor  # the tokens of its softmax, in ascending order
-    seen: set[Pair] = field(default_factory=set)
+    seen: set[TokenPair] = field(default_factory=set)
     update: Update = field(default_factory=Update)
 
 
@@ -70,7 +70,7 @@ def adapt_stepwise(
     ]
     yield (updates := [adapter.update for adapter in adapters])
     pairs = list(dict.fromkeys(pair for each in adapters for pair in each.steps))
-    prepared: dict[Pair, Frozen] = {}
+    prepared: dict[TokenPair, Frozen] = {}
     for batch in batches([max(map(len, pair)) for pair in pairs], TOKENS_AT_ONCE):
         chosen = [pairs[index] for index in batch]
         with torch.no_grad():
@@ -87,13 +87,13 @@ def adapt_stepwise(
 def _step(
     network: Network,
     adapters: list[_Adapter],
-    pairs: list[Pair],
-    prepared: dict[Pair, Frozen],
+    pairs: list[TokenPair],
+    prepared: dict[TokenPair, Frozen],
     prefix_length: int,
 ) -> None:
     packing = Packing([len(pair.target) - 1 for pair in pairs], network.device)
     tape = Tape(network.tuned_layers)
-    batch = Batch(packing, [adapter.update for adapter in adapters], tape)
+    batch = AdaptedBatch(packing, [adapter.update for adapter in adapters], tape)
     with torch.enable_grad():
         states = network.run_tuned(pairs, [prepared[pair] for pair in pairs if prepared], batch)
 
@@ -114,7 +114,7 @@ def _step(
 def _widen_shortlists(
     output: Linear,
     adapters: list[_Adapter],
-    pairs: list[Pair],
+    pairs: list[TokenPair],
     states: list[Tensor],
     labels: list[Tensor],
 ) -> None:

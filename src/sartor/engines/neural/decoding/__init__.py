@@ -1,1 +1,1 @@
-"""Search, and what guides it."""
+"""Search, its n-gram posterior bias and speculative tokens, and word alignment."""

@@ -18,10 +18,10 @@ def align(network: Network, vocabulary: Vocabulary, pairs: Sequence[Pair]) -> li
         vocabulary.source.encode_with_spans(vocabulary.readable(pair.source)) for pair in pairs
     ]
     targets = [vocabulary.target.encode_with_spans(pair.target) for pair in pairs]
-    context = network.encode([vocabulary.encode_source(pair.source) for pair in pairs])
+    encoded = network.encode([vocabulary.encode_source(pair.source) for pair in pairs])
     fed = [vocabulary.target_prefix + tokens for tokens, _ in targets]
     prefixes = len(vocabulary.target_prefix), len(vocabulary.source_prefix)
-    weights = network.origins(fed, context)[:, prefixes[0] :, prefixes[1] :]
+    weights = network.alignment(fed, encoded)[:, prefixes[0] :, prefixes[1] :]
 
     found: list[Links] = []
     for row, (_, source_spans), (_, target_spans) in zip(weights, sources, targets, strict=True):

@@ -1,4 +1,4 @@
-"""Leans a search towards the words and phrases on which a sentence's hypotheses agree.
+"""The n-gram posterior bias: favours the phrases on which a sentence's hypotheses agree.
 
 After Stahlberg, de Gispert, Hasler and Byrne (2017). Token sequences are kept as strings, a
 character a token, so that counting an n-gram is one call.
@@ -26,17 +26,17 @@ class NgramBias:
     def bonuses(self, output: Sequence[int], tokens: Sequence[int]) -> list[float]:
         """For each token, if it came next. An n-gram earns only as often as a hypothesis has it."""
         history, found = _START + _spell(output), []
-        for letter in _spell(tokens):
-            bonus, holders = 0.0, self._hypotheses
+        for token in _spell(tokens):
+            bonus, containing = 0.0, self._hypotheses
             for length, weight in enumerate(self._weights[: len(history) + 1]):
-                ngram = history[len(history) - length :] + letter
+                ngram = history[len(history) - length :] + token
                 spent = history.count(ngram)
-                holders = [
-                    hypothesis for hypothesis in holders if hypothesis[0].count(ngram) > spent
+                containing = [
+                    hypothesis for hypothesis in containing if hypothesis[0].count(ngram) > spent
                 ]
-                if not holders:
+                if not containing:
                     break
-                bonus += weight * sum(posterior for _, posterior in holders) ** 0.5
+                bonus += weight * sum(posterior for _, posterior in containing) ** 0.5
             found.append(bonus)
         return found
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.speculation import Speculator
-from sartor.engines.neural.model.cache import Cache, Context
+from sartor.engines.neural.model.cache import Cache, EncoderOutput
 from sartor.engines.neural.model.lowrank import Update
 from sartor.engines.neural.model.network import Network
 
@@ -22,30 +22,30 @@ TOP_K = 8  # of the model's best tokens, among which a bias may choose
 
 
 @dataclass
-class Query:
+class SearchQuery:
     """One row of a search."""
 
     source: list[int]
     prefix: list[int]  # what the decoder starts with
     max_length: int
     update: Update = field(default_factory=Update)
-    guesses: Sequence[list[int]] = ()  # likely outputs, which speed it up and never steer it
+    likely: Sequence[list[int]] = ()  # outputs to speculate from, which never steer it
     bias: NgramBias = field(default_factory=NgramBias)
 
 
-class Decoded(NamedTuple):
+class Generated(NamedTuple):
     tokens: list[int]  # without the prefix and the end token
     finished: bool  # false if it ran into `max_length`
 
 
-Found = dict[int, list[Decoded]]  # by a row's number, the best first
+SearchResults = dict[int, list[Generated]]  # by a row's number, the best first
 
 
 def search(
-    network: Network, queries: Sequence[Query], beam: int, barred: Sequence[int] = ()
-) -> list[list[Decoded]]:
+    network: Network, queries: Sequence[SearchQuery], beam: int, barred: Sequence[int] = ()
+) -> list[list[Generated]]:
     """Neither the pad token nor a `barred` one is ever written."""
-    found: Found = {}
+    found: SearchResults = {}
     if beam == 1:
         greedy = GreedySearch(network, barred)
         greedy.add(dict(enumerate(queries)))
@@ -58,9 +58,9 @@ def search(
 
 
 @dataclass
-class _Row:
+class _Sequence:
     number: int
-    query: Query
+    query: SearchQuery
     speculator: Speculator
     output: list[int] = field(default_factory=list)
 
@@ -68,85 +68,85 @@ class _Row:
 class GreedySearch:
     """Rows may join between steps, in the place of those that have ended.
 
-    Each step also feeds a guess at the next tokens, and keeps those that the model agrees with.
+    Each step also feeds speculative tokens, and keeps those that the model agrees with.
     """
 
     def __init__(self, network: Network, barred: Sequence[int] = ()) -> None:
         self._network, self._barred = network, barred
-        self._rows: list[_Row] = []  # as in the context and the cache
+        self._rows: list[_Sequence] = []  # as in the encoder output and the cache
         self._live: list[int] = []
 
     def __len__(self) -> int:
         return len(self._live)
 
     @torch.no_grad()
-    def add(self, queries: dict[int, Query]) -> None:
+    def add(self, queries: dict[int, SearchQuery]) -> None:
         if not queries:
             return
         sources, updates = zip(*((q.source, q.update) for q in queries.values()), strict=True)
-        context, cache = self._network.encode(sources, updates), Cache([0] * len(queries))
+        encoded, cache = self._network.encode(sources, updates), Cache([0] * len(queries))
         if live := self._live:
-            rows = [(self._context, row) for row in live]
-            context = Context.gather(
-                rows + [(context, n) for n in range(len(queries))], context.layers
+            rows = [(self._encoded, row) for row in live]
+            encoded = EncoderOutput.gather(
+                rows + [(encoded, n) for n in range(len(queries))], encoded.layers
             )
             cache = self._cache.select(live + live[:1] * len(queries))
             cache.lengths[len(live) :] = [0] * len(queries)
-        self._context: Context = context
+        self._encoded: EncoderOutput = encoded
         self._cache: Cache = cache
         self._rows = [self._rows[row] for row in live]
-        self._rows += (_Row(number, q, Speculator(q.guesses)) for number, q in queries.items())
+        self._rows += (_Sequence(number, q, Speculator(q.likely)) for number, q in queries.items())
         self._live = list(range(len(self._rows)))
 
     @torch.no_grad()
-    def step(self) -> Found:
+    def step(self) -> SearchResults:
         network, end = self._network, self._network.architecture.end_token
         if len(live := self._live) <= 0.7 * len(self._rows):  # this copies the cache, so seldom
-            self._context, self._cache = self._context.select(live), self._cache.select(live)
+            self._encoded, self._cache = self._encoded.select(live), self._cache.select(live)
             self._rows, live = [self._rows[row] for row in live], list(range(len(live)))
         rows, cache = self._rows, self._cache
         cores = min(torch.get_num_threads(), 4) if network.device.type == "cpu" else 4
         fed: list[list[int]] = [[] for _ in rows]
-        guesses: dict[int, list[int]] = {}
+        proposals: dict[int, list[int]] = {}
         places: list[int] = []
         for row in live:
             query, output = rows[row].query, rows[row].output
-            guess = rows[row].speculator.guess(output, CHEAP_TOKENS * cores // len(live))
-            guesses[row] = guess = guess[: query.max_length - len(output) - 1]
-            fed[row] = (query.prefix + output)[cache.lengths[row] :] + guess
+            ahead = rows[row].speculator.propose(output, CHEAP_TOKENS * cores // len(live))
+            proposals[row] = ahead = ahead[: query.max_length - len(output) - 1]
+            fed[row] = (query.prefix + output)[cache.lengths[row] :] + ahead
             stop = sum(map(len, fed))
-            places += range(stop - len(guess) - 1, stop)
-        states = network.decode(fed, self._context, [row.query.update for row in rows], cache=cache)
+            places += range(stop - len(ahead) - 1, stop)
+        states = network.decode(fed, self._encoded, [row.query.update for row in rows], cache=cache)
         best = _logits(network, states[places], self._barred).topk(TOP_K)
         choices = zip(best.indices.tolist(), best.values.tolist(), strict=True)
-        found: Found = {}
-        for row, guess in guesses.items():
+        found: SearchResults = {}
+        for row, ahead in proposals.items():
             query, output = rows[row].query, rows[row].output
-            for agreed, top_k in enumerate([next(choices) for _ in range(len(guess) + 1)]):
+            for agreed, top_k in enumerate([next(choices) for _ in range(len(ahead) + 1)]):
                 output.append(query.bias.choose(output, *top_k))
-                if guess[agreed : agreed + 1] != output[-1:]:
+                if ahead[agreed : agreed + 1] != output[-1:]:
                     break
-            cache.lengths[row] += len(fed[row]) - len(guess) + agreed
+            cache.lengths[row] += len(fed[row]) - len(ahead) + agreed
             if output[-1] == end or len(output) >= query.max_length:
-                found[rows[row].number] = [_decoded(output, end)]
+                found[rows[row].number] = [_generated(output, end)]
         self._live = [row for row in live if rows[row].number not in found]
         return found
 
 
 @torch.no_grad()
 def beam_search(
-    network: Network, queries: dict[int, Query], width: int, barred: Sequence[int] = ()
-) -> Iterator[Found]:
+    network: Network, queries: dict[int, SearchQuery], width: int, barred: Sequence[int] = ()
+) -> Iterator[SearchResults]:
     """After each step, up to `width` translations for each query that it has settled."""
     end = network.architecture.end_token
-    context = network.encode(*zip(*((q.source, q.update) for q in queries.values()), strict=True))
+    encoded = network.encode(*zip(*((q.source, q.update) for q in queries.values()), strict=True))
     cache = Cache([0] * len(queries))
     beams = [_Beam(number, [], 0.0) for number in queries]
     ended: dict[int, list[_Beam]] = {number: [] for number in queries}
 
     while beams:
         fed = [beam.tokens[-1:] or queries[beam.query].prefix for beam in beams]
-        states = network.decode(fed, context, [queries[b.query].update for b in beams], cache=cache)
+        states = network.decode(fed, encoded, [queries[b.query].update for b in beams], cache=cache)
         cache.lengths = [known + len(new) for known, new in zip(cache.lengths, fed, strict=True)]
         last = [stop - 1 for stop in accumulate(map(len, fed))]
         best = _logits(network, states[last], barred).log_softmax(-1).topk(max(width + 1, TOP_K))
@@ -164,10 +164,12 @@ def beam_search(
             beams += _prune(candidates, ended[number], width, end, queries[number])
         parents = [beam.parent for beam in beams]
         if beams and [beam.query for beam in beams] != [beam.query for beam in earlier]:
-            context = context.select(parents)
+            encoded = encoded.select(parents)
         cache = cache.select(parents)
         settled = extensions.keys() - {beam.query for beam in beams}
-        yield {number: [_decoded(beam.tokens, end) for beam in ended[number]] for number in settled}
+        yield {
+            number: [_generated(beam.tokens, end) for beam in ended[number]] for number in settled
+        }
 
 
 class _Beam(NamedTuple):
@@ -178,7 +180,7 @@ class _Beam(NamedTuple):
 
 
 def _prune(
-    candidates: list[_Beam], ended: list[_Beam], width: int, end: int, query: Query
+    candidates: list[_Beam], ended: list[_Beam], width: int, end: int, query: SearchQuery
 ) -> list[_Beam]:
     """Move the best candidates that are complete into `ended`. Returns those that go on."""
 
@@ -202,5 +204,5 @@ def _logits(network: Network, states: Tensor, barred: Sequence[int]) -> Tensor:
     return logits
 
 
-def _decoded(tokens: list[int], end: int) -> Decoded:
-    return Decoded(tokens[:-1], True) if tokens[-1] == end else Decoded(tokens, False)
+def _generated(tokens: list[int], end: int) -> Generated:
+    return Generated(tokens[:-1], True) if tokens[-1] == end else Generated(tokens, False)

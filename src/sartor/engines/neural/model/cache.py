@@ -30,12 +30,12 @@ def by_head(packed: Tensor, packing: Packing) -> Tensor:
     return padded.to(torch.float32, memory_format=torch.contiguous_format).contiguous()
 
 
-def blinds(visible: Tensor) -> Tensor:
-    """A bias that hides keys. It is finite, so that an empty row gives no NaN."""
+def attention_mask(visible: Tensor) -> Tensor:
+    """Added to the scores, it hides keys. It is finite, so that an empty row gives no NaN."""
     return torch.where(visible, 0.0, -1e30)
 
 
-class Context:
+class EncoderOutput:
     """The encoded sources, as each decoder block sees them."""
 
     def __init__(self, layers: dict[int, KeysValues], packing: Packing) -> None:
@@ -43,8 +43,10 @@ class Context:
         self._padded: dict[int, KeysValues] = {}
 
     @staticmethod
-    def gather(rows: Sequence[tuple["Context", int]], layers: Iterable[int]) -> "Context":
-        """One context from given rows of others, for the given blocks."""
+    def gather(
+        rows: Sequence[tuple["EncoderOutput", int]], layers: Iterable[int]
+    ) -> "EncoderOutput":
+        """One from given rows of others, for the given blocks."""
 
         def gathered(layer: int) -> KeysValues:
             parts = (
@@ -56,10 +58,10 @@ class Context:
         packing = Packing(
             [each.packing.lengths[row] for each, row in rows], rows[0][0].packing.device
         )
-        return Context({layer: gathered(layer) for layer in layers}, packing)
+        return EncoderOutput({layer: gathered(layer) for layer in layers}, packing)
 
-    def select(self, rows: Sequence[int]) -> "Context":
-        return Context.gather([(self, row) for row in rows], self.layers)
+    def select(self, rows: Sequence[int]) -> "EncoderOutput":
+        return EncoderOutput.gather([(self, row) for row in rows], self.layers)
 
     def padded(self, layer: int) -> KeysValues:
         if layer not in self._padded:
@@ -69,7 +71,7 @@ class Context:
     @cached_property
     def bias(self) -> Tensor:
         """(rows, 1, 1, keys), hides the padding."""
-        return blinds(self.packing.mask)[:, None, None]
+        return attention_mask(self.packing.mask)[:, None, None]
 
 
 @dataclass

@@ -27,7 +27,7 @@ from sartor.engines.neural.model.network import Network
 from sartor.engines.neural.model.rnnsearch import RnnSearch
 
 
-class Table(NamedTuple):
+class TokenTable(NamedTuple):
     """A tensor with an entry for each token."""
 
     name: str
@@ -93,10 +93,12 @@ class Checkpoint:
             config["decoder_vocab_size"] = sizes[-1]
         return Checkpoint(config, self.tensors)
 
-    def tables(self) -> list[list[Table]]:
+    def tables(self) -> list[list[TokenTable]]:
         """Those of the source and those of the target; or of both, if they share their tokens."""
         names = *TABLES, OUTPUT_BIAS
-        found = [Table(name, int(name == OUTPUT_BIAS)) for name in names if name in self.tensors]
+        found = [
+            TokenTable(name, int(name == OUTPUT_BIAS)) for name in names if name in self.tensors
+        ]
         return [found] if _is_shared(self.config) else [found[:1], found[1:]]
 
 

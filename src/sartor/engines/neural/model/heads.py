@@ -33,10 +33,10 @@ def weigh_heads(network: Transformer, vocabulary: Vocabulary) -> Tensor:
         sources.append([*source, vocabulary.end])
         targets.append(target)
         for number, places in zip(ORDER, target_places, strict=True):
-            links += [(row, at, origin) for at in places for origin in source_places[number]]
+            links += [(row, at, column) for at in places for column in source_places[number]]
     attention = network.source_attention(targets, network.encode(sources))
-    rows, tokens, origins = zip(*links, strict=True)
-    accuracy = attention[:, rows, :, tokens, origins].sum(0)
+    rows, tokens, columns = zip(*links, strict=True)
+    accuracy = attention[:, rows, :, tokens, columns].sum(0)
     weights = (SHARPNESS * accuracy.log()).flatten().softmax(0)
     return weights.view(2, 1, -1, 1, 1)
 

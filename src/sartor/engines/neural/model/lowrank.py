@@ -47,26 +47,28 @@ class Update(dict[Linear, Factors]):
 
 @dataclass
 class Tape:
-    """The inputs and outputs of the layers being tuned, noted during a forward pass."""
+    """The inputs and outputs of the layers being tuned, recorded during a forward pass."""
 
     layers: Collection[Linear]
-    notes: dict[Linear, tuple[Tensor, Tensor, Packing]] = field(default_factory=dict)
+    recorded: dict[Linear, tuple[Tensor, Tensor, Packing]] = field(default_factory=dict)
 
     def gradients(self, outputs: Tensor, output_gradients: Tensor) -> list[dict[Linear, Factors]]:
         """Run the backward pass. Returns, for each row, each layer's weight gradient."""
-        noted = [layer_outputs for _, layer_outputs, _ in self.notes.values()]
+        taped = [layer_outputs for _, layer_outputs, _ in self.recorded.values()]
         with torch.enable_grad():  # handed the gradients themselves, torch would import sympy
             total = (outputs * output_gradients).sum()
-        gradients = map(Tensor.float, torch.autograd.grad(total, noted))
+        gradients = map(Tensor.float, torch.autograd.grad(total, taped))
         by_layer = [
             map(Factors, packing.split(inputs), packing.split(gradient))
-            for (inputs, _, packing), gradient in zip(self.notes.values(), gradients, strict=True)
+            for (inputs, _, packing), gradient in zip(
+                self.recorded.values(), gradients, strict=True
+            )
         ]
-        return [dict(zip(self.notes, row, strict=True)) for row in zip(*by_layer, strict=True)]
+        return [dict(zip(self.recorded, row, strict=True)) for row in zip(*by_layer, strict=True)]
 
 
 @dataclass
-class Batch:
+class AdaptedBatch:
     """Packed rows, each with a model of its own."""
 
     packing: Packing
@@ -81,7 +83,11 @@ class Batch:
         else:
             outputs = changes.added_to(layer(inputs), inputs)
         if self.tape and layer in self.tape.layers:
-            self.tape.notes[layer] = inputs.detach().float(), outputs.requires_grad_(), self.packing
+            self.tape.recorded[layer] = (
+                inputs.detach().float(),
+                outputs.requires_grad_(),
+                self.packing,
+            )
         return outputs
 
 
@@ -109,12 +115,12 @@ class _UpdatedLinear(torch.autograd.Function):
     """One node for the whole batch; left alone, autograd would copy the batch for every row."""
 
     @staticmethod
-    def forward(context: Any, inputs: Tensor, layer: Linear, changes: _Changes) -> Tensor:
-        context.layer, context.changes = layer, changes
+    def forward(ctx: Any, inputs: Tensor, layer: Linear, changes: _Changes) -> Tensor:
+        ctx.layer, ctx.changes = layer, changes
         return changes.added_to(layer(inputs), inputs)
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
         (gradient,) = gradients
-        plain = context.layer.transposed(gradient)
-        return context.changes.transposed().added_to(plain, gradient), None, None
+        plain = ctx.layer.transposed(gradient)
+        return ctx.changes.transposed().added_to(plain, gradient), None, None

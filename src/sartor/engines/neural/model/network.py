@@ -9,16 +9,16 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sartor.engines.neural.model.architecture import Architecture
-from sartor.engines.neural.model.cache import Cache, Context
+from sartor.engines.neural.model.cache import Cache, EncoderOutput
 from sartor.engines.neural.model.linear import Linear
-from sartor.engines.neural.model.lowrank import Batch, Update
+from sartor.engines.neural.model.lowrank import AdaptedBatch, Update
 from sartor.engines.neural.model.packing import Packing, pack
 from sartor.engines.protocol import Depth
 
 Rows = Sequence[Sequence[int]]
 
 
-class Pair(NamedTuple):
+class TokenPair(NamedTuple):
     source: tuple[int, ...]
     target: tuple[int, ...]  # from the decoder's prefix to the end token
 
@@ -27,8 +27,8 @@ class Frozen(NamedTuple):
     """A pair after the part of the network that lies below all tuned layers."""
 
     hidden: Tensor
-    context: Context  # as much as the rest of the network needs
-    row: int  # in the context
+    encoded: EncoderOutput  # as much as the rest of the network needs
+    row: int  # in `encoded`
 
 
 class Network(ABC):
@@ -56,13 +56,13 @@ class Network(ABC):
     def source_states(self, sources: Rows) -> tuple[Tensor, Packing]: ...
 
     @abstractmethod
-    def encode(self, sources: Rows, updates: Sequence[Update] = ()) -> Context: ...
+    def encode(self, sources: Rows, updates: Sequence[Update] = ()) -> EncoderOutput: ...
 
     @abstractmethod
     def decode(
         self,
         targets: Rows,
-        context: Context,
+        encoded: EncoderOutput,
         updates: Sequence[Update] = (),
         cache: Cache | None = None,
     ) -> Tensor:
@@ -72,27 +72,29 @@ class Network(ABC):
         """
 
     @abstractmethod
-    def origins(self, targets: Rows, context: Context) -> Tensor:
+    def alignment(self, targets: Rows, encoded: EncoderOutput) -> Tensor:
         """How far each target token stems from each source token: (rows, targets, sources)."""
 
     @abstractmethod
-    def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
+    def run_frozen(self, pairs: Sequence[TokenPair]) -> list[Frozen]:
         """One for each pair, or none at all if nothing lies below the tuned layers."""
 
     @abstractmethod
-    def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
+    def run_tuned(
+        self, pairs: Sequence[TokenPair], frozen: Sequence[Frozen], batch: AdaptedBatch
+    ) -> Tensor:
         """Goes on from `run_frozen` to what `decode` gives."""
 
     def losses(
         self,
-        pairs: Sequence[Pair],
+        pairs: Sequence[TokenPair],
         prefix_length: int,
         updates: Sequence[Update] = (),
         smoothing: float = 0.0,
     ) -> Tensor:
         """Minus the log-probability of each pair's target, less the prefix that it is given."""
-        context = self.encode([pair.source for pair in pairs], updates)
-        states = self.decode([pair.target[:-1] for pair in pairs], context, updates)
+        encoded = self.encode([pair.source for pair in pairs], updates)
+        states = self.decode([pair.target[:-1] for pair in pairs], encoded, updates)
         labels, packing = pack([pair.target[1:] for pair in pairs], self.device)
         losses = F.cross_entropy(
             self.output(states).float(), labels, reduction="none", label_smoothing=smoothing

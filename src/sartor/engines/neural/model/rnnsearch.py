@@ -10,10 +10,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sartor.engines.neural.model.architecture import Architecture
-from sartor.engines.neural.model.cache import Cache, Context, KeysValues
+from sartor.engines.neural.model.cache import Cache, EncoderOutput, KeysValues
 from sartor.engines.neural.model.linear import Linear
-from sartor.engines.neural.model.lowrank import Batch, Update
-from sartor.engines.neural.model.network import Frozen, Network, Pair, Rows
+from sartor.engines.neural.model.lowrank import AdaptedBatch, Update
+from sartor.engines.neural.model.network import Frozen, Network, Rows, TokenPair
 from sartor.engines.neural.model.packing import Packing, pack
 
 
@@ -65,31 +65,33 @@ class RnnSearch(Network):
         backward = self._read("backward", embedded[mirror], packing)[mirror]
         return torch.cat([forward, backward], dim=1), packing
 
-    def encode(self, sources: Rows, updates: Sequence[Update] = ()) -> Context:
+    def encode(self, sources: Rows, updates: Sequence[Update] = ()) -> EncoderOutput:
         states, packing = self.source_states(sources)
         keys = self._layers["attention.key"](states)
-        return Context({0: KeysValues(keys[:, None], states[:, None])}, packing)  # one head
+        return EncoderOutput({0: KeysValues(keys[:, None], states[:, None])}, packing)  # one head
 
     def decode(
         self,
         targets: Rows,
-        context: Context,
+        encoded: EncoderOutput,
         updates: Sequence[Update] = (),
         cache: Cache | None = None,
     ) -> Tensor:
-        features, packing, _ = self._unroll(targets, context, cache)
-        return self._read_out(features, Batch(packing, updates))
+        features, packing, _ = self._unroll(targets, encoded, cache)
+        return self._read_out(features, AdaptedBatch(packing, updates))
 
-    def origins(self, targets: Rows, context: Context) -> Tensor:
+    def alignment(self, targets: Rows, encoded: EncoderOutput) -> Tensor:
         """A token stems from where the decoder looked on the step before it was fed."""
-        return torch.stack(self._unroll(targets, context)[2], dim=1).roll(1, dims=1)
+        return torch.stack(self._unroll(targets, encoded)[2], dim=1).roll(1, dims=1)
 
-    def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
-        context = self.encode([pair.source for pair in pairs])
-        features, packing, _ = self._unroll([pair.target[:-1] for pair in pairs], context)
-        return [Frozen(features[tokens], context, row) for row, tokens in enumerate(packing.slices)]
+    def run_frozen(self, pairs: Sequence[TokenPair]) -> list[Frozen]:
+        encoded = self.encode([pair.source for pair in pairs])
+        features, packing, _ = self._unroll([pair.target[:-1] for pair in pairs], encoded)
+        return [Frozen(features[tokens], encoded, row) for row, tokens in enumerate(packing.slices)]
 
-    def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
+    def run_tuned(
+        self, pairs: Sequence[TokenPair], frozen: Sequence[Frozen], batch: AdaptedBatch
+    ) -> Tensor:
         return self._read_out(torch.cat([each.hidden for each in frozen]), batch)
 
     def _embed(self, tokens: Tensor) -> Tensor:
@@ -104,12 +106,12 @@ class RnnSearch(Network):
         return packing.unpad(torch.stack(states[1:], dim=1))
 
     def _unroll(
-        self, targets: Rows, context: Context, cache: Cache | None = None
+        self, targets: Rows, encoded: EncoderOutput, cache: Cache | None = None
     ) -> tuple[Tensor, Packing, list[Tensor]]:
         """What the readout sees after each token, and each step's attention."""
         layers, (tokens, packing) = self._layers, pack(targets, self.device)
-        embedded, bias = self._embed(tokens), context.bias[:, 0, 0]
-        keys, values = (part[:, 0] for part in context.padded(0))
+        embedded, bias = self._embed(tokens), encoded.bias[:, 0, 0]
+        keys, values = (part[:, 0] for part in encoded.padded(0))
         state = layers["start"](
             values[:, 0, keys.shape[2] :].to(embedded.dtype).contiguous()
         ).tanh()
@@ -134,7 +136,7 @@ class RnnSearch(Network):
             cache.write(0, stored, packing.row_of, positions, int(positions.max()) + 1)
         return torch.cat([states, summaries, embedded], dim=1), packing, attention
 
-    def _read_out(self, features: Tensor, batch: Batch) -> Tensor:
+    def _read_out(self, features: Tensor, batch: AdaptedBatch) -> Tensor:
         """A maxout layer."""
         return self._dropped(
             torch.maximum(*batch.apply(self._layers["readout"], features).chunk(2, 1))

@@ -14,10 +14,16 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sartor.engines.neural.model.architecture import Architecture
-from sartor.engines.neural.model.cache import Cache, Context, KeysValues, blinds, by_head
+from sartor.engines.neural.model.cache import (
+    Cache,
+    EncoderOutput,
+    KeysValues,
+    attention_mask,
+    by_head,
+)
 from sartor.engines.neural.model.linear import Linear
-from sartor.engines.neural.model.lowrank import Batch, Tape, Update
-from sartor.engines.neural.model.network import Frozen, Network, Pair, Rows
+from sartor.engines.neural.model.lowrank import AdaptedBatch, Tape, Update
+from sartor.engines.neural.model.network import Frozen, Network, Rows, TokenPair
 from sartor.engines.neural.model.packing import Packing, pack
 from sartor.engines.protocol import Depth
 
@@ -33,24 +39,28 @@ class Attention:
     heads: int
     scale: float | None
 
-    def keys_values(self, hidden: Tensor, batch: Batch) -> KeysValues:
+    def keys_values(self, hidden: Tensor, batch: AdaptedBatch) -> KeysValues:
         """Two tensors of (tokens, heads, head width)."""
         return KeysValues(
             self._heads(self.key, hidden, batch), self._heads(self.value, hidden, batch)
         )
 
-    def __call__(self, hidden: Tensor, batch: Batch, seen: KeysValues, bias: Tensor) -> Tensor:
+    def __call__(
+        self, hidden: Tensor, batch: AdaptedBatch, seen: KeysValues, bias: Tensor
+    ) -> Tensor:
         """`seen` is (rows, heads, keys, head width); `bias` is added to the scores."""
         mixed = (self.weights(hidden, batch, seen, bias) @ seen.values).to(hidden.dtype)
         return batch.apply(self.output, batch.packing.unpad(mixed.transpose(1, 2)).flatten(1))
 
-    def weights(self, hidden: Tensor, batch: Batch, seen: KeysValues, bias: Tensor) -> Tensor:
+    def weights(
+        self, hidden: Tensor, batch: AdaptedBatch, seen: KeysValues, bias: Tensor
+    ) -> Tensor:
         """Where each token looks: (rows, heads, queries, keys)."""
         queries = by_head(self._heads(self.query, hidden, batch), batch.packing)
         scale = self.scale or queries.shape[-1] ** -0.5
         return torch.add(bias, queries @ seen.keys.mT, alpha=scale).softmax(-1)
 
-    def _heads(self, layer: Linear, hidden: Tensor, batch: Batch) -> Tensor:
+    def _heads(self, layer: Linear, hidden: Tensor, batch: AdaptedBatch) -> Tensor:
         return batch.apply(layer, hidden).view(len(hidden), self.heads, -1)
 
 
@@ -61,7 +71,7 @@ class FeedForward:
     down: Linear
     activation: Elementwise
 
-    def __call__(self, hidden: Tensor, batch: Batch) -> Tensor:
+    def __call__(self, hidden: Tensor, batch: AdaptedBatch) -> Tensor:
         inner = self.activation(batch.apply(self.up, hidden))
         if self.gated:
             inner = inner * batch.apply(self.gated, hidden)
@@ -92,7 +102,7 @@ class Block:
     def attend(
         self,
         hidden: Tensor,
-        batch: Batch,
+        batch: AdaptedBatch,
         lay_out: Callable[[KeysValues], KeysValues],
         bias: Tensor,
     ) -> Tensor:
@@ -101,7 +111,7 @@ class Block:
         seen = lay_out(self.attention.keys_values(inputs, batch))
         return self.around_attention.leave(hidden, self.attention(inputs, batch, seen, bias))
 
-    def feed(self, hidden: Tensor, batch: Batch) -> Tensor:
+    def feed(self, hidden: Tensor, batch: AdaptedBatch) -> Tensor:
         inputs = self.around_feed_forward.enter(hidden)
         return self.around_feed_forward.leave(hidden, self.feed_forward(inputs, batch))
 
@@ -128,7 +138,7 @@ class Stack:
 
     def bias(self, distances: Tensor, visible: Tensor) -> Tensor:
         """From two tensors of (rows, queries, keys) to (rows, heads or 1, queries, keys)."""
-        bias = blinds(visible)[:, None]
+        bias = attention_mask(visible)[:, None]
         if self.distance_bias is None:
             return bias
         middle = self.distance_bias.shape[1] // 2
@@ -145,7 +155,7 @@ class Transformer(Network):
     decoder_blocks: list[DecoderBlock]
     output: Linear
     depth: Depth = Depth.SHALLOW
-    head_weights: Tensor | float = 1.0  # how far each part of `source_attention` shows `origins`
+    head_weights: Tensor | float = 1.0  # of each part of `source_attention`, in `alignment`
 
     def tuned_to(self, depth: Depth) -> "Transformer":
         return replace(self, depth=depth)
@@ -169,7 +179,7 @@ class Transformer(Network):
         self, sources: Rows, updates: Sequence[Update] = (), tape: Tape | None = None
     ) -> tuple[Tensor, Packing]:
         tokens, packing = pack(sources, self.device)
-        batch = Batch(packing, updates, tape)
+        batch = AdaptedBatch(packing, updates, tape)
         columns = torch.arange(packing.width, device=self.device)
         bias = self.encoder.bias((columns - columns[:, None])[None], packing.mask[:, None])
         hidden = self.encoder.embed(tokens, packing.column_of)
@@ -180,66 +190,70 @@ class Transformer(Network):
 
     def encode(
         self, sources: Rows, updates: Sequence[Update] = (), tape: Tape | None = None
-    ) -> Context:
+    ) -> EncoderOutput:
         hidden, packing = self.source_states(sources, updates, tape)
-        batch = Batch(packing)
+        batch = AdaptedBatch(packing)
         layers = (block.cross_attention.keys_values(hidden, batch) for block in self.decoder_blocks)
-        return Context(dict(enumerate(layers)), packing)
+        return EncoderOutput(dict(enumerate(layers)), packing)
 
     def decode(
         self,
         targets: Rows,
-        context: Context,
+        encoded: EncoderOutput,
         updates: Sequence[Update] = (),
         cache: Cache | None = None,
     ) -> Tensor:
-        decoding = Decoding(self, targets, context, cache)
-        return decoding.finish(decoding.embedded, 0, Batch(decoding.packing, updates))
+        decoder = DecoderPass(self, targets, encoded, cache)
+        return decoder.finish(decoder.embedded, 0, AdaptedBatch(decoder.packing, updates))
 
-    def origins(self, targets: Rows, context: Context) -> Tensor:
-        return (self.source_attention(targets, context) * self.head_weights).sum((0, 2))
+    def alignment(self, targets: Rows, encoded: EncoderOutput) -> Tensor:
+        return (self.source_attention(targets, encoded) * self.head_weights).sum((0, 2))
 
-    def source_attention(self, targets: Rows, context: Context) -> Tensor:
+    def source_attention(self, targets: Rows, encoded: EncoderOutput) -> Tensor:
         """(2, rows, heads of all blocks, targets, sources): as a token is fed, and predicted."""
-        decoding, blocks = Decoding(self, targets, context), range(len(self.decoder_blocks))
+        decoder, blocks = DecoderPass(self, targets, encoded), range(len(self.decoder_blocks))
         attention: list[Tensor] = []
-        decoding.run(decoding.embedded, blocks, Batch(decoding.packing), attention)
+        decoder.run(decoder.embedded, blocks, AdaptedBatch(decoder.packing), attention)
         fed = torch.cat(attention, dim=1)
         return torch.stack([fed, fed.roll(1, dims=2)])
 
-    def run_frozen(self, pairs: Sequence[Pair]) -> list[Frozen]:
+    def run_frozen(self, pairs: Sequence[TokenPair]) -> list[Frozen]:
         if self.depth == Depth.DEEP:
             return []
-        context, upper = self.encode([pair.source for pair in pairs]), self._upper_blocks
-        decoding = Decoding(self, [pair.target[:-1] for pair in pairs], context)
-        hidden = decoding.run(decoding.embedded, range(upper.start), Batch(decoding.packing))
-        needed = Context({layer: context.layers[layer] for layer in upper}, context.packing)
+        encoded, upper = self.encode([pair.source for pair in pairs]), self._upper_blocks
+        decoder = DecoderPass(self, [pair.target[:-1] for pair in pairs], encoded)
+        hidden = decoder.run(decoder.embedded, range(upper.start), AdaptedBatch(decoder.packing))
+        needed = EncoderOutput({layer: encoded.layers[layer] for layer in upper}, encoded.packing)
         return [
-            Frozen(hidden[part], needed, row) for row, part in enumerate(decoding.packing.slices)
+            Frozen(hidden[part], needed, row) for row, part in enumerate(decoder.packing.slices)
         ]
 
-    def run_tuned(self, pairs: Sequence[Pair], frozen: Sequence[Frozen], batch: Batch) -> Tensor:
+    def run_tuned(
+        self, pairs: Sequence[TokenPair], frozen: Sequence[Frozen], batch: AdaptedBatch
+    ) -> Tensor:
         targets = [pair.target[:-1] for pair in pairs]
         if self.depth == Depth.DEEP:
-            context = self.encode([pair.source for pair in pairs], batch.updates, batch.tape)
-            decoding = Decoding(self, targets, context)
-            return decoding.finish(decoding.embedded, 0, batch)
-        context = Context.gather([(each.context, each.row) for each in frozen], self._upper_blocks)
+            encoded = self.encode([pair.source for pair in pairs], batch.updates, batch.tape)
+            decoder = DecoderPass(self, targets, encoded)
+            return decoder.finish(decoder.embedded, 0, batch)
+        encoded = EncoderOutput.gather(
+            [(each.encoded, each.row) for each in frozen], self._upper_blocks
+        )
         hidden = torch.cat([each.hidden for each in frozen])
-        return Decoding(self, targets, context).finish(hidden, self._upper_blocks.start, batch)
+        return DecoderPass(self, targets, encoded).finish(hidden, self._upper_blocks.start, batch)
 
 
-class Decoding:
+class DecoderPass:
     """The decoder on given tokens, block by block, so that tuning can rerun just the upper ones."""
 
     def __init__(
         self,
         network: Transformer,
         targets: Rows,
-        context: Context,
+        encoded: EncoderOutput,
         cache: Cache | None = None,
     ) -> None:
-        self.network, self.context, self.cache = network, context, cache
+        self.network, self.encoded, self.cache = network, encoded, cache
         tokens, self.packing = pack(targets, network.device)
         known = cache.lengths if cache else [0] * len(targets)
         self.key_count = max(map(add, known, self.packing.lengths))
@@ -251,21 +265,25 @@ class Decoding:
         self.embedded = network.decoder.embed(tokens, self.positions)
 
     def run(
-        self, hidden: Tensor, layers: range, batch: Batch, attention: list[Tensor] | None = None
+        self,
+        hidden: Tensor,
+        layers: range,
+        batch: AdaptedBatch,
+        attention: list[Tensor] | None = None,
     ) -> Tensor:
         """Each block's weights on the source are appended to `attention`."""
         for layer in layers:
             block = self.network.decoder_blocks[layer]
             hidden = block.attend(hidden, batch, partial(self._lay_out, layer), self.bias)
             inputs = block.around_cross_attention.enter(hidden)
-            source = self.context.padded(layer), self.context.bias
+            source = self.encoded.padded(layer), self.encoded.bias
             if attention is not None:
                 attention.append(block.cross_attention.weights(inputs, batch, *source))
             change = block.cross_attention(inputs, batch, *source)
             hidden = block.feed(block.around_cross_attention.leave(hidden, change), batch)
         return hidden
 
-    def finish(self, hidden: Tensor, first_layer: int, batch: Batch) -> Tensor:
+    def finish(self, hidden: Tensor, first_layer: int, batch: AdaptedBatch) -> Tensor:
         hidden = self.run(hidden, range(first_layer, len(self.network.decoder_blocks)), batch)
         return self.network.decoder.final_norm(hidden) * self.network.architecture.output_scale
 

@@ -16,7 +16,7 @@ from sartor.engines.neural.tokenization.language_codes import (
     nllb_codes,
     short_codes,
 )
-from sartor.engines.neural.tokenization.tokenizers import JsonPieces, SentencePieces
+from sartor.engines.neural.tokenization.tokenizers import JsonTokenizer, SpmTokenizer
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
 from sartor.errors import SartorError
 from sartor.text.languages import Language, find_language
@@ -31,24 +31,24 @@ def load_vocabulary(
     )
 
     if architecture.family == "rnnsearch":
-        own = SentencePieces(folder / "spiece.model")
+        own = SpmTokenizer(folder / "spiece.model")
         return Vocabulary(own, own, [], [start], end)
 
     if architecture.family == "t5":
         if source.code != "en" or target.code not in T5_TARGETS:
             raise refusal
         as_json = folder / "tokenizer.json"
-        pieces = (
-            JsonPieces(as_json) if as_json.exists() else SentencePieces(folder / "spiece.model")
+        tokenizer = (
+            JsonTokenizer(as_json) if as_json.exists() else SpmTokenizer(folder / "spiece.model")
         )
-        task = pieces.encode(f"translate English to {target.english_name}:")
-        return Vocabulary(pieces, pieces, task, [start], end)
+        task = tokenizer.encode(f"translate English to {target.english_name}:")
+        return Vocabulary(tokenizer, tokenizer, task, [start], end)
 
     if architecture.family == "marian":
         settings = _read_json(folder / "tokenizer_config.json")
         target_ids = "target_vocab.json" if settings.get("separate_vocabs") else "vocab.json"
-        reader = SentencePieces(folder / "source.spm", folder / "vocab.json")
-        writer, ids = SentencePieces(folder / "target.spm", folder / target_ids), reader.ids
+        reader = SpmTokenizer(folder / "source.spm", folder / "vocab.json")
+        writer, ids = SpmTokenizer(folder / "target.spm", folder / target_ids), reader.ids
         labels = [ids[label] for label in marian_labels(target) if label in ids][:1]
         if not labels and any(regex.fullmatch(r">>\w+<<", piece) for piece in ids):
             raise refusal
@@ -60,21 +60,21 @@ def load_vocabulary(
 
     tokens: list[int | None]
     if (folder / "vocab.json").exists():
-        pieces = SentencePieces(folder / "sentencepiece.bpe.model", folder / "vocab.json")
+        tokenizer = SpmTokenizer(folder / "sentencepiece.bpe.model", folder / "vocab.json")
         if read_manifest(folder):  # a tuned model has learnt the scripts of its memory
             source, target = Language.parse(source.code), Language.parse(target.code)
         codes = map(m2m100_code, (source, target))
-        tokens = [len(pieces) + M2M100_LANGUAGES.index(code) if code else None for code in codes]
+        tokens = [len(tokenizer) + M2M100_LANGUAGES.index(code) if code else None for code in codes]
     else:  # NLLB
-        pieces = JsonPieces(folder / "tokenizer.json")
+        tokenizer = JsonTokenizer(folder / "tokenizer.json")
         tokens = [
-            next(filter(None, map(pieces.id_of, nllb_codes(each))), None)
+            next(filter(None, map(tokenizer.id_of, nllb_codes(each))), None)
             for each in (source, target)
         ]
     source_token, target_token = tokens
     if source_token is None or target_token is None:
         raise refusal
-    return Vocabulary(pieces, pieces, [source_token], [start, target_token], end)
+    return Vocabulary(tokenizer, tokenizer, [source_token], [start, target_token], end)
 
 
 def _is_other(stated: str | None, language: Language) -> bool:

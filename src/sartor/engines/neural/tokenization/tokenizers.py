@@ -5,14 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
 
+import tokenizers
 from sentencepiece import SentencePieceProcessor
-from tokenizers import Tokenizer
 
 from sartor.text.folding import fold_marks, has_typographic_marks
 from sartor.text.words import UNKNOWN, Span
 
 
-class Pieces(ABC):
+class Tokenizer(ABC):
     path: Path
     ids_path: Path | None = None
 
@@ -40,11 +40,11 @@ class Pieces(ABC):
         lacking = "".join(text[slice(*span)] for span in self._unknown(tokens, spans))
         if not has_typographic_marks(lacking):
             return tokens, spans
-        folded, origins = fold_marks(text, lacking)
+        folded, offsets = fold_marks(text, lacking)
         tokens, spans = self._encode(folded)
-        origins.append((len(text), len(text)))
+        offsets.append((len(text), len(text)))
         return tokens, [
-            (origins[start][0], origins[end - 1][1] if start < end else origins[start][0])
+            (offsets[start][0], offsets[end - 1][1] if start < end else offsets[start][0])
             for start, end in spans
         ]
 
@@ -67,7 +67,7 @@ class Pieces(ABC):
         )
 
 
-class SentencePieces(Pieces):
+class SpmTokenizer(Tokenizer):
     def __init__(self, path: Path, ids_path: Path | None = None) -> None:
         """The ids in a second file replace the model's own, as in Marian and M2M100."""
         self.path, self.ids_path = path, ids_path
@@ -93,10 +93,10 @@ class SentencePieces(Pieces):
         return self._pieces.get(token)
 
 
-class JsonPieces(Pieces):
+class JsonTokenizer(Tokenizer):
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._tokenizer = Tokenizer.from_file(str(path))
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(path))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # a `</s>` in the text is text

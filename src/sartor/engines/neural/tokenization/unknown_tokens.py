@@ -1,4 +1,4 @@
-"""Fills in letters that a model knows the place of but cannot write: T5 has no Ä, Ö, À or œ."""
+"""Unknown-token repair: fills in letters that a model cannot write. T5 has no Ä, Ö, À or œ."""
 
 from collections.abc import Callable, Iterable
 
@@ -37,7 +37,7 @@ _SPELLING = {
 }
 
 
-def fill_gaps(
+def repair_unknown_tokens(
     translation: str, known_texts: Iterable[str], language: Language, lacks: Callable[[str], bool]
 ) -> str:
     """Takes the word from `known_texts` if it is there. A gap that cannot be filled stays.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import regex
 
-from sartor.engines.neural.model.network import Pair
-from sartor.engines.neural.tokenization.tokenizers import Pieces
+from sartor.engines.neural.model.network import TokenPair
+from sartor.engines.neural.tokenization.tokenizers import Tokenizer
 from sartor.text.folding import has_typographic_marks
 from sartor.text.words import UNKNOWN, WORD, Span
 
@@ -15,13 +15,13 @@ _LETTER = regex.compile(r"\p{L}")
 _SYMBOL = regex.compile(r"[[\p{S}\p{N}§‰]--\p{ASCII}]", regex.VERSION1)
 _WHOLE = regex.compile(
     rf"\w*\p{{No}}+|\p{{S}}+(?:\p{{P}}\p{{S}}+)*|{WORD.pattern}", regex.VERSION1
-)  # what is hidden along with a character
+)  # what is masked along with a character
 
 
 @dataclass
 class Vocabulary:
-    source: Pieces
-    target: Pieces
+    source: Tokenizer
+    target: Tokenizer
     source_prefix: list[int]
     target_prefix: list[int]  # what the decoder starts with
     end: int
@@ -36,15 +36,13 @@ class Vocabulary:
         kept = text
         for token, (start, end) in zip(reversed(tokens), reversed(spans), strict=True):
             if not self.target.is_text(token) and not _LETTER.search(text, start, end):
-                parts_words = text[:start][-1:].isalnum() and text[end : end + 1].isalnum()
-                kept = (
-                    kept[:start] + " " * (parts_words or text.startswith(" ", start)) + kept[end:]
-                )
+                separates = text[:start][-1:].isalnum() and text[end : end + 1].isalnum()
+                kept = kept[:start] + " " * (separates or text.startswith(" ", start)) + kept[end:]
         return tokens if kept == text else self.target.encode(kept)
 
-    def encode_pair(self, source: str, target: str) -> Pair:
+    def encode_pair(self, source: str, target: str) -> TokenPair:
         written = *self.target_prefix, *self.encode_target(target), self.end
-        return Pair(tuple(self.encode_source(source)), written)
+        return TokenPair(tuple(self.encode_source(source)), written)
 
     def can_learn(self, target: str) -> bool:
         """Not a text with a symbol that it lacks: `5 €` would teach it to write a bare `5`."""

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sartor.engines.neural.model import network
+from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
 from sartor.errors import SartorError
 from sartor.text.casing import count_forms, truecased
@@ -19,8 +19,8 @@ class Data(NamedTuple):
     held_out: Sequence[Pair]
     languages: tuple[Language, Language]
 
-    def encoded(self, vocabulary: Vocabulary) -> tuple[list[network.Pair], list[network.Pair]]:
-        def encode(raw: Sequence[Pair]) -> list[network.Pair]:
+    def encoded(self, vocabulary: Vocabulary) -> tuple[list[TokenPair], list[TokenPair]]:
+        def encode(raw: Sequence[Pair]) -> list[TokenPair]:
             masked = {p: own for p in raw if (own := mask_pair(p, [vocabulary.unreadable]))}
             masked = truecased(masked, lambda: count_forms(pair.target for pair in self.pairs))
             return [

@@ -15,7 +15,7 @@ import torch
 
 from sartor.engines.neural.measures import log_likelihoods
 from sartor.engines.neural.model.checkpoint import Checkpoint
-from sartor.engines.neural.model.network import Pair
+from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.neural.model.packing import batches
 from sartor.errors import SartorError
 from sartor.formats.output import write_atomically
@@ -37,7 +37,7 @@ class Method(NamedTuple):
     dropout: float = 0.0
 
 
-class Run(NamedTuple):
+class TrainingRun(NamedTuple):
     """It ends with the epochs or the time, whichever comes first."""
 
     epochs: float
@@ -45,8 +45,8 @@ class Run(NamedTuple):
     seed: int
     device: torch.device
     dtype: torch.dtype
-    journal: Path  # holds the run's state until it is finished
-    digest: str  # of what the run is made from; a journal with another is not resumed
+    state_file: Path  # holds the run's state until it is finished
+    digest: str  # of what the run is made from; a state with another is not resumed
     watch: Callable[[float], None]  # is told the share that is done
 
 
@@ -63,11 +63,11 @@ class Trainer:
     def __init__(
         self,
         start: Checkpoint,
-        pairs: Sequence[Pair],
-        held_out: Sequence[Pair],
+        pairs: Sequence[TokenPair],
+        held_out: Sequence[TokenPair],
         prefix_length: int,
         method: Method,
-        run: Run,
+        run: TrainingRun,
     ) -> None:
         self._pairs = [pair for pair in pairs if max(map(len, pair)) <= MAX_TOKENS]
         self._held_out = [pair for pair in held_out if max(map(len, pair)) <= MAX_TOKENS]
@@ -107,7 +107,7 @@ class Trainer:
             log.warning("Training made the model no better on the held-out pairs")
         return self._best
 
-    def _epoch(self, number: int) -> list[list[Pair]]:
+    def _epoch(self, number: int) -> list[list[TokenPair]]:
         generator = random.Random(f"{self._run.seed} {number}")
         pairs = generator.sample(self._pairs, len(self._pairs))
         groups = list(batches([max(map(len, pair)) for pair in pairs], self._method.batch_tokens))
@@ -115,11 +115,11 @@ class Trainer:
             [pairs[index] for index in group] for group in generator.sample(groups, len(groups))
         ]
 
-    def _batches(self) -> Iterator[list[Pair]]:
+    def _batches(self) -> Iterator[list[TokenPair]]:
         for number in count():
             yield from self._epoch(number)
 
-    def _step(self, batch: list[Pair], done: float) -> None:
+    def _step(self, batch: list[TokenPair], done: float) -> None:
         method, run = self._method, self._run
         ahead = done + 1 / self._epoch_steps / run.epochs  # so that the first step counts too
         factor = min(ahead / method.warm_up, 1, (1 - done) / method.cool_down)
@@ -160,25 +160,25 @@ class Trainer:
             "current": {name: tensor.detach() for name, tensor in self._current.tensors.items()},
             "optimiser": self._optimiser.state_dict(),
         }
-        with write_atomically(self._run.journal, is_private=True) as stream:
+        with write_atomically(self._run.state_file, is_private=True) as stream:
             torch.save(state, stream)
 
     @torch.no_grad()
     def _resume(self) -> None:
-        if not self._run.journal.exists():
+        if not self._run.state_file.exists():
             return
         try:
-            state = torch.load(self._run.journal, map_location="cpu", weights_only=True)
+            state = torch.load(self._run.state_file, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
-            raise SartorError(f"{self._run.journal}: damaged; delete it to start again") from error
+            raise SartorError(
+                f"{self._run.state_file}: damaged; delete it to start again"
+            ) from error
         is_alike = _shapes(state["current"]) == _shapes(self._current.tensors)
         if state["digest"] != self._run.digest or not is_alike:
             log.info("Starting afresh, as the unfinished run had other pairs or options")
             return
-        self._at, self._best = (
-            _Position(**state["position"]),
-            replace(self._best, tensors=state["best"]),
-        )
+        self._at = _Position(**state["position"])
+        self._best = replace(self._best, tensors=state["best"])
         for name, tensor in self._current.tensors.items():
             tensor.copy_(state["current"][name])
         self._optimiser.load_state_dict(state["optimiser"])

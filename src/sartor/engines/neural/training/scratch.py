@@ -13,12 +13,12 @@ from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.rnnsearch import initial_tensors
 from sartor.engines.neural.tokenization.families import load_vocabulary
 from sartor.engines.neural.training.data import Data
-from sartor.engines.neural.training.loop import Method, Run, Trainer
+from sartor.engines.neural.training.loop import Method, Trainer, TrainingRun
 from sartor.text.inline.masking import mask_pair
 
 
 class Size(NamedTuple):
-    pieces: int  # at most, for both languages, besides single characters
+    vocabulary: int  # subwords at most, for both languages, besides single characters
     embedding: int
     hidden: int
 
@@ -42,15 +42,15 @@ METHOD = Method(
 )
 
 
-def train(size: Size, data: Data, run: Run, folder: Path) -> None:
-    _make_vocabulary(data, size.pieces, run.seed, folder / "spiece.model")
+def train(size: Size, data: Data, run: TrainingRun, folder: Path) -> None:
+    _make_vocabulary(data, size.vocabulary, run.seed, folder / "spiece.model")
     vocabulary = load_vocabulary(folder, Architecture.from_config(CONFIG), *data.languages)
     torch.manual_seed(run.seed)
     start = Checkpoint(CONFIG, initial_tensors(len(vocabulary.target), size.embedding, size.hidden))
     Trainer(start, *data.encoded(vocabulary), 1, METHOD, run).train().write(folder)
 
 
-def _make_vocabulary(data: Data, pieces: int, seed: int, path: Path) -> None:
+def _make_vocabulary(data: Data, vocabulary: int, seed: int, path: Path) -> None:
     sample = random.Random(seed).sample(data.pairs, min(SAMPLE, len(data.pairs)))
     texts = [text for pair in sample for text in mask_pair(pair) or ()]
     characters = sorted({c for pair in data.pairs for c in "".join(pair)} | set("X0123456789"))
@@ -59,7 +59,7 @@ def _make_vocabulary(data: Data, pieces: int, seed: int, path: Path) -> None:
             sentence_iterator=iter(texts + characters),
             model_writer=stream,
             model_type="bpe",
-            vocab_size=min(pieces, len(data.pairs)) + len(characters) + 4,
+            vocab_size=min(vocabulary, len(data.pairs)) + len(characters) + 4,
             hard_vocab_limit=False,
             character_coverage=1.0,
             normalization_rule_name="identity",

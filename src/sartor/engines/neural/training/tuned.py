@@ -15,8 +15,8 @@ from sartor.engines.neural.tokenization.families import load_vocabulary
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
 from sartor.engines.neural.training.characters import add_characters, missing_characters
 from sartor.engines.neural.training.data import Data
-from sartor.engines.neural.training.loop import Method, Run, Trainer
-from sartor.engines.neural.training.vocabulary_subset import Excerpt
+from sartor.engines.neural.training.loop import Method, Trainer, TrainingRun
+from sartor.engines.neural.training.vocabulary_subset import VocabularySubset
 
 log = logging.getLogger(__name__)
 
@@ -44,19 +44,17 @@ def _adam(model: Checkpoint) -> torch.optim.Optimizer:
 METHOD = Method(_adam, batch_tokens=1536, warm_up=0.05, cool_down=0.95)
 
 
-def train(base: Path, data: Data, run: Run, folder: Path) -> None:
+def train(base: Path, data: Data, run: TrainingRun, folder: Path) -> None:
     """Fills `folder` with the model in `base`, trained."""
     for name in _vocabulary_files(base):
         shutil.copyfile(base / name, folder / name)
     with explain_damage(base):
         checkpoint, vocabulary = _with_characters(Checkpoint.read(base), data, folder)
     pairs, held_out = data.encoded(vocabulary)
-    excerpt = Excerpt(checkpoint, pairs + held_out)
-    parts = excerpt.renumbered(pairs), excerpt.renumbered(held_out)
-    trained = Trainer(
-        excerpt.checkpoint, *parts, len(vocabulary.target_prefix), METHOD, run
-    ).train()
-    excerpt.put_back(trained).write(folder)
+    subset = VocabularySubset(checkpoint, pairs + held_out)
+    parts = subset.renumbered(pairs), subset.renumbered(held_out)
+    trained = Trainer(subset.checkpoint, *parts, len(vocabulary.target_prefix), METHOD, run).train()
+    subset.put_back(trained).write(folder)
 
 
 def _vocabulary_files(base: Path) -> list[str]:
@@ -74,12 +72,12 @@ def _with_characters(
 
     vocabulary = load()
     # Behind a mask token these always come back. Learnt from a few pairs, `<` would come as `{`.
-    signs = set(regex.findall(r"[\p{P}\p{S}]", "".join(pair.source for pair in data.pairs)))
+    symbols = set(regex.findall(r"[\p{P}\p{S}]", "".join(pair.source for pair in data.pairs)))
     learnt: set[str] = set()
     for side, texts in enumerate(zip(*data.pairs, strict=True)):
-        pieces = (vocabulary.source, vocabulary.target)[side]
-        if missing := [each for each in missing_characters(texts, pieces) if each not in signs]:
-            checkpoint = add_characters(missing, pieces, checkpoint.tables()[-side], checkpoint)
+        tokenizer = (vocabulary.source, vocabulary.target)[side]
+        if missing := [c for c in missing_characters(texts, tokenizer) if c not in symbols]:
+            checkpoint = add_characters(missing, tokenizer, checkpoint.tables()[-side], checkpoint)
             vocabulary, learnt = load(), learnt.union(missing)
     if learnt:
         more = f" and {len(learnt) - 40:,} more" * (len(learnt) > 40)

@@ -7,11 +7,11 @@ from itertools import chain
 import torch
 
 from sartor.engines.neural.model.checkpoint import Checkpoint
-from sartor.engines.neural.model.network import Pair
+from sartor.engines.neural.model.network import TokenPair
 
 
-class Excerpt:
-    def __init__(self, whole: Checkpoint, pairs: Sequence[Pair]) -> None:
+class VocabularySubset:
+    def __init__(self, whole: Checkpoint, pairs: Sequence[TokenPair]) -> None:
         self._whole, groups = whole, whole.tables()
         sides = [set(chain.from_iterable(side)) for side in zip(*pairs, strict=True)]
         used = list(map(sorted, sides if len(groups) == 2 else [set().union(*sides)]))
@@ -27,9 +27,11 @@ class Excerpt:
         }
         self.checkpoint = replace(whole, tensors=whole.tensors | cut)
 
-    def renumbered(self, pairs: Sequence[Pair]) -> list[Pair]:
+    def renumbered(self, pairs: Sequence[TokenPair]) -> list[TokenPair]:
         source, target = self._numbers[0].__getitem__, self._numbers[-1].__getitem__
-        return [Pair(tuple(map(source, p.source)), tuple(map(target, p.target))) for p in pairs]
+        return [
+            TokenPair(tuple(map(source, p.source)), tuple(map(target, p.target))) for p in pairs
+        ]
 
     def put_back(self, trained: Checkpoint) -> Checkpoint:
         tensors = dict(trained.tensors)
