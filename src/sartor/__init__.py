@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sartor.pipeline.values import Segment, Translation
     from sartor.research.recipe import Recipe
     from sartor.training import Training, train_hiero, train_rnnsearch, train_tuned
-from sartor.translator import Translator
+    from sartor.translator import Translator
 
 __all__ = [
     "FileJob",
