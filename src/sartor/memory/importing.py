@@ -20,7 +20,7 @@ from sartor.memory.origins import origin_of
 from sartor.memory.store import Record, Store
 from sartor.text.identification import is_key, look_swapped, may_be_key, other_language
 from sartor.text.inline.masking import Pair
-from sartor.text.languages import Language
+from sartor.text.languages import Language, direction
 
 MAX_TEXT = 100_000  # characters on one side of a pair
 HEAD = 1_000  # units at a file's start, in which to look for the sample
@@ -123,7 +123,7 @@ def _records(
             report.read += 1
             yield _record(unit, source, target, names, origin)
     if found and options.languages and not matched:
-        wanted = " to ".join(map(str, options.languages))
+        wanted = direction(options.languages)
         listed = ", ".join(sorted(str(language) for language in found if language))
         raise OtherLanguagesError(
             f"{report.name}: no pairs for {wanted}; the languages found are {listed}"

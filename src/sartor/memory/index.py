@@ -14,7 +14,7 @@ from sartor.memory.database import Database
 from sartor.memory.shard import Shard
 from sartor.memory.shard_table import Key, ShardTable
 from sartor.memory.terms import hash_texts
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Index:
         self._sides = ["source", "target"] if database.path else ["source"]
         self._loaded: dict[tuple[int, int], Shard] = {}
 
-    def language_pairs(self) -> list[tuple[Language, Language]]:
+    def language_pairs(self) -> list[Languages]:
         """In the direction in which they were added."""
         return self._reading(_language_pairs)
 
@@ -117,7 +117,7 @@ class Index:
                         _append(table, Key(source, target, side), shard)
 
 
-def _language_pairs(table: ShardTable) -> list[tuple[Language, Language]]:
+def _language_pairs(table: ShardTable) -> list[Languages]:
     return list(dict.fromkeys(entry.key.languages for entry in table.entries()))
 
 

@@ -13,7 +13,7 @@ from sartor.memory.retrieval import OTHER, Candidates
 from sartor.memory.store import Record, Store
 from sartor.memory.terms import bare_words, index_words
 from sartor.text.inline.exact import exact_key
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 
 ALMOST = 0.99  # the same words, but in another case, with other tags, or for another region
 
@@ -56,7 +56,7 @@ class Neighbours:
     context: str
     candidates: Candidates
     stores: list[Store]  # one for each scope of the candidates
-    languages: tuple[Language, Language]
+    languages: Languages
 
     def best(self, limit: int) -> list[Match]:
         return list(islice(self._distinct_matches(), limit))

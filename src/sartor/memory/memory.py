@@ -34,7 +34,7 @@ from sartor.memory.splitting import NONE_SEEN, Fingerprints, eligible, unseen
 from sartor.memory.store import Holding, Record, Store
 from sartor.memory.terms import hash_texts
 from sartor.text.inline.masking import Pair
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages, direction
 from sartor.text.limits import refuse_unfit
 
 PathName = str | PathLike[str]
@@ -108,7 +108,7 @@ class Memory:
         self.close()
 
     @property
-    def languages(self) -> tuple[Language, Language]:
+    def languages(self) -> Languages:
         """Source and target."""
         if not (self._options.source and self._options.target):
             source, target = self._only_language_pair()
@@ -132,7 +132,7 @@ class Memory:
         )
         view._may_be_empty = may_be_empty or (self._may_be_empty and view._options == self._options)
         if not view._may_be_empty and self.language_pairs() and not view._scopes():
-            raise self._refusal(f"no pairs for {' to '.join(map(str, view.languages))}")
+            raise self._refusal(f"no pairs for {direction(view.languages)}")
         return view
 
     def with_scratch(self) -> "Memory":
@@ -151,7 +151,7 @@ class Memory:
         """To some origins."""
         return self._origins is not None
 
-    def language_pairs(self) -> list[tuple[Language, Language]]:
+    def language_pairs(self) -> list[Languages]:
         """That it holds, in the direction in which they were added."""
         return list(dict.fromkeys(pair for s in self._stores for pair in s.index.language_pairs()))
 
@@ -359,7 +359,7 @@ class Memory:
                 sources.append(derived.Source(path.resolve(), Store(path)))
         return sources
 
-    def _only_language_pair(self) -> tuple[Language, Language]:
+    def _only_language_pair(self) -> Languages:
         source, target = self._options.source, self._options.target
         pairs = self.language_pairs()
         directions = pairs + [(second, first) for first, second in pairs if source or target]
@@ -373,7 +373,7 @@ class Memory:
         return fitting.pop()
 
     def _refusal(self, reason: str) -> SartorError:
-        held = ", ".join(f"{first} to {second}" for first, second in self.language_pairs())
+        held = ", ".join(map(direction, self.language_pairs()))
         return SartorError(f"{reason}; the memory has {held or 'no pairs'}")
 
     def _scopes(self) -> list[tuple[Store, Scope]]:

@@ -7,7 +7,7 @@ from sartor.errors import SartorError
 from sartor.memory import terms
 from sartor.memory.database import Database
 from sartor.memory.shard import Shard
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 
 _CHECKSUM = 4  # bytes, after the arrays
 
@@ -20,7 +20,7 @@ class Key(NamedTuple):
     side: str
 
     @property
-    def languages(self) -> tuple[Language, Language]:
+    def languages(self) -> Languages:
         return Language.parse(self.source_language), Language.parse(self.target_language)
 
 

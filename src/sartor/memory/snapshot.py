@@ -12,7 +12,7 @@ from sartor.memory.retrieval import Scope
 from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
 from sartor.memory.store import Record, Store
 from sartor.text.inline.masking import Pair
-from sartor.text.languages import Language
+from sartor.text.languages import Languages
 
 _AT_ONCE = 10_000
 
@@ -21,13 +21,13 @@ class Snapshot(NamedTuple):
     """Which pairs a memory had at one time."""
 
     ids: dict[Store, NDArray[np.int64]]  # in ascending order
-    languages: tuple[Language, Language]
+    languages: Languages
     generations: dict[Store, int]  # ids can be compared only within one
 
     @staticmethod
     def of(
         scopes: list[tuple[Store, Scope]],
-        languages: tuple[Language, Language],
+        languages: Languages,
         generations: dict[Store, int],
     ) -> "Snapshot":
         """One is taken for every sentence; `np.unique` would hash ids that are nearly sorted."""

@@ -23,7 +23,7 @@ from sartor.evaluation.scores import Scorer
 from sartor.memory.splitting import fingerprints_of
 from sartor.research.runs import Runs
 from sartor.text.inline.masking import Pair, mask
-from sartor.text.languages import Language
+from sartor.text.languages import Languages, direction
 from sartor.text.segmentation import Sentence
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ class Study:
     pairs: Sequence[Pair]
     dev: Sequence[Pair] | None
     test: Sequence[Pair]
-    languages: tuple[Language, Language]
+    languages: Languages
     seeds: Sequence[int]
     folder: Path
 
@@ -123,7 +123,7 @@ class Study:
             for name, run in runs.items()
         }
         return Ablation(
-            " to ".join(map(str, self.languages)),
+            direction(self.languages),
             len(self.pairs),
             len(self.test),
             scorer.signatures(["BLEU"])["BLEU"],

@@ -20,11 +20,11 @@ from sartor.formats.lock import LockEntry, recording
 from sartor.memory.memory import Memory
 from sartor.server.context import TheService
 from sartor.server.guard import UPLOADS
-from sartor.server.languages import Languages
 from sartor.server.schemas import LanguagePair, Text
 from sartor.text import segmentation
 from sartor.text.inline.codes import Kind, blank_codes, find_codes
 from sartor.text.inline.syntaxes import select
+from sartor.text.languages import Languages
 from sartor.text.limits import refuse_unfit
 from sartor.text.wrapping import unwrap
 

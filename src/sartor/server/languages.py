@@ -3,9 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from sartor.errors import SartorError
-from sartor.text.languages import Language
-
-Languages = tuple[Language, Language]
+from sartor.text.languages import Language, direction
+from sartor.text.languages import Languages as Languages
 
 
 def served_pair(
@@ -32,16 +31,13 @@ def served_pair(
 
     fitting = [pair for pair in served if all(map(fits, pair, wanted, is_vague))]
     if not fitting:
-        raise SartorError(f"{_listed([wanted])} is not served, but only {_listed(served)}")
+        listed = ", ".join(map(direction, served))
+        raise SartorError(f"{direction(wanted)} is not served, but only {listed}")
     top = max(map(rank, fitting))
     best = [pair for pair in fitting if rank(pair) == top]
     if len({(first.script, second) for first, second in best}) > 1:
         raise SartorError(
-            f"{_listed([wanted])} may mean {_listed(best, ' or ')};"
+            f"{direction(wanted)} may mean {' or '.join(map(direction, best))};"
             " give the region, or start the server with --from and --to for just one of them"
         )
     return max(best, key=lambda pair: pair[0] == wanted[0])
-
-
-def _listed(pairs: Sequence[Languages], separator: str = ", ") -> str:
-    return separator.join(f"{source} to {target}" for source, target in pairs)

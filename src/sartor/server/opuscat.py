@@ -15,9 +15,9 @@ from rapidfuzz.distance import Indel
 from sartor.errors import SartorError
 from sartor.pipeline.values import Segment
 from sartor.server.context import TheService, parsed, refuse_without_key
-from sartor.server.languages import Languages
 from sartor.server.refusals import RefusalError
 from sartor.server.service import Service
+from sartor.text.languages import Languages
 from sartor.text.words import word_spans, words
 
 router = APIRouter(prefix="/mtrestservice", include_in_schema=False)

@@ -1,6 +1,7 @@
 """Language codes in all their spellings."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -56,6 +57,13 @@ class Language:
         likely = langcodes.Language.make(self.code, territory=self.region or None).maximize()
         script = "" if self.script == likely.script == _likely(self.code).script else self.script
         return "-".join(filter(None, [self.code, script, self.region]))
+
+
+Languages = tuple[Language, Language]  # source and target
+
+
+def direction(languages: Iterable[Language]) -> str:
+    return " to ".join(map(str, languages))
 
 
 @cache

@@ -10,7 +10,7 @@ import regex
 from babel import Locale
 from babel.numbers import NumberFormatError, format_compact_decimal, format_decimal, parse_decimal
 
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 from sartor.text.words import Span
 
 _MYRIAD = 10_000
@@ -30,7 +30,7 @@ class Rescaled(NamedTuple):
     spans: list[Span]
 
 
-def rescale(source: str, translation: str, languages: tuple[Language, Language]) -> Rescaled:
+def rescale(source: str, translation: str, languages: Languages) -> Rescaled:
     """Rewrites an amount that has kept its digits, but not its value."""
     settled: list[Span] = []
     counts_otherwise = len({_MYRIAD in _scales(each).values() for each in languages}) > 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 from sartor.text.magnitudes import has_scale, rescale
 from sartor.text.segmentation import Sentence
 from sartor.text.words import Span
@@ -49,7 +49,7 @@ def number_spans(text: str) -> list[Span]:
 
 
 def reconcile(
-    source: str, translation: str, languages: tuple[Language, Language], *, is_copied: bool = False
+    source: str, translation: str, languages: Languages, *, is_copied: bool = False
 ) -> Numbers:
     """Respell whatever would read as another value.
 
@@ -85,7 +85,7 @@ def reconcile(
     return Numbers(translation, missing, added)
 
 
-def localise(sentence: Sentence, languages: tuple[Language, Language]) -> str:
+def localise(sentence: Sentence, languages: Languages) -> str:
     """The translation of a sentence that has numbers and codes, but no words."""
     edges = [
         0,

@@ -8,7 +8,7 @@ import regex
 
 from sartor.text.inline.codes import Kind, find_codes
 from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair
-from sartor.text.languages import Language
+from sartor.text.languages import Languages
 from sartor.text.numbers import number_spans, reconcile
 from sartor.text.qa.negation import negation_issues
 from sartor.text.quotations import find_quotations
@@ -45,7 +45,7 @@ def missing_terms(terms: Sequence[Term], translation: str) -> list[QaIssue]:
 class Checker:
     source: Masked
     examples: Sequence[Pair]  # what the model learnt from, and so may have leaked
-    languages: tuple[Language, Language]
+    languages: Languages
     terms: Sequence[Term] = ()
 
     def check(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from sartor.text.inline.masking import Pair
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 
 
 class _Patterns(NamedTuple):
@@ -97,9 +97,7 @@ class _Count(NamedTuple):
     others: list[str]  # all that may negate, but for those counted as clausal
 
 
-def negation_issues(
-    pair: Pair, examples: Sequence[Pair], languages: tuple[Language, Language]
-) -> Iterator[str]:
+def negation_issues(pair: Pair, examples: Sequence[Pair], languages: Languages) -> Iterator[str]:
     """None for a language whose negations are not listed."""
     if not all(language.code in _NEGATIONS for language in languages):
         return
@@ -117,14 +115,14 @@ def negation_issues(
         yield "a negation may be added"
 
 
-def has_as_many_negations(pair: Pair, languages: tuple[Language, Language]) -> bool:
+def has_as_many_negations(pair: Pair, languages: Languages) -> bool:
     if not all(language.code in _NEGATIONS for language in languages):
         return True
     source, target = _counts(pair, languages)
     return source.clausal + source.prefixed == target.clausal + target.prefixed
 
 
-def _counts(pair: Pair, languages: tuple[Language, Language]) -> Iterator[_Count]:
+def _counts(pair: Pair, languages: Languages) -> Iterator[_Count]:
     for text, language in zip(pair, languages, strict=True):
         found = list(_pattern(language).finditer(text.lower()))
         clausal = [each for each in found if each["clausal"]]
