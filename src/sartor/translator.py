@@ -62,8 +62,7 @@ class Translator:
             Recipe(recipe) if isinstance(recipe, str) else recipe,
         )
         if not isinstance(memory, Memory):
-            if manifest:
-                source, target = source or manifest.languages[0], target or manifest.languages[1]
+            source, target = languages_for(model, source, target)
             memory = Memory(*[memory] if memory else [], source=source, target=target)
         self.memory = memory.between(source, target)
         self.languages = self.memory.languages
@@ -140,6 +139,14 @@ class Translator:
             ways = {segment: translate(segment, self._route, cache) for segment in window}
             results = dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
             yield from (replace(results[segment]) for segment in window)
+
+
+def languages_for(
+    model: object, source: str | Language | None, target: str | Language | None
+) -> tuple[str | Language | None, str | Language | None]:
+    """Where one is not given, that of a model that Sartor has trained."""
+    own = manifest.languages if (manifest := read_manifest(model)) else (None, None)
+    return source or own[0], target or own[1]
 
 
 def _configured(open_memory: Callable[[], Memory], configuration: Configuration) -> Translator:

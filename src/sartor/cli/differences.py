@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 from sartor.memory.matches import Match
 from sartor.text.differences import differences
@@ -10,28 +11,22 @@ _MARKS = {"old": ("[-", "-]", 31), "new": ("{+", "+}", 32), "found": ("[[", "]]"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-def show_match(text: str, match: Match, is_terminal: bool) -> str:
+def show_match(text: str, match: Match) -> str:
     """`[-only in the match-]` and `{+only in the text+}`."""
     marked = ""
     for before, after in differences(_visible(match.source), _visible(text)):
         if before == after:
             marked += before
         else:
-            space = " " * (before or after).startswith(" ")
-            marked += (
-                space
-                + _mark(before.strip(), "old", is_terminal)
-                + _mark(after.strip(), "new", is_terminal)
-            )
+            marked += " " * (before or after).startswith(" ")
+            marked += _mark(before.strip(), "old") + _mark(after.strip(), "new")
     return _block(f"{int(100 * match.similarity + 1e-9)}%", marked, _visible(match.target), match)
 
 
-def show_occurrence(phrase: str, match: Match, is_terminal: bool) -> str:
+def show_occurrence(phrase: str, match: Match) -> str:
     pattern = re.compile(re.escape(phrase), re.IGNORECASE)
-    sides = (_visible(side) for side in (match.source, match.target))
-    source, target = (
-        pattern.sub(lambda found: _mark(found[0], "found", is_terminal), side) for side in sides
-    )
+    sides = map(_visible, (match.source, match.target))
+    source, target = (pattern.sub(lambda found: _mark(found[0], "found"), side) for side in sides)
     return _block("", source, target, match)
 
 
@@ -45,10 +40,10 @@ def _block(label: str, source: str, target: str, match: Match) -> str:
     return f"{label:>4}  {source}\n      {target}\n      ({about})"
 
 
-def _mark(text: str, kind: str, is_terminal: bool) -> str:
+def _mark(text: str, kind: str) -> str:
     opener, closer, colour = _MARKS[kind]
     marked = f"{opener}{text}{closer}" if text else ""
-    is_coloured = is_terminal and os.name != "nt" and "NO_COLOR" not in os.environ
+    is_coloured = sys.stdout.isatty() and os.name != "nt" and "NO_COLOR" not in os.environ
     return f"\x1b[{colour}m{marked}\x1b[0m" if marked and is_coloured else marked
 
 

@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
 
 def open_test(arguments: Namespace, sample: int) -> tuple[Translator, list[Pair]]:
     """With no file of test pairs, up to `sample` are taken out of the memory."""
-    memory = open_memory(arguments, *arguments.memory)
+    memory = open_memory(arguments)
     translator = open_translator(arguments, memory)
     if arguments.test:
         return translator, open_pairs(arguments, arguments.test, memory)

@@ -16,7 +16,7 @@ READ_AHEAD = 256  # lines
 
 
 def standard_input(
-    encoding: str | None, languages: Sequence[Language]
+    encoding: str | None, languages: Sequence[Language] = ()
 ) -> tuple[Iterator[list[str]], int | None]:
     """The lines in bursts, each of all that have arrived, and their number if it can be known."""
     # A reader of our own: one blocked on `sys.stdin` would hold a lock that Python needs to exit.

@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files go
     gc.set_threshold(50_000)  # or it would sift torch's and numba's objects over and over
     arguments = build_parser().parse_args(argv)
     from sartor.cli.display import MessageHandler  # after --help, which need not wait for it
@@ -34,9 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # or Python complains on exit
+        # Or Python complains on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except (SartorError, OSError) as error:
         log.error("sartor: %s", " ".join(str(error).splitlines()))

@@ -1,6 +1,5 @@
 """`sartor memory`."""
 
-import sys
 from argparse import Namespace
 from itertools import chain
 
@@ -20,11 +19,9 @@ def run(arguments: Namespace) -> None:
         return _add(arguments)
     if arguments.action == "remove" and not is_store(arguments.store):
         raise SartorError(f"{arguments.store}: not a store")
-    action = {"search": _search, "export": _export, "remove": _remove, "info": _info}[
-        arguments.action
-    ]
+    actions = {"search": _search, "export": _export, "remove": _remove, "info": _info}
     with open_memory(arguments, arguments.store) as memory:
-        return action(memory, arguments)
+        return actions[arguments.action](memory, arguments)
 
 
 def _add(arguments: Namespace) -> None:
@@ -46,34 +43,23 @@ def _search(memory: Memory, arguments: Namespace) -> None:
     show = show_occurrence if arguments.concordance else show_match
     if not arguments.concordance:
         memory.between(None, None)  # says so if it has nothing in these languages
-    bursts = (
-        [[arguments.text]]
-        if arguments.text is not None
-        else standard_input(arguments.encoding, ())[0]
-    )
+    bursts = [[arguments.text]] if arguments.text else standard_input(arguments.encoding)[0]
     for text in chain.from_iterable(bursts):
         matches = search(text, arguments.n) if arguments.n else search(text)
         if arguments.json:
             print(as_json({"source": text, "matches": matches}), flush=True)
         elif matches:
-            print(
-                *(show(text, match, sys.stdout.isatty()) for match in matches),
-                sep="\n",
-                end="\n\n",
-                flush=True,
-            )
+            print(*(show(text, match) for match in matches), sep="\n", end="\n\n", flush=True)
         else:
             say(f"no match for: {text}")
 
 
 def _export(memory: Memory, arguments: Namespace) -> None:
     written, left_out = memory.export(arguments.output, full_paths=arguments.full_paths)
-    rest = (
-        f", {left_out:,} left out (a control character, which only TSV can hold)"
-        if left_out
-        else ""
-    )
-    print(f"{arguments.output}: {counted(written, 'pair')} written{rest}")
+    report = f"{arguments.output}: {counted(written, 'pair')} written"
+    if left_out:
+        report += f", {left_out:,} left out (a control character, which only TSV can hold)"
+    print(report)
 
 
 def _remove(memory: Memory, arguments: Namespace) -> None:
@@ -85,22 +71,9 @@ def _info(memory: Memory, arguments: Namespace) -> None:
     holdings = memory.info()
     total = sum(holding.pairs for holding in holdings)
     if arguments.json:
-        print(
-            as_json(
-                {
-                    "format": FORMAT_VERSION,
-                    "pairs": total,
-                    "holdings": [h._asdict() for h in holdings],
-                }
-            )
-        )
+        listed = [holding._asdict() for holding in holdings]
+        print(as_json({"format": FORMAT_VERSION, "pairs": total, "holdings": listed}))
     else:
         print(f"{arguments.store}: {counted(total, 'pair')}\n")
-        print(
-            tabulate(
-                holdings,
-                ["from", "to", "origin", "pairs"],
-                intfmt=",",
-                disable_numparse=[0, 1, 2] if holdings else True,
-            )
-        )
+        headers, texts = ["from", "to", "origin", "pairs"], [0, 1, 2] if holdings else True
+        print(tabulate(holdings, headers, intfmt=",", disable_numparse=texts))

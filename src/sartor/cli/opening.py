@@ -4,33 +4,33 @@ import logging
 from argparse import Namespace
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sartor.cli.arguments.parsing import given
 from sartor.cli.display import progress, share_bar
-from sartor.engines.model_folder import read_manifest
 from sartor.formats.corpora.units import ReadOptions
 from sartor.memory.glossary import Glossary
 from sartor.memory.importing import OtherLanguagesError, read_pairs
 from sartor.memory.memory import Memory
 from sartor.research.recipe import Recipe
 from sartor.text.inline.masking import Pair
-from sartor.translator import Translator
+from sartor.translator import Translator, languages_for
 
 log = logging.getLogger(__name__)
 
 
 def reading_options(arguments: Namespace) -> dict[str, Any]:
-    options = {
-        name: getattr(arguments, name) for name in ("source", "target", "columns", "encoding")
-    }
-    return options | {"watch": lambda pairs, name: progress(pairs, name, None, unit="pairs")}
+    options = given(arguments, "source", "target", "columns", "encoding")
+    return options | {"watch": partial(progress, total=None, unit="pairs")}
 
 
 def open_memory(arguments: Namespace, *paths: Path) -> Memory:
-    if manifest := read_manifest(getattr(arguments, "model", None)):
-        arguments.source = arguments.source or manifest.languages[0]
-        arguments.target = arguments.target or manifest.languages[1]
+    """With no paths, those of `-m`."""
+    languages = languages_for(arguments.model, arguments.source, arguments.target)
+    arguments.source, arguments.target = languages
+    paths = paths or arguments.memory
     memory = Memory(*paths, origins=arguments.origin, **reading_options(arguments))
     for report in memory.reports:
         if report.skipped or not report.read:
@@ -39,17 +39,15 @@ def open_memory(arguments: Namespace, *paths: Path) -> Memory:
 
 
 def open_pairs(arguments: Namespace, path: Path, memory: Memory) -> list[Pair]:
-    return read_pairs(
-        path, ReadOptions(*memory.languages, tuple(arguments.columns), arguments.encoding)
-    )
+    options = ReadOptions(*memory.languages, tuple(arguments.columns), arguments.encoding)
+    return read_pairs(path, options)
 
 
 def _recipe(arguments: Namespace) -> Recipe:
-    names = (field.name for field in fields(Recipe))
-    given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
-    if "phrase_table" in given:
-        given.setdefault("coverage", "phrases")
-    return Recipe(**given)
+    options = given(arguments, *(field.name for field in fields(Recipe)))
+    if "phrase_table" in options:
+        options.setdefault("coverage", "phrases")
+    return Recipe(**options)
 
 
 def open_glossary(arguments: Namespace, memory: Memory, *, may_be_empty: bool = False) -> Glossary:
@@ -62,19 +60,8 @@ def open_glossary(arguments: Namespace, memory: Memory, *, may_be_empty: bool = 
 
 
 def open_translator(
-    arguments: Namespace, memory: Memory, glossary: Glossary | None = None, **options: Any
+    arguments: Namespace, memory: Memory, glossary: Glossary | None = None, **others: Any
 ) -> Translator:
-    return Translator(
-        memory,
-        glossary=glossary or open_glossary(arguments, memory),
-        model=arguments.model,
-        adapt=arguments.adapt,
-        effort=arguments.effort,
-        recipe=_recipe(arguments),
-        beam=arguments.beam,
-        device=arguments.device,
-        precision=arguments.precision,
-        workers=arguments.workers,
-        bar=share_bar,
-        **options,
-    )
+    options = given(arguments, "model", "adapt", "effort", "beam", "device", "precision", "workers")
+    options |= {"glossary": glossary or open_glossary(arguments, memory), **others}
+    return Translator(memory, recipe=_recipe(arguments), bar=share_bar, **options)

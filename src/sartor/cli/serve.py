@@ -14,36 +14,34 @@ from sartor.formats.streams import format_suffix
 from sartor.memory.memory import Memory
 from sartor.server.app import as_server, build_app, listen
 from sartor.server.guard import Access
-from sartor.server.languages import Languages
 from sartor.server.service import Service
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages, direction
 from sartor.translator import Translator
 
 
 def run(arguments: Namespace) -> None:
     hosts = [name.lower() for name in (*arguments.allow_host, arguments.host)]
     access = Access(arguments.api_key or os.environ.get("SARTOR_API_KEY"), hosts)
-    with listen(arguments.host, arguments.port, access) as listener:
-        service = _open_service(arguments)
-        with closing(service):
-            service.warm_up()
-            host, port = listener.getsockname()[:2]
-            host = (
-                "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-            )
-            served = ", ".join(f"{source} to {target}" for source, target in service.language_pairs)
-            if not service.can_learn:
-                say("Corrections are refused, since the first -m is no store")
-            say(f"Serving {served} at http://{host}:{port}/ (Ctrl+C stops)")
-            as_server(build_app(service, access)).run([listener])
+    with (
+        listen(arguments.host, arguments.port, access) as listener,
+        closing(_open_service(arguments)) as service,
+    ):
+        service.warm_up()
+        host, port = listener.getsockname()[:2]
+        host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        served = ", ".join(map(direction, service.language_pairs))
+        if not service.can_learn:
+            say("Corrections are refused, since the first -m is no store")
+        say(f"Serving {served} at http://{host}:{port}/ (Ctrl+C stops)")
+        as_server(build_app(service, access)).run([listener])
 
 
 def _open_service(arguments: Namespace) -> Service:
-    trained = {name: manifest for name in arguments.models if (manifest := read_manifest(name))}
+    trained = {name: its.languages for name in arguments.models if (its := read_manifest(name))}
     stock = [name for name in arguments.models if name not in trained]
     if len(stock) > 1:
         raise SartorError("of several models, all but one must be folders from `sartor train`")
-    named = [manifest.languages for manifest in trained.values()]
+    named = list(trained.values())
     targets = [Language.parse(name) for name in (arguments.target or "").split(",") if name]
     if arguments.source and targets:
         named = [(Language.parse(arguments.source), target) for target in targets]
@@ -54,16 +52,14 @@ def _open_service(arguments: Namespace) -> Service:
     else:
         arguments.target = None
     _create_if_new(arguments.memory[0], has_languages=bool(named))
-    memory = open_memory(arguments, *arguments.memory)
+    memory = open_memory(arguments)
 
     def translator(languages: Languages) -> Translator:
-        fitting = (
-            n for n, m in trained.items() if all(map(Language.serves, m.languages, languages))
-        )
-        options = Namespace(**vars(arguments), model=next(fitting, next(iter(stock), None)))
+        own = [n for n, pair in trained.items() if all(map(Language.serves, pair, languages))]
+        model = next(iter(own + stock), None)
         view = memory.between(*languages, may_be_empty=True)
         glossary = open_glossary(arguments, view, may_be_empty=True)
-        return open_translator(options, view, glossary, waits_for_grammar=False)
+        return open_translator(arguments, view, glossary, model=model, waits_for_grammar=False)
 
     return Service(memory, translator, named)
 

@@ -4,6 +4,8 @@ import time
 from argparse import Namespace
 from collections.abc import Iterator
 
+from sartor.cli.arguments.options import FILTER_OPTIONS
+from sartor.cli.arguments.parsing import given
 from sartor.cli.display import say, share_bar
 from sartor.cli.opening import open_memory, open_pairs
 from sartor.engines.model_folder import refuse_to_fill
@@ -18,10 +20,7 @@ _KINDS = {  # of the options that are not for all
     "model": ["tuned"],
     "size": ["rnnsearch"],
     **{name: ["tuned", "rnnsearch"] for name in ("minutes", "epochs", "device", "precision")},
-    **{
-        name: ["hiero"]
-        for name in ("monolingual", "drop", "configuration", "patterns", "min_count")
-    },
+    **{name: ["hiero"] for name in ("monolingual", *FILTER_OPTIONS)},
 }
 
 
@@ -32,35 +31,25 @@ def run(arguments: Namespace) -> None:
             option = name.replace("_", "-").replace("patterns", "drop-patterns")
             raise SartorError(f"--{option} is for --kind {' or '.join(kinds)}")
     refuse_to_fill(arguments.output)
-    memory = open_memory(arguments, *arguments.memory)
+    memory = open_memory(arguments)
     dev = open_pairs(arguments, arguments.dev, memory) if arguments.dev else None
-    (_train_hiero if arguments.kind == "hiero" else _train_neural)(arguments, memory, dev)
+    _train(arguments, memory, dev)
     seconds = time.perf_counter() - start
     say(f"Trained in {seconds:.0f} s. Translate with --model {arguments.output}")
 
 
-def _train_neural(arguments: Namespace, memory: Memory, dev: list[Pair] | None) -> None:
+def _train(arguments: Namespace, memory: Memory, dev: list[Pair] | None) -> None:
+    folder, seed = arguments.output, arguments.seed
+    if arguments.kind == "hiero":
+        from sartor.cli.grammar.options import filter_of  # loads numba
+
+        texts, rules = list(_monolingual(arguments, memory.languages[1])), filter_of(arguments)
+        return train_hiero(memory, folder, dev=dev, monolingual=texts, rules=rules, seed=seed)
+    train = train_tuned if arguments.kind == "tuned" else train_rnnsearch
+    options = given(arguments, "minutes", "epochs", "device", "precision")
     with share_bar("Training") as watch:
-        names = "minutes", "epochs", "seed", "device", "precision"
-        training = Training(**{name: getattr(arguments, name) for name in names}, watch=watch)
-        if arguments.kind == "tuned":
-            train_tuned(memory, arguments.output, model=arguments.model, dev=dev, training=training)
-        else:
-            size = arguments.size or "small"
-            train_rnnsearch(memory, arguments.output, size=size, dev=dev, training=training)
-
-
-def _train_hiero(arguments: Namespace, memory: Memory, dev: list[Pair] | None) -> None:
-    from sartor.cli.grammar.options import filter_of  # loads numba
-
-    train_hiero(
-        memory,
-        arguments.output,
-        dev=dev,
-        monolingual=list(_monolingual(arguments, memory.languages[1])),
-        rules=filter_of(arguments),
-        seed=arguments.seed,
-    )
+        training = Training(seed=seed, watch=watch, **options)
+        train(memory, folder, dev=dev, training=training, **given(arguments, "model", "size"))
 
 
 def _monolingual(arguments: Namespace, language: Language) -> Iterator[str]:

@@ -21,7 +21,6 @@ from sartor.formats.streams import format_suffix
 from sartor.pipeline.result_cache import result_cache_beside
 from sartor.pipeline.values import Translation
 from sartor.text.languages import Language
-from sartor.translator import Translator
 
 
 def run(arguments: Namespace) -> None:
@@ -38,7 +37,7 @@ def _translate_lines(arguments: Namespace) -> None:
     if path and path.is_file() and os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno())):
         raise SartorError(f"{path}: the output would replace an input")
     _guard_output(arguments, PLAIN)
-    translator = _translator(arguments)
+    translator = open_translator(arguments, open_memory(arguments))
     bursts, total = standard_input(arguments.encoding, translator.languages[:1])
     with (
         result_cache_beside(path) as cache,
@@ -47,9 +46,8 @@ def _translate_lines(arguments: Namespace) -> None:
     ):
         results = (result for burst in bursts for result in translator.translate_all(burst, cache))
         is_seen = not path and sys.stdout.isatty()
-        for number, result in enumerate(
-            results if is_seen else progress(results, "Translating", total), 1
-        ):
+        watched = results if is_seen else progress(results, "Translating", total)
+        for number, result in enumerate(watched, 1):
             author: Author = "memory" if result.origin == "memory" else "machine"
             recorder.add([LockEntry(author, result.translation, result.source)])
             line = as_json(result) if arguments.json else on_one_line(result.translation)
@@ -68,16 +66,14 @@ def _translate_file(arguments: Namespace) -> None:
     is_printed = not (output or arguments.in_place or arguments.json)
     if is_printed and job.format.is_binary:
         raise SartorError(f"{file}: name the translated file with -o")
-    arguments.source, arguments.target = (
-        arguments.source or job.languages[0],
-        arguments.target or job.languages[1],
-    )
+    arguments.source = arguments.source or job.languages[0]
+    arguments.target = arguments.target or job.languages[1]
     # With --json, OUT takes the objects unless it is named like a file of FILE's kind.
     is_report = arguments.json and output and format_suffix(output) != format_suffix(file)
     if output and not is_report:
         refuse_other_format(output, job.format)
     _guard_output(arguments, job.format)
-    translator = _translator(arguments)
+    translator = open_translator(arguments, open_memory(arguments))
     translations: list[Translation] = []
 
     def watch(results: Iterator[Translation], total: int) -> Iterable[Translation]:
@@ -112,7 +108,3 @@ def _guard_output(arguments: Namespace, kind: Format) -> None:
         target = Language.parse(arguments.target) if arguments.target else None
         if not refuse_if_edited(output, kind, target):
             refuse_to_replace(output, arguments.memory)
-
-
-def _translator(arguments: Namespace) -> Translator:
-    return open_translator(arguments, open_memory(arguments, *arguments.memory))

@@ -46,6 +46,7 @@ FILTER = section(
     listed("--drop-patterns LETTERS", "some of a,b,c,d", dest="patterns"),
     number("--min-count N", "drop rules seen less often"),
 )
+FILTER_OPTIONS = "drop", "configuration", "patterns", "min_count"
 HARDWARE = together(
     option("--device", "default: cuda if present", choices=["cpu", "cuda"]),
     option("--precision", "default: bfloat16 where it is fast", choices=["float32", "bfloat16"]),

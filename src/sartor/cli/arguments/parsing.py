@@ -69,6 +69,11 @@ def commands(kind: str, parser_class: type[Parser], *table: Option) -> Option:
     return lambda parser: together(*table)(parser.add_subparsers(required=True, **settings))
 
 
+def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of these options that have a value."""
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text} is less than 1")

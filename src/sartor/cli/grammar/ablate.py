@@ -12,7 +12,7 @@ SAMPLE = 1000
 
 
 def run(arguments: Namespace) -> None:
-    memory, folder = open_memory(arguments, *arguments.memory), arguments.output
+    memory, folder = open_memory(arguments), arguments.output
     dev = open_pairs(arguments, arguments.dev, memory) if arguments.dev else None
     if arguments.test:
         test = open_pairs(arguments, arguments.test, memory)

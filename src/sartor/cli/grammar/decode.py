@@ -29,6 +29,6 @@ def run(arguments: Namespace) -> None:
         return "".join(f"{number} ||| {result}\n" for result in results)
 
     numbers = count()
-    for burst in standard_input(arguments.encoding, ())[0]:
+    for burst in standard_input(arguments.encoding)[0]:
         for lines in in_threads(decode, zip(burst, numbers, strict=False), arguments.threads):
             print(lines, end="", flush=True)

@@ -9,7 +9,7 @@ from sartor.formats.documents.plain import on_one_line
 
 
 def run(arguments: Namespace) -> None:
-    found = look_up(arguments.phrase, open_memory(arguments, *arguments.memory).snapshot().pairs())
+    found = look_up(arguments.phrase, open_memory(arguments).snapshot().pairs())
     shown = found.translations[: arguments.n]
     if arguments.json:
         listed = [

@@ -2,11 +2,12 @@
 
 from argparse import Namespace
 
+from sartor.cli.arguments.options import FILTER_OPTIONS
+from sartor.cli.arguments.parsing import given
 from sartor.engines.hiero.rules.filters import Filter
 
 
 def filter_of(arguments: Namespace) -> Filter | None:
     """None if no option of a filter is given."""
-    names = "drop", "configuration", "patterns", "min_count"
-    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    return Filter.parse(**given) if given else None
+    options = given(arguments, *FILTER_OPTIONS)
+    return Filter.parse(**options) if options else None

@@ -16,7 +16,6 @@ def tokenised_pairs(arguments: Namespace) -> Iterator[TokenisedPair]:
         for path in paths:
             yield from read_tokenised_pairs(path, arguments.encoding)
     else:
-        for source, target in open_memory(arguments, *paths).snapshot().pairs():
-            yield TokenisedPair(
-                tokens_of(source, is_tokenised=False), tokens_of(target, is_tokenised=False)
-            )
+        for pair in open_memory(arguments, *paths).snapshot().pairs():
+            source, target = (tokens_of(side, is_tokenised=False) for side in pair)
+            yield TokenisedPair(source, target)

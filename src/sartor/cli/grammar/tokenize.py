@@ -7,6 +7,6 @@ from sartor.engines.hiero.plain import tokens_of
 
 
 def run(arguments: Namespace) -> None:
-    for burst in standard_input(arguments.encoding, ())[0]:
+    for burst in standard_input(arguments.encoding)[0]:
         lines = (" ".join(tokens_of(line, is_tokenised=False)) + "\n" for line in burst)
         print("".join(lines), end="", flush=True)
