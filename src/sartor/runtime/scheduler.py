@@ -58,7 +58,7 @@ class Scheduler:
     def __init__(self, executors: Sequence[Executor], all_cores: Executor) -> None:
         self._executors, self._all_cores = executors, all_cores
         self._changed, self._is_open = threading.Condition(), True
-        self._jobs: dict[Job, float] = {}  # with the time of its start
+        self._jobs: dict[Job, float] = {}  # with when it was last seen to need the cores
         self._batches: list[_Batch] = []
         self._held_since = dict.fromkeys(Priority, 0.0)
         self._threads = [
@@ -77,7 +77,9 @@ class Scheduler:
                     calls = steps.send(answers)  # type: ignore[arg-type]
                 except StopIteration as end:
                     return list(end.value)
+                self._jobs[job] = math.inf
                 answers = job.wait(self._submit(calls, job))
+                self._jobs[job] = time.monotonic()
 
     def prepare(self, call: Call) -> None:
         with ThreadPoolExecutor(len(self._executors)) as pool:
@@ -107,7 +109,7 @@ class Scheduler:
                 self._changed.notify_all()
 
     def _has_more_urgent(self, priority: Priority) -> bool:
-        """One that has taken a whole turn, as by loading a model, holds up only the background."""
+        """One that makes no call for a turn, as while it loads a model, holds up less."""
         earliest = -math.inf if priority is Priority.BACKGROUND else time.monotonic() - TURN
         return any(
             job.priority < priority and at > earliest for job, at in self._jobs.copy().items()
