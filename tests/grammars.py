@@ -6,7 +6,7 @@ from itertools import combinations, product
 from sartor.engines.hiero.extraction.corpus import Corpus
 from sartor.engines.hiero.plain import TokenisedPair, as_bitext
 from sartor.engines.hiero.rules.writing import Writer
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 
 NOUNS = {
     "valve": "Ventil",
@@ -54,13 +54,13 @@ def random_pairs(seed, count=6):
 
 
 def corpus_of(pairs, limits):
-    vocabulary = Vocabulary()
+    vocabulary = SymbolTable()
     return Corpus.of(as_bitext(pairs, vocabulary), limits), vocabulary
 
 
 def as_text(grammars, vocabulary, names):
     writer = Writer.of(vocabulary.words, names)
-    return b"".join(page for grammar in grammars for page in writer.pages(grammar)).decode()
+    return b"".join(chunk for grammar in grammars for chunk in writer.chunks(grammar)).decode()
 
 
 def parse_rules(text):

@@ -17,7 +17,7 @@ from sartor.engines.hiero.model import DEFAULT_WEIGHTS, Model
 from sartor.engines.hiero.rules.filters import CONFIGURATIONS, PATTERNS, Filter
 from sartor.engines.hiero.rules.roles import Role
 from sartor.engines.hiero.tokens import find_reserved
-from sartor.engines.hiero.tuning.tuner import Exercise, Tuner, exercises_of
+from sartor.engines.hiero.tuning.tuner import Tuner, TuningPair, tuning_pairs
 from sartor.errors import SartorError
 from sartor.evaluation.scores import Scorer
 from sartor.memory.splitting import fingerprints_of
@@ -137,9 +137,9 @@ class Study:
     def _run(self, name: str, chosen: Filter) -> Run:
         if stored := self._stored(name):
             return stored
-        (draft, dev), (model, test) = self._dev, self._test
+        (untuned, dev), (model, test) = self._dev, self._test
         log.info("Tuning and testing %s", name)
-        tuned = Tuner(draft.model, dev, chosen).tune(model.weights, self.seeds)
+        tuned = Tuner(untuned.model, dev, chosen).tune(model.weights, self.seeds)
         tester = Tuner(model, test, chosen)
         translations = [
             [
@@ -149,8 +149,8 @@ class Study:
             for weights in tuned
         ]
         timed, start = replace(model, weights=tuned[0], filter=chosen), time.process_time()
-        for exercise in test[:TIMED_SENTENCES]:
-            timed.translate(exercise.reading)
+        for pair in test[:TIMED_SENTENCES]:
+            timed.translate(pair.reading)
         milliseconds = 1000 * (time.process_time() - start) / len(test[:TIMED_SENTENCES])
         run = Run(tester.rules / len(test), milliseconds, translations)
         Runs(self.folder, self._digest).keep(name, asdict(run))
@@ -163,22 +163,22 @@ class Study:
         return digest(grounds)
 
     @cached_property
-    def _dev(self) -> tuple[training.Hypothesis, list[Exercise]]:
-        draft = training.prepare(self.pairs, self.dev, (), self.seeds[0], LIMITS)
-        if len(draft.dev) < training.MIN_TUNING_PAIRS:
+    def _dev(self) -> tuple[training.UntunedModel, list[TuningPair]]:
+        untuned = training.prepare(self.pairs, self.dev, (), self.seeds[0], LIMITS)
+        if len(untuned.dev) < training.MIN_TUNING_PAIRS:
             raise SartorError(
                 f"tuning takes {training.MIN_TUNING_PAIRS} pairs; give more with --dev"
             )
-        return draft, exercises_of(draft.model, draft.dev)
+        return untuned, tuning_pairs(untuned.model, untuned.dev)
 
     @cached_property
-    def _test(self) -> tuple[Model, list[Exercise]]:
-        draft, _ = self._dev
-        model = draft.completed(draft.model.weights, Filter())
+    def _test(self) -> tuple[Model, list[TuningPair]]:
+        untuned, _ = self._dev
+        model = untuned.completed(untuned.model.weights, Filter())
         masked = [
             Pair(mask(_trimmed(pair)[1], [find_reserved]).text, pair.target) for pair in self.test
         ]
-        return model, exercises_of(model, masked)
+        return model, tuning_pairs(model, masked)
 
     @staticmethod
     def _unmasked(translation: str, pair: Pair) -> str:

@@ -9,7 +9,7 @@ from sartor.engines.hiero.alignment.aligner import MAX_WORDS, Aligner
 from sartor.engines.hiero.alignment.batch import posteriors_of
 from sartor.engines.hiero.alignment.hmm import REACH, Jumps
 from sartor.engines.hiero.plain import tokens_of
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 
 
 def slow_posteriors(emissions, nulls, jumps):
@@ -54,7 +54,7 @@ def texts_of(pairs, vocabulary, is_tokenised=False):
 
 
 def linked_words(aligner, pairs):
-    vocabulary = Vocabulary()
+    vocabulary = SymbolTable()
     source, target = texts_of(pairs, vocabulary)
     links = aligner.align(source, target, vocabulary)
     return [vocabulary.spell(np.array([source.words[i], target.words[j]])) for i, j in links]
@@ -62,7 +62,7 @@ def linked_words(aligner, pairs):
 
 @pytest.fixture(scope="module")
 def aligner():
-    vocabulary = Vocabulary()
+    vocabulary = SymbolTable()
     return Aligner.train(*texts_of(toy_pairs(), vocabulary), vocabulary)
 
 
@@ -78,7 +78,7 @@ def test_empty_and_overlong_pairs_get_no_links_and_disturb_no_other(aligner):
 
 
 def test_training_repeats_on_any_number_of_threads(monkeypatch):
-    vocabulary, counts = Vocabulary(), []
+    vocabulary, counts = SymbolTable(), []
     texts = texts_of(toy_pairs() * 20, vocabulary)
     for threads in "13":
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
@@ -90,7 +90,7 @@ def test_error_rate_on_hansards(shared_data):
     folder = shared_data / "align" / "hansards.en-fr"
     test = (folder / "test.folded.tsv").read_text("utf-8").splitlines()
     train = lzma.decompress((folder / "train.tsv.xz").read_bytes()).decode().splitlines()
-    vocabulary = Vocabulary()
+    vocabulary = SymbolTable()
     source, target = texts_of([line.split("\t") for line in test + train], vocabulary, True)
     links = Aligner.train(source, target, vocabulary).align(source, target, vocabulary)
     found = {(i, j) for i, j in links.tolist() if i < source.starts[len(test)]}

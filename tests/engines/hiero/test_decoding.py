@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sartor.engines.hiero.decoding.consensus import expected_bleu
-from sartor.engines.hiero.decoding.decoder import Decoder, Search, read_weights
+from sartor.engines.hiero.decoding.decoder import Decoder, SearchOptions, read_weights
 from sartor.engines.hiero.lm.arpa import write_arpa
 from sartor.engines.hiero.lm.estimation import estimate
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 
 WEIGHTS = {
@@ -92,7 +92,7 @@ def files(tmp_path):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_unpruned_search_gives_the_best_of_all_derivations(seed, files):
-    generator, vocabulary = random.Random(seed), Vocabulary()
+    generator, vocabulary = random.Random(seed), SymbolTable()
     rules = random_rules(generator)
     lines = (f"[X] ||| {' '.join(s)} ||| {' '.join(t)} ||| F={v}\n" for (s, t), v in rules.items())
     files[0].write_text("".join(lines))
@@ -102,7 +102,7 @@ def test_unpruned_search_gives_the_best_of_all_derivations(seed, files):
     sentence, span = generator.choices("aabbq", k=4), 3 + seed % 2
     expected = slow_translations(sentence, rules, span, kenlm.Model(str(files[2])))
 
-    found = Decoder(*files).decode(sentence, Search(pops=100_000, span=span, k_best=30))
+    found = Decoder(*files).decode(sentence, SearchOptions(pops=100_000, span=span, k_best=30))
     best = sorted(expected.values(), reverse=True)[:30]
     assert [each.total for each in found] == pytest.approx(best, abs=1e-4)
     assert [expected[each.translation] for each in found] == pytest.approx(best, abs=1e-4)
@@ -111,7 +111,7 @@ def test_unpruned_search_gives_the_best_of_all_derivations(seed, files):
 
 def test_the_derivation_shows_each_rule_with_its_span(files):
     files[0].write_text("[X] ||| a [X,1] ||| [X,1] x ||| F=1\n[X] ||| b ||| y ||| F=0.5\n")
-    (best,) = Decoder(*files[:2]).decode(["q", "a", "b"], Search(derivations=True))
+    (best,) = Decoder(*files[:2]).decode(["q", "a", "b"], SearchOptions(derivations=True))
     assert str(best) == (
         "q y x ||| Glue=1 PassThrough=1 WordPenalty=-1.30288 F=1.5 ||| 1.212018"
         " ||| (S{0-3} (S{0-1} (X{0-1} q ) ) (X{1-3} (X{2-3} y ) x ) )"
@@ -121,10 +121,12 @@ def test_the_derivation_shows_each_rule_with_its_span(files):
 def test_an_empty_grammar_an_empty_line_and_long_ones(files):
     files[0].write_text("")
     decoder = Decoder(*files[:2])
-    assert str(*decoder.decode([], Search())) == " |||  ||| 0.000000"
-    assert decoder.decode(["w"] * 2000, Search(k_best=2))[0].translation == " ".join("w" * 2000)
+    assert str(*decoder.decode([], SearchOptions())) == " |||  ||| 0.000000"
+    assert decoder.decode(["w"] * 2000, SearchOptions(k_best=2))[0].translation == " ".join(
+        "w" * 2000
+    )
     with pytest.raises(SartorError, match="over 2,000 words"):
-        decoder.decode(["w"] * 2001, Search())
+        decoder.decode(["w"] * 2001, SearchOptions())
 
 
 def test_weights_as_people_write_them(tmp_path):
@@ -142,7 +144,7 @@ def test_against_cdec(shared_data):
     sentences = [line.split() for line in (folder / "source.en").read_text("utf-8").splitlines()]
 
     def totals(decoder):
-        return [decoder.decode(sentence, Search())[0].total for sentence in sentences]
+        return [decoder.decode(sentence, SearchOptions())[0].total for sentence in sentences]
 
     lines = (folder / "best.nolm.txt").read_text("utf-8").splitlines()
     exact = [float(line.rpartition("|||")[2]) for line in lines]
@@ -159,7 +161,7 @@ def test_consensus_is_bleu_against_the_expected_counts(candidates):
     posteriors = np.arange(1.0, len(candidates) + 1) / sum(range(len(candidates) + 1))
     mean_length = posteriors @ list(map(len, candidates))
     for text, score in zip(
-        candidates, expected_bleu(Vocabulary().text(candidates), posteriors), strict=True
+        candidates, expected_bleu(SymbolTable().text(candidates), posteriors), strict=True
     ):
         precisions = [
             (1 + posteriors @ [len(ngrams(text, n) & ngrams(other, n)) for other in candidates])

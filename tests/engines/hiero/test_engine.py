@@ -145,9 +145,9 @@ def test_tuning_repeats_with_its_seed_and_never_sees_its_own_sentences(tmp_path,
 
     pairs = [Pair(*pair) for pair in PAIRS]
     for dev in (None, [Pair(source.upper(), target) for source, target in pairs[:20]]):
-        draft = training.prepare(pairs, dev, (), seed=0)
-        assert len(draft.model.corpus.bitext.source.lengths) == len(pairs) - len(draft.dev)
-        whole = draft.completed(draft.model.weights, draft.model.filter)
+        untuned = training.prepare(pairs, dev, (), seed=0)
+        assert len(untuned.model.corpus.bitext.source.lengths) == len(pairs) - len(untuned.dev)
+        whole = untuned.completed(untuned.model.weights, untuned.model.filter)
         assert len(whole.corpus.bitext.source.lengths) == len(pairs)
 
 

@@ -10,11 +10,11 @@ from sartor.engines.hiero.extraction import whole
 from sartor.engines.hiero.extraction.corpus import Corpus, Limits
 from sartor.engines.hiero.extraction.features import COUNTED
 from sartor.engines.hiero.extraction.on_demand import extract_for
-from sartor.engines.hiero.extraction.sampling import Effort, Query, sample
+from sartor.engines.hiero.extraction.sampling import Query, SampleSize, sample
 from sartor.engines.hiero.extraction.suffixes import add_suffixes, sort_suffixes
 from sartor.engines.hiero.plain import TokenisedPair
 from sartor.engines.hiero.rules.filters import Filter
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 
 LIMITS = [Limits(), Limits(5, 4, (4, 4, 4)), Limits(8, 12, (8, 6, 5), is_tight=False)]
 
@@ -111,7 +111,7 @@ def test_the_inverse_probability_of_a_phrase_counts_its_target_everywhere():
 def test_a_sample_is_spread_out_and_starts_with_the_near_pairs():
     corpus, vocabulary = corpus_of([TokenisedPair(["a"], ["x"], [(0, 0)])] * 1000, Limits())
     query = Query.of(corpus, np.pad(vocabulary.known("a"), 1))
-    seen = sample(corpus, query, np.array([777, 0]), Effort(sample=22, probes=99), max_runs=3)
+    seen = sample(corpus, query, np.array([777, 0]), SampleSize(sample=22, probes=99), max_runs=3)
     pairs = corpus.bitext.source.owners(seen.occurrences[:, 0]).tolist()
     assert pairs[:2] == [777, 0]
     assert len(set(pairs)) == 22
@@ -122,7 +122,7 @@ def test_a_sample_is_spread_out_and_starts_with_the_near_pairs():
 def test_suffixes_are_in_order_however_the_text_was_added(seed):
     generator = random.Random(seed)
     sentences = [generator.choices("ab", k=generator.randint(0, 15)) for _ in range(30)]
-    text = Vocabulary().text(sentences)
+    text = SymbolTable().text(sentences)
     boundary = text.starts[generator.randrange(30)] - 1
     added = add_suffixes(sort_suffixes(text.words[: boundary + 1]), text.words, boundary)
     for suffixes in (sort_suffixes(text.words), added):

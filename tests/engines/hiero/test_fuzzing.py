@@ -8,12 +8,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from mutations import capped, mutated
 
-from sartor.engines.hiero.decoding.decoder import Decoder, Search
+from sartor.engines.hiero.decoding.decoder import Decoder, SearchOptions
 from sartor.engines.hiero.lm.arpa import read_arpa
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.reading import read_grammar
-from sartor.engines.hiero.rules.survey import classified_pages, filter_file
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.rules.survey import classified_chunks, filter_file
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -60,10 +60,10 @@ def write(folder, grammar=GRAMMAR, arpa=ARPA):
 
 def use(grammar, arpa):
     decoder = Decoder(grammar, {"A": 1, "LanguageModel": 1}, arpa)
-    results = decoder.decode("b a a b c".split(), Search(k_best=3, derivations=True))
+    results = decoder.decode("b a a b c".split(), SearchOptions(k_best=3, derivations=True))
     assert results
     assert all(math.isfinite(result.total) for result in results)
-    list(classified_pages(grammar))
+    list(classified_chunks(grammar))
     list(filter_file(grammar, Filter.parse(configuration="+SDR")))
 
 
@@ -105,7 +105,7 @@ def long_ngrams(count):
 def test_a_large_and_odd_language_model(folder, make):
     _, path = write(folder, arpa=make())
     with capped(), suppress(SartorError):
-        read_arpa(path, Vocabulary())
+        read_arpa(path, SymbolTable())
 
 
 @pytest.mark.parametrize(
@@ -121,4 +121,4 @@ def test_a_large_and_odd_language_model(folder, make):
 def test_a_large_and_odd_grammar(folder, make):
     path, _ = write(folder, grammar=make())
     with capped(), suppress(SartorError):
-        read_grammar(path, Vocabulary(), Vocabulary(()), Filter.parse(configuration="+SDR"))
+        read_grammar(path, SymbolTable(), SymbolTable(()), Filter.parse(configuration="+SDR"))

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sartor.engines.hiero.hashing import ABSENT, Table, number_keys
+from sartor.engines.hiero.hashing import ABSENT, HashTable, number_keys
 from sartor.engines.hiero.kernels import NoRoomError, in_threads, with_room
 
 KEYS = st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 5))
@@ -14,7 +14,7 @@ def test_tables_agree_with_a_dict(keys, others):
     numbers, firsts = number_keys(np.array(keys, np.int64))
     assert numbers.tolist() == [expected[key] for key in keys]
     assert firsts.tolist() == [keys.index(key) for key in expected]
-    found = Table.of(np.array(list(expected), np.int64)).find(np.array(keys + others, np.int64))
+    found = HashTable.of(np.array(list(expected), np.int64)).find(np.array(keys + others, np.int64))
     assert found.tolist() == [expected.get(key, ABSENT) for key in keys + others]
 
 

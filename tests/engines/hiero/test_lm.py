@@ -11,7 +11,7 @@ from sartor.engines.hiero.lm.estimation import estimate
 from sartor.engines.hiero.lm.fragments import score_sentence
 from sartor.engines.hiero.lm.ngrams import LanguageModel
 from sartor.engines.hiero.lm.shapes import ShapeModel
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 
 ARPA = """
@@ -79,7 +79,7 @@ def slow_kneser_ney(sentences, order):
 
 @pytest.mark.parametrize("order", [1, 2, 3, 5])
 def test_estimates_equal_the_textbook_formulas(order):
-    sentences, vocabulary = random_sentences(order, 1500), Vocabulary()
+    sentences, vocabulary = random_sentences(order, 1500), SymbolTable()
     model = LanguageModel.of(estimate(vocabulary.text(sentences), order))
     slow = slow_kneser_ney(sentences, order)
     for sentence in [*sentences[:20], *random_sentences(0, 40, words=900)]:
@@ -89,7 +89,7 @@ def test_estimates_equal_the_textbook_formulas(order):
 
 @pytest.mark.parametrize("count", [3, 1000])
 def test_kenlm_gives_our_file_our_scores_and_they_sum_to_one(count, tmp_path):
-    vocabulary, fresh, path = Vocabulary(), Vocabulary(), tmp_path / "lm.arpa"
+    vocabulary, fresh, path = SymbolTable(), SymbolTable(), tmp_path / "lm.arpa"
     ngrams = estimate(vocabulary.text(random_sentences(1, count)))
     with path.open("wb") as stream:
         write_arpa(ngrams, vocabulary, stream)
@@ -106,7 +106,7 @@ def test_kenlm_gives_our_file_our_scores_and_they_sum_to_one(count, tmp_path):
 @pytest.mark.parametrize("saved", [ARPA, "\ufeff" + ARPA.replace("\n", "\r\n").replace("\t", " ")])
 def test_a_pruned_model_without_unk(saved, tmp_path):
     (tmp_path / "lm").write_bytes(saved.encode())
-    model = read_arpa(tmp_path / "lm", vocabulary := Vocabulary())
+    model = read_arpa(tmp_path / "lm", vocabulary := SymbolTable())
     expected = {"a b": -0.75 - 0.5 - 1.125, "b a b": -3.5 - 2.125 - 3.25 - 1.125, "c": -101.5}
     assert {t: score_sentence(model, vocabulary.known(t.split())) for t in expected} == expected
 
@@ -126,15 +126,15 @@ def test_a_pruned_model_without_unk(saved, tmp_path):
 def test_malformed_files_name_the_place(text, message, tmp_path):
     (tmp_path / "lm").write_text(text)
     with pytest.raises(SartorError, match=message):
-        read_arpa(tmp_path / "lm", Vocabulary())
+        read_arpa(tmp_path / "lm", SymbolTable())
 
 
 def test_shapes_carry_agreement_over_to_unseen_neighbours():
-    vocabulary, stems = Vocabulary(), [f"s{n}" for n in range(100)]
+    vocabulary, stems = SymbolTable(), [f"s{n}" for n in range(100)]
     forms = [("ein", "es"), ("eine", "e")]
     text = vocabulary.text([first, stem + end] for stem in stems for first, end in forms)
-    rivals = vocabulary.text(
+    candidates = vocabulary.text(
         [["ein", "neues"], ["ein", "neue"], ["eine", "neue"], ["eine", "neues"]]
     )
-    scores = ShapeModel.of(text, vocabulary).scores(rivals)
+    scores = ShapeModel.of(text, vocabulary).scores(candidates)
     assert min(scores[::2]) > max(scores[1::2]) + 1

@@ -14,7 +14,7 @@ from sartor.engines.hiero.extraction.on_demand import extract_for
 from sartor.engines.hiero.extraction.whole import extract_all
 from sartor.engines.hiero.rules.filters import CONFIGURATIONS, Filter, extractable_kinds
 from sartor.engines.hiero.rules.roles import Discontinuity, Role
-from sartor.engines.hiero.rules.survey import classified_pages, filter_file
+from sartor.engines.hiero.rules.survey import classified_chunks, filter_file
 from sartor.errors import SartorError
 
 TABLE_1_SOURCES = ["u1v", "u1v2", "1u2v", "u1v2w"]
@@ -40,7 +40,7 @@ def line(source, target, links="uU vV wW", features="F=1"):
 
 def kinds_of(path, text):
     path.write_text(text, encoding="utf-8")
-    return [kinds[place] for _, kinds, places in classified_pages(path) for place in places]
+    return [kinds[place] for _, kinds, places in classified_chunks(path) for place in places]
 
 
 def kept(path, text, **options):

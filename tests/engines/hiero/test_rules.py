@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sartor.engines.hiero import scanning
 from sartor.engines.hiero.rules.reading import read_grammar
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 
 RULE = "[X] ||| a [X,1] in [X,2] ||| ein [X,2] grüner [X,1] ||| A=2.500000 B=-1 ||| 0-0 2-2\n"
@@ -16,7 +16,7 @@ RULE = "[X] ||| a [X,1] in [X,2] ||| ein [X,2] grüner [X,1] ||| A=2.500000 B=-1
 
 def rewritten(path, content):
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    vocabulary, names = Vocabulary(), Vocabulary(())
+    vocabulary, names = SymbolTable(), SymbolTable(())
     return as_text([read_grammar(path, vocabulary, names)], vocabulary, names.words)
 
 
@@ -36,7 +36,7 @@ def test_every_spelling_of_a_rule_reads_the_same(saved, tmp_path):
 
 
 def test_packed_files_unnamed_features_and_late_ones(tmp_path, monkeypatch):
-    monkeypatch.setattr(scanning, "BLOCK", 40)
+    monkeypatch.setattr(scanning, "CHUNK", 40)
     text = (
         "[X] ||| a ||| [note] ||| 0.5 2\n" + "[X] ||| b |||\n" * 1 + "[X] ||| c ||| d ||| Late=3\n"
     )
@@ -72,7 +72,7 @@ def test_packed_files_unnamed_features_and_late_ones(tmp_path, monkeypatch):
     ],
 )
 def test_a_malformed_rule_is_named_with_its_line(line, cause, tmp_path, monkeypatch):
-    monkeypatch.setattr(scanning, "BLOCK", 1000)
+    monkeypatch.setattr(scanning, "CHUNK", 1000)
     text = RULE * 30 + "\n" + line + "\n" + RULE
     with pytest.raises(SartorError, match=f"g, line 32: .*{cause}"):
         rewritten(tmp_path / "g", text.encode(errors="surrogateescape"))

@@ -6,12 +6,12 @@ from sartor.cli.grammar.pairs import tokenised_pairs
 from sartor.cli.output import open_output
 from sartor.engines.hiero.alignment.aligner import links_by_pair
 from sartor.engines.hiero.plain import as_bitext
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 
 
 def run(arguments: Namespace) -> None:
     with open_output(arguments.output, [*arguments.pairs, *arguments.memory]) as output:
-        vocabulary = Vocabulary()
+        vocabulary = SymbolTable()
         unlinked = (pair._replace(links=None) for pair in tokenised_pairs(arguments))
         source, _, target, links = as_bitext(unlinked, vocabulary)
         for pair, own in enumerate(links_by_pair(source, target, links)):

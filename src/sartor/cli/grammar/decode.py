@@ -5,7 +5,7 @@ from itertools import count
 
 from sartor.cli.grammar.options import filter_of
 from sartor.cli.lines import standard_input
-from sartor.engines.hiero.decoding.decoder import Decoder, Search
+from sartor.engines.hiero.decoding.decoder import Decoder, SearchOptions
 from sartor.engines.hiero.kernels import in_threads
 from sartor.engines.hiero.model import DEFAULT_WEIGHTS
 from sartor.engines.hiero.plain import tokens_of
@@ -13,7 +13,7 @@ from sartor.errors import SartorError
 
 
 def run(arguments: Namespace) -> None:
-    search = Search(
+    search = SearchOptions(
         arguments.pop_limit, arguments.span, arguments.k_best, arguments.derivation
     ).checked()
     decoder = Decoder(

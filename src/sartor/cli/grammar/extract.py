@@ -13,7 +13,7 @@ from sartor.engines.hiero.extraction.whole import extract_all
 from sartor.engines.hiero.plain import as_bitext, read_sentences
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.writing import Writer
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 
 
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
         sentences = path and list(
             read_sentences(path, arguments.encoding, is_tokenised=arguments.tokenized)
         )
-        vocabulary = Vocabulary()
+        vocabulary = SymbolTable()
         bitext = as_bitext(tokenised_pairs(arguments), vocabulary)
         if not len(bitext.links):
             raise SartorError("there are no pairs with linked words to extract rules from")
@@ -36,6 +36,6 @@ def run(arguments: Namespace) -> None:
         else:
             parts = extract_all(corpus, chosen)
         for grammar in progress(parts, "Extracting", len(sentences) if path else None, "parts"):
-            output.writelines(writer.pages(grammar))
+            output.writelines(writer.chunks(grammar))
             rules += len(grammar.rules)
     say(counted(rules, "rule"))

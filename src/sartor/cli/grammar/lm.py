@@ -6,7 +6,7 @@ from sartor.cli.output import open_output
 from sartor.engines.hiero.lm.arpa import MAX_ORDER, write_arpa
 from sartor.engines.hiero.lm.estimation import estimate
 from sartor.engines.hiero.plain import read_sentences
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 
 
@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
     if arguments.order > MAX_ORDER:
         raise SartorError(f"the order is at most {MAX_ORDER}")
     with open_output(arguments.output, arguments.texts) as output:
-        vocabulary = Vocabulary()
+        vocabulary = SymbolTable()
         text = vocabulary.text(
             sentence
             for path in arguments.texts

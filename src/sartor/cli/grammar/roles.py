@@ -6,12 +6,12 @@ from tabulate import tabulate
 
 from sartor.cli.display import as_json, counted
 from sartor.engines.hiero.rules.roles import Discontinuity, Role
-from sartor.engines.hiero.rules.survey import Survey, classified_pages
+from sartor.engines.hiero.rules.survey import Survey, classified_chunks
 
 
 def run(arguments: Namespace) -> None:
     if arguments.each:
-        for _, kinds, places in classified_pages(arguments.grammar):
+        for _, kinds, places in classified_chunks(arguments.grammar):
             lines = [f"{kind.role.name}\n" for kind in kinds]
             print("".join(lines[place] for place in places.tolist()), end="")
         return

@@ -14,7 +14,7 @@ from sartor.engines.hiero.alignment.aligner import STEM
 from sartor.engines.hiero.following import Follower
 from sartor.engines.hiero.model import Model
 from sartor.engines.hiero.tokens import fold
-from sartor.engines.hiero.vocabulary import RESERVED, Vocabulary
+from sartor.engines.hiero.vocabulary import RESERVED, SymbolTable
 from sartor.engines.model_folder import read_manifest
 from sartor.errors import SartorError
 from sartor.memory import derived
@@ -95,9 +95,9 @@ def _without_traces(model: Model, present: Fingerprints) -> Model:
     )
 
 
-def _only(vocabulary: Vocabulary, kept: set[str]) -> Vocabulary:
+def _only(vocabulary: SymbolTable, kept: set[str]) -> SymbolTable:
     """The others keep their numbers, under names that no token can have."""
-    return Vocabulary(
+    return SymbolTable(
         word if word in kept or word in RESERVED else f"erased {number}"
         for number, word in enumerate(vocabulary.words)
     )

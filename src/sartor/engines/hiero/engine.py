@@ -19,7 +19,7 @@ from sartor.engines.hiero.kernels import in_threads, share_of_cores
 from sartor.engines.hiero.learning import Tokenised
 from sartor.engines.hiero.model import Model
 from sartor.engines.hiero.tokens import find_reserved, spans_of, tokenise
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.engines.model_folder import Manifest
 from sartor.engines.protocol import Capabilities, Engine, Output, Request
 from sartor.errors import SartorError
@@ -96,7 +96,7 @@ class HieroEngine(Engine):
         return at_once(waiting, self._links)
 
     def _links(self, pairs: Sequence[Pair]) -> list[Links]:
-        vocabulary = Vocabulary()
+        vocabulary = SymbolTable()
         source, target = (
             Tokenised.of(side, vocabulary).folded for side in zip(*pairs, strict=True)
         )

@@ -47,10 +47,12 @@ def is_made_from(model: Model, memory: Memory) -> bool:
     if not memory.paths:
         return False
     now = memory.with_all_origins().snapshot()
-    if not memory.is_limited:  # a file of pairs may be just an excerpt, so only stores count
+    if (
+        not memory.is_limited
+    ):  # a file of pairs may be just a part of the memory, so only stores count
         copies = memory.copies.values()
         now = now._replace(ids={key: ids for key, ids in now.ids.items() if key not in copies})
     is_shared = np.isin(model.fingerprints, now.fingerprints())
-    if memory.is_limited:  # where the rest may be another client's, even a doubt decides
+    if memory.is_limited:  # where the rest may be another client's, one shared pair is enough
         return bool(is_shared.any())
     return len(memory.paths) >= len(model.made_from) and bool(is_shared.mean() > 0.5)

@@ -46,15 +46,15 @@ def empty_slots(keys: int) -> Array:
     return np.full(1 << (3 * keys // 2 + 1).bit_length(), ABSENT, np.int32)
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     keys: Array  # distinct
     slots: Array
 
     @staticmethod
-    def of(keys: Array) -> "Table":
+    def of(keys: Array) -> "HashTable":
         slots = empty_slots(len(keys))
         _fill(slots, keys)
-        return Table(keys, slots)
+        return HashTable(keys, slots)
 
     def find(self, wanted: Array) -> Array:
         """The index of each key, or ABSENT."""

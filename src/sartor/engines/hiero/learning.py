@@ -1,8 +1,8 @@
 """Turns pairs of masked text into what rules are extracted from.
 
 Source words are folded to lower case. A target keeps its case, but for the capital that only
-starts a sentence. Codes, numbers and rare names that a pair carries over become slots, so that
-what is learnt around one holds for all of its kind.
+starts a sentence. Codes, numbers and rare names that a pair carries over become class tokens,
+so that what is learnt around one holds for all of its kind.
 """
 
 import re
@@ -13,15 +13,25 @@ import numpy as np
 
 from sartor.engines.hiero.alignment.aligner import Aligner
 from sartor.engines.hiero.extraction.corpus import Bitext
-from sartor.engines.hiero.hashing import ABSENT, Table, number_keys
+from sartor.engines.hiero.hashing import ABSENT, HashTable, number_keys
 from sartor.engines.hiero.kernels import Array
-from sartor.engines.hiero.tokens import Kind, find_reserved, fold, kind_of, tokenise
-from sartor.engines.hiero.vocabulary import CODE_SLOT, NAME_SLOT, NUMBER_SLOT, Text, Vocabulary
+from sartor.engines.hiero.tokens import TokenKind, find_reserved, fold, kind_of, tokenise
+from sartor.engines.hiero.vocabulary import (
+    CODE_CLASS,
+    NAME_CLASS,
+    NUMBER_CLASS,
+    Sentences,
+    SymbolTable,
+)
 from sartor.text.inline.masking import Pair, mask, mask_pair
 from sartor.text.segmentation import Sentence
 
 MAX_BYTES = 3000  # on one side of a pair: about 500 words
-SLOTS = {Kind.CODE: CODE_SLOT, Kind.NUMBER: NUMBER_SLOT, Kind.WORD: NAME_SLOT}
+CLASS_TOKENS = {
+    TokenKind.CODE: CODE_CLASS,
+    TokenKind.NUMBER: NUMBER_CLASS,
+    TokenKind.WORD: NAME_CLASS,
+}
 _CONTRACTED = re.compile(r"\b([A-Za-z]+)n['’]t\b")
 _IRREGULAR = {
     "ca": "cannot",
@@ -53,11 +63,11 @@ def spell_out(source: str) -> str:
 
 
 class Tokenised(NamedTuple):
-    forms: Text
-    folded: Text
+    forms: Sentences
+    folded: Sentences
 
     @staticmethod
-    def of(texts: Sequence[str], vocabulary: Vocabulary) -> "Tokenised":
+    def of(texts: Sequence[str], vocabulary: SymbolTable) -> "Tokenised":
         forms = vocabulary.text(map(tokenise, texts))
         folded = vocabulary.converted(forms.words, lambda word: vocabulary[fold(word)])
         return Tokenised(forms, forms._replace(words=folded))
@@ -67,38 +77,43 @@ def learn(
     source: Tokenised,
     target: Tokenised,
     aligner: Aligner,
-    vocabulary: Vocabulary,
+    vocabulary: SymbolTable,
     known: Bitext | None = None,
 ) -> Bitext:
     """`known` is what has been learnt so far."""
     earlier = [known.source.words] if known else []
     counts = np.bincount(np.concatenate([source.folded.words, *earlier]))
-    slots = vocabulary.converted(source.forms.words, lambda word: SLOTS.get(kind_of(word), 0))
-    slots[(slots == NAME_SLOT) & (counts[source.folded.words] > RARE)] = 0
-    here, there = _twins(source.forms, np.flatnonzero(slots), target.forms, vocabulary)
+    classes = vocabulary.converted(
+        source.forms.words, lambda word: CLASS_TOKENS.get(kind_of(word), 0)
+    )
+    classes[(classes == NAME_CLASS) & (counts[source.folded.words] > RARE)] = 0
+    here, there = _copied_tokens(source.forms, np.flatnonzero(classes), target.forms, vocabulary)
 
     links = aligner.align(source.folded, target.folded, vocabulary)
     links = links[~np.isin(links[:, 0], here) & ~np.isin(links[:, 1], there)]
     links = np.concatenate([links, np.stack([here, there], axis=1)], dtype=np.int32)
 
     words, translation = source.folded.words.copy(), target.forms.words.copy()
-    words[here] = translation[there] = slots[here]
+    words[here] = translation[there] = classes[here]
     firsts = source.forms.words[source.forms.starts[:-1]]
     has_capital = vocabulary.converted(firsts, starts_sentence).astype(bool)
     written = _lower_first_words(
-        Text.of(translation), has_capital, vocabulary, known.target if known else None
+        Sentences.of(translation), has_capital, vocabulary, known.target if known else None
     )
     return Bitext(
-        Text.of(words), source.forms.words, written, links[np.argsort(links[:, 0], kind="stable")]
+        Sentences.of(words),
+        source.forms.words,
+        written,
+        links[np.argsort(links[:, 0], kind="stable")],
     )
 
 
-def as_learnt(lines: Iterable[str], known: Text, vocabulary: Vocabulary) -> Text:
+def as_learnt(lines: Iterable[str], known: Sentences, vocabulary: SymbolTable) -> Sentences:
     """Raw text in the target language, made to look like the `known` targets."""
     sentences = (mask(Sentence.whole(line).trimmed()[1], [find_reserved]).text for line in lines)
     text = vocabulary.text(filter(None, map(tokenise, sentences)))
-    slots = vocabulary.converted(text.words, lambda word: SLOTS.get(kind_of(word), 0))
-    text = Text.of(np.where(np.isin(slots, [CODE_SLOT, NUMBER_SLOT]), slots, text.words))
+    classes = vocabulary.converted(text.words, lambda word: CLASS_TOKENS.get(kind_of(word), 0))
+    text = Sentences.of(np.where(np.isin(classes, [CODE_CLASS, NUMBER_CLASS]), classes, text.words))
     return _lower_first_words(text, np.ones(len(text.lengths), bool), vocabulary, known)
 
 
@@ -108,8 +123,8 @@ def starts_sentence(first_word: str) -> bool:
 
 
 def _lower_first_words(
-    text: Text, chosen: Array, vocabulary: Vocabulary, more: Text | None
-) -> Text:
+    text: Sentences, chosen: Array, vocabulary: SymbolTable, more: Sentences | None
+) -> Sentences:
     """In the chosen sentences, if the word is mostly in lower case elsewhere or in `more`."""
     places = text.starts[:-1][chosen]
     firsts = text.words[places]
@@ -121,17 +136,17 @@ def _lower_first_words(
     return text._replace(words=words)
 
 
-def _twins(
-    source: Text, places: Array, target: Text, vocabulary: Vocabulary
+def _copied_tokens(
+    source: Sentences, places: Array, target: Sentences, vocabulary: SymbolTable
 ) -> tuple[Array, Array]:
     """Those of the places whose token the target has too, and where it does."""
-    spellings = Vocabulary()
+    spellings = SymbolTable()
 
     def spelling(word: str) -> int:
-        is_number = kind_of(word) is Kind.NUMBER  # `1,500` may be written `1.500`
+        is_number = kind_of(word) is TokenKind.NUMBER  # `1,500` may be written `1.500`
         return spellings[word.replace(",", ".") if is_number else word]
 
-    def groups(text: Text, positions: Array) -> Array:
+    def groups(text: Sentences, positions: Array) -> Array:
         return text.owners(positions) << 32 | vocabulary.converted(text.words[positions], spelling)
 
     def keys(numbers: Array) -> Array:
@@ -143,5 +158,5 @@ def _twins(
 
     others = np.flatnonzero(target.words)
     numbers, _ = number_keys(np.concatenate([groups(source, places), groups(target, others)]))
-    found = Table.of(keys(numbers[len(places) :])).find(keys(numbers[: len(places)]))
+    found = HashTable.of(keys(numbers[len(places) :])).find(keys(numbers[: len(places)]))
     return places[found != ABSENT], others[found[found != ABSENT]]

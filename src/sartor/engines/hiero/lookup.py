@@ -10,7 +10,7 @@ from itertools import groupby
 from sartor.engines.hiero.alignment.aligner import Aligner, links_by_pair
 from sartor.engines.hiero.learning import Tokenised
 from sartor.engines.hiero.tokens import detokenise, fold, is_padded, tokenise
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 from sartor.text.inline.masking import Pair
 
@@ -103,7 +103,7 @@ def _occurrences(symbols: Symbols, source: str) -> Iterator[dict[int, str]]:
 
 
 def _links(pairs: list[Pair]) -> Iterator[list[list[int]]]:
-    vocabulary = Vocabulary()
+    vocabulary = SymbolTable()
     source, target = (Tokenised.of(side, vocabulary).folded for side in zip(*pairs, strict=True))
     links = Aligner.train(source, target, vocabulary).align(source, target, vocabulary)
     return links_by_pair(source, target, links)

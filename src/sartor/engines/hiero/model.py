@@ -11,12 +11,12 @@ import numpy as np
 from sartor.engines.hiero.alignment.aligner import Aligner
 from sartor.engines.hiero.decoding import problem
 from sartor.engines.hiero.decoding.consensus import expected_bleu
-from sartor.engines.hiero.decoding.problem import Input, Problem, Rulebook, pose
+from sartor.engines.hiero.decoding.problem import GrammarIndex, Input, Problem, build_problem
 from sartor.engines.hiero.decoding.search import search
 from sartor.engines.hiero.extraction import on_demand
 from sartor.engines.hiero.extraction.corpus import Bitext, Corpus
-from sartor.engines.hiero.extraction.tally import Source
-from sartor.engines.hiero.hashing import ABSENT, Table, distinct
+from sartor.engines.hiero.extraction.tally import TallyInput
+from sartor.engines.hiero.hashing import ABSENT, HashTable, distinct
 from sartor.engines.hiero.kernels import Array
 from sartor.engines.hiero.learning import (
     Tokenised,
@@ -29,7 +29,7 @@ from sartor.engines.hiero.lm.shapes import ShapeModel
 from sartor.engines.hiero.reading import Reader, Reading
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.grammar import Grammar
-from sartor.engines.hiero.vocabulary import NAME_SLOT, UNKNOWN, Text, Vocabulary
+from sartor.engines.hiero.vocabulary import NAME_CLASS, UNKNOWN, Sentences, SymbolTable
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints, fingerprints_of
 from sartor.text.casing import truecased
@@ -65,26 +65,26 @@ DEFAULT_WEIGHTS = {  # the mean of tuned weights over five corpora
     "Shapes": 0.0,  # which spares the work; `train` turns it on
 }
 POPS = 100
-RIVALS = 50  # translations among which a consensus is sought
+TOP_K = 50  # translations among which minimum Bayes risk (MBR) chooses
 SHARPNESS = 1.0
 
 
-class Translated(NamedTuple):
+class ScoredTranslation(NamedTuple):
     text: str
     dropped: bool  # whether it passes over a word that is nearly always translated
-    posterior: float  # among its rivals
+    posterior: float  # among the top k
 
 
-def model_language(bitext: Bitext, monolingual: Text) -> LanguageModel:
+def model_language(bitext: Bitext, monolingual: Sentences) -> LanguageModel:
     return LanguageModel.of(estimate(bitext.target.followed_by(monolingual)))
 
 
 @dataclass
 class Model:
-    vocabulary: Vocabulary
+    vocabulary: SymbolTable
     aligner: Aligner
     corpus: Corpus
-    monolingual: Text
+    monolingual: Sentences
     language_model: LanguageModel
     fingerprints: Fingerprints  # of the raw pair behind each of the corpus
     unfit: Fingerprints  # of those that could not be learnt from
@@ -137,8 +137,8 @@ class Model:
         return Reader(self.vocabulary, self.corpus.bitext, self.pads)
 
     @cached_property
-    def _learnt(self) -> Table:
-        return Table.of(distinct(self.fingerprints))
+    def _learnt(self) -> HashTable:
+        return HashTable.of(distinct(self.fingerprints))
 
     @cached_property
     def _shapes(self) -> ShapeModel:
@@ -150,42 +150,48 @@ class Model:
         return +Counter(dict(zip(self.vocabulary.words, counts, strict=False)))
 
     def extract(self, reading: Reading) -> Grammar:
-        source = Source(reading.words, reading.copies)
+        source = TallyInput(reading.words, reading.copies)
         return on_demand.extract_in_context(self.corpus, source, reading.forms, self.filter)
 
-    def pose(self, reading: Reading, grammar: Grammar) -> Problem:
+    def build_problem(self, reading: Reading, grammar: Grammar) -> Problem:
         positions = np.arange(1, len(reading.tokens) + 1, dtype=np.int32)
-        lm_words = np.where(reading.words <= NAME_SLOT, reading.words, UNKNOWN)
+        lm_words = np.where(reading.words <= NAME_CLASS, reading.words, UNKNOWN)
         sentence = Input(positions, reading.copies[1:-1], lm_words[1:-1])
-        return pose(Rulebook.of(grammar), sentence, self.language_model, self.corpus.limits.span)
+        return build_problem(
+            GrammarIndex.of(grammar), sentence, self.language_model, self.corpus.limits.span
+        )
 
-    def translate(self, reading: Reading, count: int = 1, rivals: int = RIVALS) -> list[Translated]:
-        return self.solve(self.pose(reading, self.extract(reading)), reading, count, None, rivals)
+    def translate(
+        self, reading: Reading, count: int = 1, top_k: int = TOP_K
+    ) -> list[ScoredTranslation]:
+        return self.decode(
+            self.build_problem(reading, self.extract(reading)), reading, count, None, top_k
+        )
 
     def candidates(
         self, problem: Problem, weights: Array, pops: int, count: int, allowed: Array | None
-    ) -> tuple[Text, Array]:
+    ) -> tuple[Sentences, Array]:
         """Translations, and all their FEATURES."""
         found = search(problem, self.language_model, weights[:-1], pops, count, allowed)
         shapes = self._shapes.scores(found.text) if weights[-1] else np.zeros(len(found.roots))
         return found.text, np.column_stack([found.features, shapes])
 
-    def solve(
+    def decode(
         self,
         problem: Problem,
         reading: Reading,
         count: int = 1,
         allowed: Array | None = None,
-        rivals: int = RIVALS,
-    ) -> list[Translated]:
+        top_k: int = TOP_K,
+    ) -> list[ScoredTranslation]:
         """The best first."""
-        text, features = self.candidates(problem, self.weights, POPS, max(count, rivals), allowed)
+        text, features = self.candidates(problem, self.weights, POPS, max(count, top_k), allowed)
         totals = features @ self.weights
         posteriors = np.exp(SHARPNESS * (totals - totals.max()) / np.abs(self.weights[:-1]).mean())
         posteriors /= posteriors.sum()
         order = np.argsort(-expected_bleu(text, posteriors), kind="stable")
         return [
-            Translated(
+            ScoredTranslation(
                 self.reader.write(text.sentence(rank), reading),
                 bool(features[rank, FEATURES.index("Dropped")]),
                 float(posteriors[rank]),

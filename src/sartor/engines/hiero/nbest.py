@@ -16,5 +16,5 @@ def nbest(model: Model, text: str, count: int) -> tuple[Hypothesis, ...]:
     # A gap at the end also stands for a word that is left out, wherever that was.
     return tuple(
         Hypothesis((*gaps.split(each.text), *[""] * each.dropped), round(each.posterior, 3))
-        for each in model.translate(reading, count, rivals=count)
+        for each in model.translate(reading, count, top_k=count)
     )

@@ -38,8 +38,8 @@ def read_phrase_table(path: Path, known: Container[str]) -> PhraseTable:
                 )
             source = _unescaped(source)
             if all(word in known for word in source.split()):
-                rival = (a + b + c + d) / 4, _unescaped(target)
-                table[source] = heapq.nlargest(TARGETS, [*table.get(source, ()), rival])
+                entry = (a + b + c + d) / 4, _unescaped(target)
+                table[source] = heapq.nlargest(TARGETS, [*table.get(source, ()), entry])
     return table
 
 

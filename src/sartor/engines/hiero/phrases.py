@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sartor.engines.hiero.extraction.features import counted_features, sampled_inverse
-from sartor.engines.hiero.extraction.layouts import Sightings
+from sartor.engines.hiero.extraction.layouts import PatternMatches
 from sartor.engines.hiero.extraction.nearest import find_nearest
-from sartor.engines.hiero.extraction.sampling import Effort, Query, sample
-from sartor.engines.hiero.extraction.tally import Source, tally
+from sartor.engines.hiero.extraction.sampling import Query, SampleSize, sample
+from sartor.engines.hiero.extraction.tally import TallyInput, tally
 from sartor.engines.hiero.kernels import Array
 from sartor.engines.hiero.model import Model
 from sartor.engines.hiero.phrase_table import TARGETS, read_phrase_table, spelt
@@ -18,14 +18,14 @@ from sartor.engines.hiero.reading import Reading
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.roles import Role
 from sartor.engines.hiero.tokens import JOINER, fold
-from sartor.engines.hiero.vocabulary import NAME_SLOT
+from sartor.engines.hiero.vocabulary import NAME_CLASS
 from sartor.memory.memory import Memory
 from sartor.memory.splitting import fingerprints_of
 from sartor.text.inline.masking import Pair
 
 MAX_COUNT = 1000  # a phrase that the memory has more often needs no teaching
 MAX_WORDS = 7
-EFFORT = Effort(sample=100, probes=1000)
+EFFORT = SampleSize(sample=100, probes=1000)
 _CONTIGUOUS = Filter(frozenset(Role) - {Role.LPR})
 _WITH_GAPS = Filter(frozenset({Role.RR, Role.CR1NT, Role.CR2NT}))
 
@@ -66,7 +66,7 @@ class PhraseFinder:
         for pattern, score, occurrences in found:
             runs = seen.patterns[pattern].reshape(3, 2).tolist()
             words = tuple(at for run in runs for at in range(*run))
-            is_telling = (reading.words[list(words)] > NAME_SLOT).any() and len(words) <= MAX_WORDS
+            is_telling = (reading.words[list(words)] > NAME_CLASS).any() and len(words) <= MAX_WORDS
             if is_telling and counts[pattern] <= MAX_COUNT and len(occurrences):
                 rarity = float(np.log(len(model.fingerprints) / counts[pattern]))
                 pairs = self._pairs_at(model, np.unique(owners[occurrences]))
@@ -74,16 +74,18 @@ class PhraseFinder:
         return findings
 
     def _from_table(
-        self, model: Model, reading: Reading, seen: Sightings, owners: Array
+        self, model: Model, reading: Reading, seen: PatternMatches, owners: Array
     ) -> Iterator[tuple[int, float, Array]]:
         for pattern, (start, stop) in enumerate(seen.patterns[:, :2].tolist()):
             tokens = reading.tokens[start - 1 : stop - 1]
-            rivals = (self._table or {}).get(" ".join(fold(t) for t in tokens if t != JOINER), [])
-            occurrences = np.arange(seen.firsts[pattern], seen.firsts[pattern + 1] if rivals else 0)
+            entries = (self._table or {}).get(" ".join(fold(t) for t in tokens if t != JOINER), [])
+            occurrences = np.arange(
+                seen.firsts[pattern], seen.firsts[pattern + 1] if entries else 0
+            )
             texts = [
                 f" {spelt(pair.target)} " for pair in self._pairs_at(model, owners[occurrences])
             ]
-            for score, target in rivals:
+            for score, target in entries:
                 yield (
                     pattern,
                     score,
@@ -98,7 +100,7 @@ class PhraseFinder:
         return [self._pairs[each] for each in fingerprints]
 
 
-def _counts(query: Query, seen: Sightings) -> Array:
+def _counts(query: Query, seen: PatternMatches) -> Array:
     """Of each pattern. For one with gaps whose sample is full, that of its rarest run."""
     starts, stops = seen.patterns[:, ::2], seen.patterns[:, 1::2]
     sizes = np.diff(query.ranges[starts, stops - starts])[..., 0]
@@ -107,12 +109,12 @@ def _counts(query: Query, seen: Sightings) -> Array:
 
 
 def _from_grammar(
-    model: Model, reading: Reading, seen: Sightings, counts: Array, chosen: Filter
+    model: Model, reading: Reading, seen: PatternMatches, counts: Array, chosen: Filter
 ) -> Iterator[tuple[int, float, Array]]:
     """The pattern, the score and the occurrences of each of the best rules."""
     evidence = np.ones((len(seen.occurrences), 1), np.float32)
     tallied = tally(
-        model.corpus, Source(reading.words, reading.copies), seen, evidence, chosen.frames
+        model.corpus, TallyInput(reading.words, reading.copies), seen, evidence, chosen.frames
     )
     costs = counted_features(tallied, seen, sampled_inverse(tallied, seen, counts))[:4]
     scores, sides = np.mean(0.1 ** np.array(costs), axis=0), tallied.facts["side"]

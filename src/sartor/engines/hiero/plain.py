@@ -1,4 +1,4 @@
-"""Text for the grammar tools: tokens as other toolkits have them, with no slots or joiners."""
+"""Text for the grammar tools: tokenised as in other toolkits, with no class tokens or joiners."""
 
 import re
 import sys
@@ -11,7 +11,7 @@ import numpy as np
 from sartor.engines.hiero.alignment.aligner import Aligner
 from sartor.engines.hiero.extraction.corpus import Bitext
 from sartor.engines.hiero.tokens import JOINER, fold, tokenise
-from sartor.engines.hiero.vocabulary import Text, Vocabulary
+from sartor.engines.hiero.vocabulary import Sentences, SymbolTable
 from sartor.errors import SartorError
 from sartor.formats.text_files import open_text, read_lines
 
@@ -63,7 +63,7 @@ def read_tokenised_pairs(path: Path, encoding: str | None) -> Iterator[Tokenised
             yield pair
 
 
-def as_bitext(pairs: Iterable[TokenisedPair], vocabulary: Vocabulary) -> Bitext:
+def as_bitext(pairs: Iterable[TokenisedPair], vocabulary: SymbolTable) -> Bitext:
     """The pairs are aligned here, unless they bring links of their own."""
     sources, targets, given, brings_links = [""], [""], [], set()
     for pair in pairs:
@@ -72,7 +72,7 @@ def as_bitext(pairs: Iterable[TokenisedPair], vocabulary: Vocabulary) -> Bitext:
         given += [(len(sources) + i, len(targets) + j) for i, j in pair.links or ()]
         sources += [*map(sys.intern, pair.source), ""]
         targets += [*map(sys.intern, pair.target), ""]
-    source, target = (Text.of(vocabulary.add(side)) for side in (sources, targets))
+    source, target = (Sentences.of(vocabulary.add(side)) for side in (sources, targets))
     if len(brings_links) > 1:
         raise SartorError("some pairs have a column of links and some do not; give all or none")
     if given:

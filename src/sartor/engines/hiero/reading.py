@@ -9,10 +9,10 @@ import numpy as np
 
 from sartor.engines.hiero.extraction.corpus import Bitext
 from sartor.engines.hiero.kernels import Array
-from sartor.engines.hiero.learning import SLOTS, spell_out, starts_sentence
+from sartor.engines.hiero.learning import CLASS_TOKENS, spell_out, starts_sentence
 from sartor.engines.hiero.rules.grammar import COPY
-from sartor.engines.hiero.tokens import JOINER, Kind, bare, detokenise, fold, kind_of, tokenise
-from sartor.engines.hiero.vocabulary import NAME_SLOT, UNKNOWN, Vocabulary
+from sartor.engines.hiero.tokens import JOINER, TokenKind, bare, detokenise, fold, kind_of, tokenise
+from sartor.engines.hiero.vocabulary import NAME_CLASS, UNKNOWN, SymbolTable
 
 _HYPHEN = f"{JOINER}-{JOINER}"
 _BONDS = {f"{JOINER}{mark}{JOINER}" for mark in "-'’"}
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    def __init__(self, vocabulary: Vocabulary, bitext: Bitext, pads: bool) -> None:
+    def __init__(self, vocabulary: SymbolTable, bitext: Bitext, pads: bool) -> None:
         self._vocabulary, self._pads = vocabulary, pads
         self._has_word, self._has_form = map(self._lookup, (bitext.source.words, bitext.forms))
 
@@ -39,13 +39,17 @@ class Reader:
         words, forms = self._vocabulary.known(map(fold, tokens)), self._vocabulary.known(tokens)
         copies, unknown = forms.copy(), []
         for at, token in enumerate(tokens):
-            slot = SLOTS.get(kind_of(token), NAME_SLOT if len(bare(token)) > 1 else None)
+            word_class = CLASS_TOKENS.get(
+                kind_of(token), NAME_CLASS if len(bare(token)) > 1 else None
+            )
             is_new = not self._has_word(fold(token)) and not self._has_form(token)
-            if slot and (
-                slot != NAME_SLOT or not self._has_word(fold(token)) or self._is_acronym(tokens, at)
+            if word_class and (
+                word_class != NAME_CLASS
+                or not self._has_word(fold(token))
+                or self._is_acronym(tokens, at)
             ):
-                words[at] = slot
-            if words[at] == slot or forms[at] == UNKNOWN:
+                words[at] = word_class
+            if words[at] == word_class or forms[at] == UNKNOWN:
                 copies[at] = COPY - tokens.index(token)
             if is_new and token.isalpha() and token[1:] == token[1:].lower():
                 unknown.append(token)
@@ -87,7 +91,7 @@ class Reader:
         at = 0
         while at < len(tokens):
             letter, bond, word = (*tokens[at : at + 3], "", "")[:3]
-            is_bound = len(letter) == 1 and bond in _BONDS and kind_of(letter) is Kind.WORD
+            is_bound = len(letter) == 1 and bond in _BONDS and kind_of(letter) is TokenKind.WORD
             is_elided = letter.islower() and bond != _HYPHEN  # as in `l'eau`
             if (
                 is_bound

@@ -1,4 +1,4 @@
-"""Reads large UTF-8 tables, grammars and ARPA files, a block of lines at a time."""
+"""Reads large UTF-8 tables, grammars and ARPA files, a chunk of lines at a time."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,37 +8,37 @@ import numpy as np
 
 from sartor.engines.hiero.hashing import SEED, mix, number_keys
 from sartor.engines.hiero.kernels import Array, inner, kernel
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 from sartor.formats.streams import open_bytes
 
-BLOCK = 1 << 20  # bytes, and so the longest line
+CHUNK = 1 << 20  # bytes, and so the longest line
 TOKEN = np.dtype([("start", "i4"), ("stop", "i4"), ("hash", "i8")])
 NEWLINE, SPACE, PLUS, MINUS, POINT, ZERO, NINE, LOWER_E = b"\n +-.09e"
 _POWERS = 10.0 ** np.arange(-60, 61)
 
 
-class Block(NamedTuple):
+class Chunk(NamedTuple):
     data: Array  # bytes
     tokens: Array
     lines: Array  # the first token of each line, and then the number of tokens
 
 
-class Place(NamedTuple):
+class FilePosition(NamedTuple):
     path: Path
-    line: int  # that of the block's first, from 1
+    line: int  # that of the chunk's first, from 1
 
     def refuse(self, line: int, cause: str) -> NoReturn:
         raise SartorError(f"{self.path}, line {self.line + line}: {cause}")
 
 
-def read_blocks(path: Path) -> Iterator[tuple[Block, Place]]:
-    place = Place(path, 1)
+def read_chunks(path: Path) -> Iterator[tuple[Chunk, FilePosition]]:
+    place = FilePosition(path, 1)
     with open_bytes(path) as stream:
-        while data := stream.read(BLOCK):
-            data += stream.readline(BLOCK)
-            if len(data) == 2 * BLOCK:
-                place.refuse(data.count(b"\n"), f"longer than {BLOCK:,} bytes")
+        while data := stream.read(CHUNK):
+            data += stream.readline(CHUNK)
+            if len(data) == 2 * CHUNK:
+                place.refuse(data.count(b"\n"), f"longer than {CHUNK:,} bytes")
             data = data.removeprefix("\ufeff".encode()).removesuffix(b"\n") + b"\n"
             try:
                 data.decode()
@@ -47,16 +47,16 @@ def read_blocks(path: Path) -> Iterator[tuple[Block, Place]]:
             if b"\0" in data:
                 place.refuse(data.count(b"\n", 0, data.index(0)), "not UTF-8 text")
             lines = np.zeros(data.count(b"\n") + 1, np.int32)
-            block = Block(np.frombuffer(data, np.uint8), np.empty(len(data), TOKEN), lines)
-            _split(block)
-            yield block, place
-            place = Place(path, place.line + len(lines) - 1)
+            chunk = Chunk(np.frombuffer(data, np.uint8), np.empty(len(data), TOKEN), lines)
+            _split(chunk)
+            yield chunk, place
+            place = FilePosition(path, place.line + len(lines) - 1)
 
 
-def as_words(block: Block, tokens: Array, vocabulary: Vocabulary) -> Array:
+def as_words(chunk: Chunk, tokens: Array, vocabulary: SymbolTable) -> Array:
     """Only one token of each spelling is turned into a string."""
     numbers, firsts = number_keys(np.ascontiguousarray(tokens["hash"]))
-    data = block.data.tobytes()
+    data = chunk.data.tobytes()
     spans = zip(tokens["start"][firsts].tolist(), tokens["stop"][firsts].tolist(), strict=True)
     return vocabulary.add(data[start:stop].decode() for start, stop in spans)[numbers]
 
@@ -102,10 +102,10 @@ def _digits(data: Array, at: int, value: float) -> tuple[float, int]:
 
 
 @kernel
-def _split(block: Block) -> None:
-    data, at, count, line = block.data, 0, 0, 0
+def _split(chunk: Chunk) -> None:
+    data, at, count, line = chunk.data, 0, 0, 0
     while at < len(data):
-        token = block.tokens[count]
+        token = chunk.tokens[count]
         start, value = at, SEED
         while data[at] > SPACE:
             value = mix(value, data[at])
@@ -115,5 +115,5 @@ def _split(block: Block) -> None:
             count += 1
         if data[at] == NEWLINE:
             line += 1
-            block.lines[line] = count
+            chunk.lines[line] = count
         at += 1

@@ -9,12 +9,12 @@ import numpy as np
 from sartor.cache import digest
 from sartor.engines.hiero.alignment.aligner import Aligner
 from sartor.engines.hiero.extraction.corpus import Bitext, Corpus, Limits
-from sartor.engines.hiero.hashing import Table
+from sartor.engines.hiero.hashing import HashTable
 from sartor.engines.hiero.kernels import Array
 from sartor.engines.hiero.lm.ngrams import LanguageModel
 from sartor.engines.hiero.model import FEATURES, Model
 from sartor.engines.hiero.rules.filters import Filter
-from sartor.engines.hiero.vocabulary import Text, Vocabulary
+from sartor.engines.hiero.vocabulary import Sentences, SymbolTable
 from sartor.engines.model_folder import Manifest, temporary_folder_for, write_manifest
 from sartor.errors import SartorError
 from sartor.text.languages import Language
@@ -63,18 +63,18 @@ def load(folder: Path, manifest: Manifest) -> Model:
     settings = manifest.settings
     try:
         with np.load(folder / ARRAYS) as stored:  # the archive's checksums reveal damage
-            source, target = Text.of(stored["source"]), Text.of(stored["target"])
+            source, target = Sentences.of(stored["source"]), Sentences.of(stored["target"])
             bitext = Bitext(source, stored["forms"], target, stored["links"])
             suffixes = [stored["source_suffixes"], stored["target_suffixes"]]
             return Model(
                 _unpacked(stored["words"]),
                 Aligner(
                     _unpacked(stored["stems"]),
-                    Table.of(stored["stem_pairs"]),
+                    HashTable.of(stored["stem_pairs"]),
                     *(stored[name] for name in ("stem_counts", "stem_frequencies", "jumps")),
                 ),
                 Corpus.of(bitext, Limits(**settings["limits"]).checked(), suffixes),
-                Text.of(stored["monolingual"]),
+                Sentences.of(stored["monolingual"]),
                 LanguageModel.of(stored["ngrams"]),
                 stored["fingerprints"],
                 stored["unfit"],
@@ -94,9 +94,9 @@ def fingerprint(folder: Path, manifest: Manifest) -> str:
         return digest([manifest, [entry.CRC for entry in archive.infolist()]])
 
 
-def _packed(vocabulary: Vocabulary) -> Array:
+def _packed(vocabulary: SymbolTable) -> Array:
     return np.frombuffer("\n".join(vocabulary.words).encode(), np.uint8)
 
 
-def _unpacked(data: Array) -> Vocabulary:
-    return Vocabulary(data.tobytes().decode().split("\n"))
+def _unpacked(data: Array) -> SymbolTable:
+    return SymbolTable(data.tobytes().decode().split("\n"))

@@ -32,7 +32,7 @@ _PAUSING = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _PAUSES = regex.compile(rf"(?<={_PAUSING}) +(?={_PAUSING})")
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     CODE = auto()
     NUMBER = auto()
     WORD = auto()
@@ -42,13 +42,13 @@ class Kind(Enum):
 
 
 _KINDS = [
-    (Kind.CODE, MASK_TOKEN),
-    (Kind.NUMBER, regex.compile(_NUMBER)),
-    (Kind.CHARACTER, regex.compile(f"[{UNSPACED}{PAUSE}]")),
-    (Kind.WORD, regex.compile(r"\w+")),
-    (Kind.WIDE_MARK, regex.compile(r"[\p{East_Asian_Width=F}\u3001-\u303f・]")),
+    (TokenKind.CODE, MASK_TOKEN),
+    (TokenKind.NUMBER, regex.compile(_NUMBER)),
+    (TokenKind.CHARACTER, regex.compile(f"[{UNSPACED}{PAUSE}]")),
+    (TokenKind.WORD, regex.compile(r"\w+")),
+    (TokenKind.WIDE_MARK, regex.compile(r"[\p{East_Asian_Width=F}\u3001-\u303f・]")),
 ]
-_NARROW_WORDS = (Kind.CODE, Kind.NUMBER, Kind.WORD)
+_NARROW_WORDS = (TokenKind.CODE, TokenKind.NUMBER, TokenKind.WORD)
 
 
 def tokenise(text: str) -> list[str]:
@@ -71,8 +71,8 @@ def fold(token: str) -> str:
 
 
 @lru_cache(1 << 16)
-def kind_of(token: str) -> Kind:
-    return next((kind for kind, pattern in _KINDS if pattern.fullmatch(token)), Kind.MARK)
+def kind_of(token: str) -> TokenKind:
+    return next((kind for kind, pattern in _KINDS if pattern.fullmatch(token)), TokenKind.MARK)
 
 
 def spans_of(tokens: Iterable[str], text: str) -> list[Span]:
@@ -106,9 +106,9 @@ def _tokenise_run(run: str) -> tuple[str, ...]:
     for gap, token in _TOKEN.findall(run):
         kind = kind_of(token)
         if before and (not gap or gap[0] in _NO_BREAK):
-            if kind is Kind.MARK:
+            if kind is TokenKind.MARK:
                 token = (gap[:1] or JOINER) + token
-            elif before is Kind.MARK:
+            elif before is TokenKind.MARK:
                 tokens[-1] += gap[:1] or JOINER
             elif not gap and before in _NARROW_WORDS and kind in _NARROW_WORDS:
                 tokens.append(JOINER)
@@ -123,6 +123,6 @@ def _gap(before: str, after: str, pads: bool) -> str:
         if glue in _GLUES:
             return glue.replace(JOINER, "")
     kinds = {kind_of(before), kind_of(after)}
-    if Kind.WIDE_MARK in kinds or kinds == {Kind.CHARACTER}:
+    if TokenKind.WIDE_MARK in kinds or kinds == {TokenKind.CHARACTER}:
         return ""
-    return "" if Kind.CHARACTER in kinds and Kind.MARK not in kinds and not pads else " "
+    return "" if TokenKind.CHARACTER in kinds and TokenKind.MARK not in kinds and not pads else " "

@@ -15,8 +15,8 @@ from sartor.engines.hiero.model import Model, model_language
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.tokens import is_padded
 from sartor.engines.hiero.tuning.choice import choose_filter
-from sartor.engines.hiero.tuning.tuner import ROUNDS, Tuner, exercises_of
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.tuning.tuner import ROUNDS, Tuner, tuning_pairs
+from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 from sartor.memory.splitting import apart_from, draw, fingerprints_of, without_repeats
 from sartor.memory.terms import bare_words
@@ -35,7 +35,7 @@ CASE_SAMPLE = 30_000  # pairs, at most, in which the case of words is counted
 MIN_TUNING_PAIRS = 100  # with fewer, the default weights are the safer choice
 
 
-class Hypothesis(NamedTuple):
+class UntunedModel(NamedTuple):
     """A model that lacks the pairs to tune on, and how to complete it."""
 
     model: Model
@@ -60,24 +60,24 @@ def train(
     seed: int = 0,
 ) -> Model:
     """With no filter `chosen`, it finds one."""
-    draft = prepare(pairs, dev, monolingual, seed)
-    model = replace(draft.model, filter=chosen or Filter())
-    if len(draft.dev) < MIN_TUNING_PAIRS:
+    untuned = prepare(pairs, dev, monolingual, seed)
+    model = replace(untuned.model, filter=chosen or Filter())
+    if len(untuned.dev) < MIN_TUNING_PAIRS:
         log.info(
             "Keeping the default weights%s: tuning takes %d pairs to spare",
             "" if chosen else " and all roles",
             MIN_TUNING_PAIRS,
         )
-        return draft.completed(model.weights, model.filter)
-    log.info("Tuning on %s pairs", f"{len(draft.dev):,}")
+        return untuned.completed(model.weights, model.filter)
+    log.info("Tuning on %s pairs", f"{len(untuned.dev):,}")
     model.weights = np.append(model.weights[:-1], FIRST_SHAPES_WEIGHT)
-    exercises, weights, rounds = exercises_of(model, draft.dev), model.weights, ROUNDS
+    held_out, weights, rounds = tuning_pairs(model, untuned.dev), model.weights, ROUNDS
     if chosen is None:
-        choice = choose_filter(model, exercises, seed)
+        choice = choose_filter(model, held_out, seed)
         log.info("%s", choice)
         chosen, weights, rounds = choice.filter, choice.weights, ROUNDS - 1
-    (weights,) = Tuner(model, exercises, chosen).tune(weights, [seed], rounds)
-    return draft.completed(weights, chosen)
+    (weights,) = Tuner(model, held_out, chosen).tune(weights, [seed], rounds)
+    return untuned.completed(weights, chosen)
 
 
 def prepare(
@@ -87,7 +87,7 @@ def prepare(
     seed: int,
     limits: Limits = LIMITS,
     watch: Callable[[float], None] = lambda share: None,
-) -> Hypothesis:
+) -> UntunedModel:
     """With no `dev`, one is drawn. Either way, the model lacks the pairs that have its sources."""
     raw = without_repeats(pairs)
     log.info("Building a grammar of %s pairs", f"{len(raw):,}")
@@ -104,7 +104,7 @@ def prepare(
         log.info(
             "Left out %s that are too long or whose codes disagree", f"{len(raw) - len(masked):,}"
         )
-    vocabulary = Vocabulary()
+    vocabulary = SymbolTable()
     source, target = (Tokenised.of(side, vocabulary) for side in zip(*masked, strict=True))
     watch(0.5)
     aligner = Aligner.train(source.folded, target.folded, vocabulary)
@@ -131,7 +131,7 @@ def prepare(
         fingerprints_of(pair for pair in raw if pair not in fit),
         pads,
     )
-    return Hypothesis(model, held_out, whole)
+    return UntunedModel(model, held_out, whole)
 
 
 def _enough(pairs: Iterable[Pair]) -> list[Pair]:

@@ -9,12 +9,12 @@ import numpy as np
 from sartor.engines.hiero.kernels import Array
 
 BOUNDARY, START, END, UNKNOWN = range(4)
-# A slot stands for any token of its kind that a translation carries over as it is.
-CODE_SLOT, NUMBER_SLOT, NAME_SLOT = range(4, 7)
+# A class token stands for any token of its kind that a translation carries over as it is.
+CODE_CLASS, NUMBER_CLASS, NAME_CLASS = range(4, 7)
 RESERVED = ("", "<s>", "</s>", "<unk>", "a code", "a number", "a name")  # no token has a space
 
 
-class Vocabulary(dict[str, int]):
+class SymbolTable(dict[str, int]):
     """Looking a word up with `[]` adds it if it is new."""
 
     def __init__(self, words: Iterable[str] = RESERVED) -> None:
@@ -42,20 +42,20 @@ class Vocabulary(dict[str, int]):
         results[present] = [convert(self.words[word]) for word in present.tolist()]
         return results[words]
 
-    def text(self, sentences: Iterable[Iterable[str]]) -> "Text":
+    def text(self, sentences: Iterable[Iterable[str]]) -> "Sentences":
         ended = chain.from_iterable(chain(sentence, [""]) for sentence in sentences)
-        return Text.of(self.add(chain([""], ended)))
+        return Sentences.of(self.add(chain([""], ended)))
 
 
-class Text(NamedTuple):
+class Sentences(NamedTuple):
     """Sentences end to end, with a BOUNDARY before the first and after each."""
 
     words: Array
     starts: Array  # of each sentence, and then the length of `words`
 
     @staticmethod
-    def of(words: Array) -> "Text":
-        return Text(words, np.flatnonzero(words == BOUNDARY) + 1)
+    def of(words: Array) -> "Sentences":
+        return Sentences(words, np.flatnonzero(words == BOUNDARY) + 1)
 
     @property
     def lengths(self) -> Array:
@@ -72,11 +72,11 @@ class Text(NamedTuple):
         """Those of the sentences' words and closing boundaries, after the opening boundary."""
         return np.concatenate([[0], ranges(self.starts[sentences], self.starts[sentences + 1])])
 
-    def only(self, sentences: Array) -> "Text":
-        return Text.of(self.words[self.positions(sentences)])
+    def only(self, sentences: Array) -> "Sentences":
+        return Sentences.of(self.words[self.positions(sentences)])
 
-    def followed_by(self, other: "Text") -> "Text":
-        return Text.of(np.concatenate([self.words, other.words[1:]]))
+    def followed_by(self, other: "Sentences") -> "Sentences":
+        return Sentences.of(np.concatenate([self.words, other.words[1:]]))
 
 
 def ranges(starts: Array, stops: Array) -> Array:

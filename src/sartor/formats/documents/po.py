@@ -28,7 +28,7 @@ _RARE_ESCAPE = re.compile(r"(?<!\\)\\(?:[0-7]{1,3}|x[0-9a-fA-F]+|a)")
 _COUNT = re.compile(r"%(?:\d+\$|\(\w+\))?'?[lzj]*[diu]|%n|%1")
 
 
-class _Block(NamedTuple):
+class _EntryLines(NamedTuple):
     """Where an entry lies, in lines."""
 
     start: int  # its first comment
@@ -205,7 +205,7 @@ def _is_translated(entry: polib.POEntry, form_count: int) -> bool:
     return bool(entry.msgstr or (len(forms) >= max(form_count, 1) and all(forms.values())))
 
 
-def _blocks(lines: list[str]) -> Iterator[_Block]:
+def _blocks(lines: list[str]) -> Iterator[_EntryLines]:
     """By a pattern over one letter a line: comment, id, string, more of the same, or other."""
     kinds = {"#~": "o", "#": "c", "msgstr": "s", "msg": "i", '"': "m"}
     outline = "".join(
@@ -213,10 +213,10 @@ def _blocks(lines: list[str]) -> Iterator[_Block]:
         for line in lines
     )
     for found in re.finditer(r"(?<![c ])[c ]*+(i[im ]*+)(s(?: *+[sm])*)", outline):
-        yield _Block(found.start(), found.start(1), found.start(2), found.end())
+        yield _EntryLines(found.start(), found.start(1), found.start(2), found.end())
 
 
-def _is_header(lines: list[str], block: _Block) -> bool:
+def _is_header(lines: list[str], block: _EntryLines) -> bool:
     return "".join(lines[block.keywords : block.strings]).split() == ["msgid", '""']
 
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sartor.engines.hiero.alignment.batch import Batch, batch_bounds, make_batch, posteriors_of
+from sartor.engines.hiero.alignment.batch import CellBatch, batch_bounds, make_batch, posteriors_of
 from sartor.engines.hiero.alignment.hmm import REACH, Jumps
-from sartor.engines.hiero.hashing import Table, distinct
+from sartor.engines.hiero.hashing import HashTable, distinct
 from sartor.engines.hiero.kernels import Array, in_threads
-from sartor.engines.hiero.vocabulary import BOUNDARY, UNKNOWN, Text, Vocabulary
+from sartor.engines.hiero.vocabulary import BOUNDARY, UNKNOWN, Sentences, SymbolTable
 
 MAX_WORDS = 1000  # on one side of a pair; a longer one gets no links
 STEM = 5  # letters that stand for a word, so that its forms share their counts
@@ -23,19 +23,19 @@ FLAT_ROUNDS, ROUNDS = 3, 6  # the first ones ignore word order
 NULL_SHARE = 0.08  # of words stem from nothing, and are then as likely as they are frequent
 SMOOTHING = 1.0  # the count that each word spreads over all others
 IDENTITY = 1.0  # the count that a word starts with for its own spelling on the other side
-SLACK = 0.03  # how far a link counts that only one direction believes in, as in a compound
+SLACK = 0.03  # how far a link counts that only one direction finds, as in a compound
 NEGLIGIBLE = 0.003  # a count
-THRESHOLD = 0.4  # of the two directions' mean belief in a link
+THRESHOLD = 0.4  # of the two directions' mean posterior of a link
 AFFINITY = 0.4
 
 
-class _Side(NamedTuple):
-    words: Text
+class _Stemmed(NamedTuple):
+    words: Sentences
     stems: Array
 
 
-class _Beliefs(NamedTuple):
-    batch: Batch
+class _Posteriors(NamedTuple):
+    batch: CellBatch
     entries: Array  # of each cell, in the table of stem pairs
     links: list[Array]  # for each cell, by direction
     jumps: list[Array]
@@ -55,19 +55,19 @@ class _Beliefs(NamedTuple):
 class Aligner:
     """Direction 0 explains the target by the source, and direction 1 the other way round."""
 
-    stems: Vocabulary
-    stem_pairs: Table
+    stems: SymbolTable
+    stem_pairs: HashTable
     counts: Array  # (direction, stem pair), and a last 0 for pairs that are absent
     frequencies: Array  # (side, stem)
     jumps: Array  # (direction, distance)
 
     @staticmethod
-    def train(source: Text, target: Text, vocabulary: Vocabulary) -> "Aligner":
-        stems = Vocabulary()
+    def train(source: Sentences, target: Sentences, vocabulary: SymbolTable) -> "Aligner":
+        stems = SymbolTable()
         stem_of = stems.add(map(_stem, vocabulary.words))
         texts = (text.only(_fitting(source, target)) for text in (source, target))
-        sides = [_Side(text, stem_of[text.words]) for text in texts]
-        table = Table.of(_stem_pairs(sides))
+        sides = [_Stemmed(text, stem_of[text.words]) for text in texts]
+        table = HashTable.of(_stem_pairs(sides))
         counts = np.zeros((2, len(table.keys) + 1), np.float32)
         flat = np.zeros((2, 2 * REACH + 3))
         frequencies = [np.bincount(s.stems, s.stems != BOUNDARY, len(stems)) for s in sides]
@@ -78,47 +78,49 @@ class Aligner:
                 aligner.jumps = flat
         return aligner
 
-    def align(self, source: Text, target: Text, vocabulary: Vocabulary) -> Array:
+    def align(self, source: Sentences, target: Sentences, vocabulary: SymbolTable) -> Array:
         """(source position, target position) of each link, in order."""
         pairs = _fitting(source, target)
         sides = [
-            _Side(
+            _Stemmed(
                 text, vocabulary.converted(text.words, lambda w: self.stems.get(_stem(w), UNKNOWN))
             )
             for text in (source.only(pairs), target.only(pairs))
         ]
         sources, targets = source.positions(pairs), target.positions(pairs)
         links = [np.empty((0, 2), np.int32)]
-        for beliefs in self._beliefs(sides):
-            batch = beliefs.batch
-            cells = batch.transposed[beliefs.linked()[batch.transposed]]
+        for posteriors in self._posteriors(sides):
+            batch = posteriors.batch
+            cells = batch.transposed[posteriors.linked()[batch.transposed]]
             links.append(
                 np.stack([sources[batch.sources[cells]], targets[batch.targets[cells]]], axis=1)
             )
         return np.concatenate(links, dtype=np.int32)
 
-    def _improved(self, sides: list[_Side]) -> "Aligner":
-        """One round of expectation maximisation, in which a link counts if both believe in it."""
+    def _improved(self, sides: list[_Stemmed]) -> "Aligner":
+        """One round of expectation maximisation. A link counts if both directions find it."""
         counts, jumps = np.zeros_like(self.counts), np.zeros_like(self.jumps)
-        for beliefs in self._beliefs(sides):
+        for posteriors in self._posteriors(sides):
             for direction in (0, 1):
-                own, other = beliefs.links[direction], beliefs.links[1 - direction]
-                np.add.at(counts[direction], beliefs.entries, own * (other * (1 - SLACK) + SLACK))
-            jumps += beliefs.jumps
+                own, other = posteriors.links[direction], posteriors.links[1 - direction]
+                np.add.at(
+                    counts[direction], posteriors.entries, own * (other * (1 - SLACK) + SLACK)
+                )
+            jumps += posteriors.jumps
         kept = np.flatnonzero(counts[:, :-1].max(axis=0) > NEGLIGIBLE)
         table, counts = (
-            Table.of(self.stem_pairs.keys[kept]),
+            HashTable.of(self.stem_pairs.keys[kept]),
             np.pad(counts[:, kept], [(0, 0), (0, 1)]),
         )
         return Aligner(self.stems, table, counts, self.frequencies, jumps)
 
-    def _beliefs(self, sides: list[_Side]) -> Iterator[_Beliefs]:
+    def _posteriors(self, sides: list[_Stemmed]) -> Iterator[_Posteriors]:
         source, target = sides
         nulls = [self._nulls[direction][sides[1 - direction].stems] for direction in (0, 1)]
         scales = [self._scales[direction][sides[direction].stems] for direction in (0, 1)]
         jumps = [Jumps.from_counts(counts) for counts in self.jumps]
 
-        def believe(bounds: tuple[int, int]) -> _Beliefs:
+        def infer(bounds: tuple[int, int]) -> _Posteriors:
             batch = make_batch(source.words, target.words, *bounds)
             entries = self.stem_pairs.find(_keys(sides, batch))
             is_same = source.words.words[batch.sources] == target.words.words[batch.targets]
@@ -130,9 +132,9 @@ class Aligner:
             backward[batch.transposed], back = posteriors_of(
                 *starts[::-1], backward[batch.transposed], nulls[1], jumps[1]
             )
-            return _Beliefs(batch, entries, [forward, backward], [ahead, back], affinities)
+            return _Posteriors(batch, entries, [forward, backward], [ahead, back], affinities)
 
-        return in_threads(believe, batch_bounds(source.words, target.words))
+        return in_threads(infer, batch_bounds(source.words, target.words))
 
     @cached_property
     def _scales(self) -> Array:
@@ -150,13 +152,13 @@ class Aligner:
         return (NULL_SHARE * counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def links_by_pair(source: Text, target: Text, links: Array) -> Iterator[list[list[int]]]:
+def links_by_pair(source: Sentences, target: Sentences, links: Array) -> Iterator[list[list[int]]]:
     """With positions from the start of each pair."""
     for pair, bounds in enumerate(pairwise(np.searchsorted(links[:, 0], source.starts))):
         yield (links[slice(*bounds)] - [source.starts[pair], target.starts[pair]]).tolist()
 
 
-def _fitting(source: Text, target: Text) -> Array:
+def _fitting(source: Sentences, target: Sentences) -> Array:
     return np.flatnonzero(np.maximum(source.lengths, target.lengths) <= MAX_WORDS)
 
 
@@ -164,12 +166,12 @@ def _stem(word: str) -> str:
     return word.lower()[:STEM] if word.isalpha() else word.lower()
 
 
-def _keys(sides: list[_Side], batch: Batch) -> Array:
+def _keys(sides: list[_Stemmed], batch: CellBatch) -> Array:
     source, target = sides
     return source.stems[batch.sources].astype(np.int64) << 32 | target.stems[batch.targets]
 
 
-def _stem_pairs(sides: list[_Side]) -> Array:
+def _stem_pairs(sides: list[_Stemmed]) -> Array:
     """All that meet in some pair."""
     source, target = (side.words for side in sides)
     found = [np.empty(0, np.int64)]

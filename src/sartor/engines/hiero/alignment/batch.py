@@ -8,12 +8,12 @@ import numpy as np
 
 from sartor.engines.hiero.alignment.hmm import REACH, Jumps, Trellis, find_posteriors
 from sartor.engines.hiero.kernels import Array, kernel
-from sartor.engines.hiero.vocabulary import Text
+from sartor.engines.hiero.vocabulary import Sentences
 
 BATCH_CELLS = 1 << 17
 
 
-class Batch(NamedTuple):
+class CellBatch(NamedTuple):
     sources: Array  # the source position of each cell; the cells of a target word are adjacent
     targets: Array
     transposed: Array  # the cells, ordered so that those of a source word are adjacent
@@ -21,17 +21,17 @@ class Batch(NamedTuple):
     target_starts: Array
 
 
-def batch_bounds(source: Text, target: Text) -> Iterator[tuple[int, int]]:
+def batch_bounds(source: Sentences, target: Sentences) -> Iterator[tuple[int, int]]:
     shares = np.cumsum(source.lengths * target.lengths) // BATCH_CELLS
     firsts = np.flatnonzero(np.diff(shares, prepend=-1))
     return pairwise([*firsts.tolist(), len(shares)])
 
 
-def make_batch(source: Text, target: Text, first: int, stop: int) -> Batch:
+def make_batch(source: Sentences, target: Sentences, first: int, stop: int) -> CellBatch:
     starts = source.starts[first : stop + 1], target.starts[first : stop + 1]
     cells = int((np.diff(starts[0]) - 1) @ (np.diff(starts[1]) - 1))
     sources, targets, transposed = np.empty((3, cells), np.int64)
-    batch = Batch(sources, targets, transposed, *starts)
+    batch = CellBatch(sources, targets, transposed, *starts)
     _lay_out(batch)
     return batch
 
@@ -48,7 +48,7 @@ def posteriors_of(
 
 
 @kernel
-def _lay_out(batch: Batch) -> None:
+def _lay_out(batch: CellBatch) -> None:
     cell = 0
     for pair in range(len(batch.source_starts) - 1):
         source, target = batch.source_starts[pair], batch.target_starts[pair]

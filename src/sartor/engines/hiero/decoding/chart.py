@@ -8,7 +8,7 @@ from sartor.engines.hiero.decoding.heap import ENTRY, pop, push
 from sartor.engines.hiero.decoding.problem import Problem
 from sartor.engines.hiero.hashing import ABSENT, empty_slots, intern, pair_key
 from sartor.engines.hiero.kernels import Array, NoRoomError, Record, inner, kernel, wide, with_room
-from sartor.engines.hiero.lm.fragments import Edges, join
+from sartor.engines.hiero.lm.fragments import LmState, join
 from sartor.engines.hiero.lm.ngrams import LanguageModel
 
 ITEM = np.dtype(  # a rule with its gaps filled
@@ -20,7 +20,7 @@ ITEM = np.dtype(  # a rule with its gaps filled
         ("option", "i4"),
         ("first", "i4"),  # the item in gap 1, or ABSENT
         ("second", "i4"),
-        ("rival", "i4"),  # the next worse item with the same edges, in no order
+        ("alternative", "i4"),  # the next worse item with the same LM state, in no order
     ],
     align=True,
 )
@@ -34,7 +34,7 @@ class Options(NamedTuple):
     firsts: Array  # of each side
 
 
-class Chart(NamedTuple):
+class CkyChart(NamedTuple):
     items: Array
     cells: Array  # (cell, 2): the range of its items, which are the best first
 
@@ -45,13 +45,13 @@ class _Cube(NamedTuple):
     candidates: Array
     queue: Array
     slots: Array
-    keys: Array  # the different edges so far
+    keys: Array  # the different LM states so far
     winners: Array  # the best candidate for each
 
 
 def fill_chart(
     problem: Problem, options: Options, model: LanguageModel, weight: float, pops: int
-) -> tuple[Chart, int]:
+) -> tuple[CkyChart, int]:
     """Also gives the number of items. `weight` is the language model's, and `pops` a cell's."""
     matches = np.diff(problem.match_starts)
     room = matches.max() + 3 * pops
@@ -63,8 +63,8 @@ def fill_chart(
         np.empty(pops, np.int32),
     )
 
-    def attempt(items: int) -> tuple[Chart, int]:
-        chart = Chart(np.empty(items, ITEM), np.zeros((len(matches), 2), np.int32))
+    def attempt(items: int) -> tuple[CkyChart, int]:
+        chart = CkyChart(np.empty(items, ITEM), np.zeros((len(matches), 2), np.int32))
         return chart, _fill(problem, options, model, weight, pops, cube, chart)
 
     return with_room(attempt, min(len(matches) * pops, 1 << 22))
@@ -78,7 +78,7 @@ def _fill(
     weight: float,
     pops: int,
     cube: _Cube,
-    chart: Chart,
+    chart: CkyChart,
 ) -> int:
     count = 0
     for cell in range(len(chart.cells)):
@@ -106,7 +106,9 @@ def _fill(
 
 
 @inner
-def _corners(problem: Problem, options: Options, cell: int, chart: Chart, candidates: Array) -> int:
+def _corners(
+    problem: Problem, options: Options, cell: int, chart: CkyChart, candidates: Array
+) -> int:
     """For each match, its best rule with the best item in each gap."""
     made = 0
     for index in range(problem.match_starts[cell], problem.match_starts[cell + 1]):
@@ -124,7 +126,7 @@ def _corners(problem: Problem, options: Options, cell: int, chart: Chart, candid
 
 @inner
 def _neighbours(
-    problem: Problem, options: Options, chart: Chart, candidates: Array, index: int, made: int
+    problem: Problem, options: Options, chart: CkyChart, candidates: Array, index: int, made: int
 ) -> int:
     """A dimension moves only while the later ones are at their start, so none is made twice."""
     candidate = candidates[index]
@@ -156,7 +158,7 @@ def _score(
     items: Array,
 ) -> None:
     outline = problem.outlines[options.rules[item.option]]
-    edges = Edges(wide(outline.left[0]), wide(outline.right[0]))
+    state = LmState(wide(outline.left[0]), wide(outline.right[0]))
     score = np.float64(options.scores[item.option])
     for piece in range(2 * outline.gaps):
         if piece & 1:
@@ -165,39 +167,39 @@ def _score(
             filler = items[item.first if (piece > 0) == outline.swaps else item.second]
             left, right = filler.left, filler.right
             score += filler.score
-        edges, change = join(model, edges, Edges(wide(left), wide(right)))
+        state, change = join(model, state, LmState(wide(left), wide(right)))
         score += weight * change
-    item.score, item.left, item.right = score, edges.left, edges.right
+    item.score, item.left, item.right = score, state.left, state.right
 
 
 @inner
 def _recombine(cube: _Cube, kinds: int, index: int, is_whole: bool) -> int:
-    """Files a candidate with those of the same edges, and returns the number of kinds."""
+    """Files a candidate with those of the same LM state, and returns the number of kinds."""
     candidate = cube.candidates[index]
     key = 0 if is_whole else pair_key(candidate.left, candidate.right)
     kind = intern(cube.slots, cube.keys, kinds, key)
     if kind == kinds:
-        cube.winners[kind], candidate.rival = index, ABSENT
+        cube.winners[kind], candidate.alternative = index, ABSENT
         return kinds + 1
     winner = cube.candidates[cube.winners[kind]]
     if candidate.score > winner.score:
-        cube.winners[kind], candidate.rival = index, cube.winners[kind]
+        cube.winners[kind], candidate.alternative = index, cube.winners[kind]
     else:
-        winner.rival, candidate.rival = index, winner.rival
+        winner.alternative, candidate.alternative = index, winner.alternative
     return kinds
 
 
 @inner
 def _keep(cube: _Cube, kinds: int, items: Array, start: int) -> int:
-    """Copies the winners into the chart in order, and their rivals after them."""
+    """Copies the winners into the chart in order, and their alternatives after them."""
     for kind in range(kinds):
         push(cube.queue, kind, cube.candidates[cube.winners[kind]].score, cube.winners[kind])
     count = start + kinds
     for rank in range(kinds):
         at = start + rank
         items[at] = cube.candidates[pop(cube.queue, kinds - rank)]
-        while items[at].rival != ABSENT:
-            items[count] = cube.candidates[items[at].rival]
-            items[at].rival = count
+        while items[at].alternative != ABSENT:
+            items[count] = cube.candidates[items[at].alternative]
+            items[at].alternative = count
             at, count = count, count + 1
     return count

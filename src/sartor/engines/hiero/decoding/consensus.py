@@ -1,15 +1,15 @@
-"""How far each of many translations agrees with the rest (DeNero, Chiang, Knight 2009)."""
+"""Consensus decoding: MBR by BLEU against expected n-gram counts (DeNero, Chiang, Knight 2009)."""
 
 import numpy as np
 
 from sartor.engines.hiero.hashing import SEED, mix, number_keys
 from sartor.engines.hiero.kernels import Array, kernel
-from sartor.engines.hiero.vocabulary import BOUNDARY, Text
+from sartor.engines.hiero.vocabulary import BOUNDARY, Sentences
 
 ORDER = 4
 
 
-def expected_bleu(text: Text, posteriors: Array) -> Array:
+def expected_bleu(text: Sentences, posteriors: Array) -> Array:
     """The logarithm of each candidate's BLEU against the mean n-gram counts of them all."""
     keys = np.zeros((ORDER, len(text.words)), np.int64)
     _hash_ngrams(text.words, text.starts, keys)

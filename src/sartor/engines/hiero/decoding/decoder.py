@@ -13,9 +13,9 @@ from sartor.engines.hiero.decoding.problem import (
     FEATURES,
     LANGUAGE_MODEL,
     OOV,
+    GrammarIndex,
     Input,
-    Rulebook,
-    pose,
+    build_problem,
 )
 from sartor.engines.hiero.decoding.search import search
 from sartor.engines.hiero.kernels import Array
@@ -25,7 +25,7 @@ from sartor.engines.hiero.lm.ngrams import LanguageModel
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.grammar import COPY
 from sartor.engines.hiero.rules.reading import read_grammar
-from sartor.engines.hiero.vocabulary import UNKNOWN, Vocabulary
+from sartor.engines.hiero.vocabulary import UNKNOWN, SymbolTable
 from sartor.errors import SartorError
 from sartor.formats.text_files import read_text
 
@@ -37,13 +37,13 @@ MAX_SPAN = 50
 MAX_WEIGHT = 1e15
 
 
-class Search(NamedTuple):
+class SearchOptions(NamedTuple):
     pops: int = 100  # for each span
     span: int = 10  # source words under an X
     k_best: int = 1  # different translations
     derivations: bool = False
 
-    def checked(self) -> "Search":
+    def checked(self) -> "SearchOptions":
         if max(self.pops, self.k_best) > MAX_POPS or self.span > MAX_SPAN:
             raise SartorError(
                 f"the pop limit and k are at most {MAX_POPS:,}, and the span {MAX_SPAN}"
@@ -72,8 +72,8 @@ class Decoder:
         chosen: Filter | None = None,
     ) -> None:
         named = read_weights(weights) if isinstance(weights, Path) else weights
-        self._vocabulary, names = Vocabulary(), Vocabulary(())
-        self._book = Rulebook.of(read_grammar(grammar, self._vocabulary, names, chosen))
+        self._vocabulary, names = SymbolTable(), SymbolTable(())
+        self._index = GrammarIndex.of(read_grammar(grammar, self._vocabulary, names, chosen))
         self._model = (
             read_arpa(language_model, self._vocabulary)
             if language_model
@@ -93,7 +93,7 @@ class Decoder:
             )
         self._weights = np.array([named.get(name, 0.0) for name in self._names]) * self._is_scored
 
-    def decode(self, tokens: Sequence[str], how: Search) -> list[Decoded]:
+    def decode(self, tokens: Sequence[str], how: SearchOptions) -> list[Decoded]:
         """The best first."""
         if len(tokens) > MAX_WORDS:
             raise SartorError(f"over {MAX_WORDS:,} words")
@@ -103,7 +103,7 @@ class Decoder:
             features[LANGUAGE_MODEL] = score_sentence(self._model, words)
             return [self._result([], features)]
         copies = np.where(words == UNKNOWN, COPY - np.arange(len(words), dtype=np.int32), words)
-        problem = pose(self._book, Input(copies, copies, words), self._model, how.span)
+        problem = build_problem(self._index, Input(copies, copies, words), self._model, how.span)
         # Without a language model, the first item of every cell is its best.
         pops = how.pops if self._is_scored[LANGUAGE_MODEL] or how.k_best > 1 else 1
         found = search(problem, self._model, self._weights, pops, how.k_best)

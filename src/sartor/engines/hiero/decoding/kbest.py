@@ -1,7 +1,7 @@
 """The best derivations with different words, found lazily (Huang and Chiang 2005, algorithm 3).
 
-Items with the same edges are one node. Its best is the head of a list of ever worse derivations,
-which grows on demand, and the head's rivals are the candidates for the next place.
+Items with the same LM state are one node. Its best is the head of a list of ever worse derivations,
+which grows on demand, and the head's alternatives are the candidates for the next place.
 """
 
 from typing import NamedTuple
@@ -99,7 +99,7 @@ def _enumerate(forest: Forest, count: int, ranks: Array, waiting: Array, roots: 
                 waiting[depth] = needed
                 continue
             count = _add_neighbours(forest.items, count, ranks, head)
-            taken = ranks[head].taken = _take_best_rival(forest.items, head)
+            taken = ranks[head].taken = _take_best_alternative(forest.items, head)
             if taken == ABSENT or _is_new(forest, ranks, head, taken):
                 ranks[last].following = taken
                 depth -= 1
@@ -139,22 +139,22 @@ def _add_neighbours(items: Array, count: int, ranks: Array, head: int) -> int:
                 item.first = worse
             else:
                 item.second = worse
-            item.rival, items[head].rival = items[head].rival, count
+            item.alternative, items[head].alternative = items[head].alternative, count
             count += 1
     return count
 
 
 @inner
-def _take_best_rival(items: Array, head: int) -> int:
-    best = items[head].rival
+def _take_best_alternative(items: Array, head: int) -> int:
+    best = items[head].alternative
     before_best = before = head
-    while items[before].rival != ABSENT:
-        rival = items[before].rival
-        if items[rival].score > items[best].score:
-            best, before_best = rival, before
-        before = rival
+    while items[before].alternative != ABSENT:
+        alternative = items[before].alternative
+        if items[alternative].score > items[best].score:
+            best, before_best = alternative, before
+        before = alternative
     if best != ABSENT:
-        items[before_best].rival = items[best].rival
+        items[before_best].alternative = items[best].alternative
     return best
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sartor.engines.hiero.hashing import ABSENT, SEED, Table
+from sartor.engines.hiero.hashing import ABSENT, SEED, HashTable
 from sartor.engines.hiero.kernels import Array, NoRoomError, inner, kernel, with_room
 from sartor.engines.hiero.rules.grammar import GAP_1
 from sartor.engines.hiero.rules.sides import find_side
@@ -24,7 +24,7 @@ def cell_of(start: int, stop: int, max_span: int) -> int:
     return (stop - 1) * max_span + stop - start - 1
 
 
-def find_matches(table: Table, words: Array, max_span: int) -> Array:
+def find_matches(table: HashTable, words: Array, max_span: int) -> Array:
     """Those of the sides' beginnings too."""
 
     def attempt(room: int) -> Array:
@@ -35,7 +35,7 @@ def find_matches(table: Table, words: Array, max_span: int) -> Array:
 
 
 @kernel
-def _match(table: Table, words: Array, max_span: int, matches: Array) -> int:
+def _match(table: HashTable, words: Array, max_span: int, matches: Array) -> int:
     """Each match that is found is extended in its turn, by the next word and by a gap."""
     count = done = 0
     for start in range(len(words)):

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sartor.engines.hiero.decoding.matching import MATCH, find_matches
-from sartor.engines.hiero.hashing import ABSENT, Table
+from sartor.engines.hiero.hashing import ABSENT, HashTable
 from sartor.engines.hiero.kernels import Array, kernel
-from sartor.engines.hiero.lm.fragments import EMPTY, Edges, append_word, opening
+from sartor.engines.hiero.lm.fragments import EMPTY, LmState, append_word, opening
 from sartor.engines.hiero.lm.ngrams import ROOT, LanguageModel, unigram
 from sartor.engines.hiero.rules.grammar import COPY, GAP_1, GAP_2, Grammar
 from sartor.engines.hiero.rules.sides import index_sides
@@ -33,19 +33,19 @@ class Input(NamedTuple):
     lm_words: Array  # what the language model takes that symbol for
 
 
-class Rulebook(NamedTuple):
+class GrammarIndex(NamedTuple):
     """A grammar, indexed by source side."""
 
     grammar: Grammar
-    sides: Table
+    sides: HashTable
     by_side: Array  # rules
     firsts: Array  # where each side's start in `by_side`
 
     @staticmethod
-    def of(grammar: Grammar) -> "Rulebook":
+    def of(grammar: Grammar) -> "GrammarIndex":
         table, sides = index_sides(grammar)
         firsts = np.cumsum(np.bincount(sides + 1, minlength=len(table.keys) + 1))
-        return Rulebook(grammar, table, np.argsort(sides, kind="stable"), firsts)
+        return GrammarIndex(grammar, table, np.argsort(sides, kind="stable"), firsts)
 
 
 class Problem(NamedTuple):
@@ -54,7 +54,7 @@ class Problem(NamedTuple):
     Cells that hold an X come first, as `cell_of` numbers them; then an S for each stop.
     """
 
-    origins: Array  # the first rules' numbers in the grammar
+    rule_ids: Array  # the first rules' numbers in the grammar
     sides: Array  # of each rule, in ascending order
     targets: Array  # symbols
     target_starts: Array
@@ -65,29 +65,33 @@ class Problem(NamedTuple):
     lm_words: Array
 
 
-def pose(book: Rulebook, sentence: Input, model: LanguageModel, max_span: int) -> Problem:
+def build_problem(
+    index: GrammarIndex, sentence: Input, model: LanguageModel, max_span: int
+) -> Problem:
     """The sentence has at least one word."""
     length, max_span = len(sentence.words), min(max_span, len(sentence.words))
-    matches = find_matches(book.sides, sentence.words, max_span)
-    matches = np.compress(book.firsts[matches["side"] + 1] > book.firsts[matches["side"]], matches)
+    matches = find_matches(index.sides, sentence.words, max_span)
+    matches = np.compress(
+        index.firsts[matches["side"] + 1] > index.firsts[matches["side"]], matches
+    )
     used = np.unique(matches["side"])
     matches["side"] = np.searchsorted(used, matches["side"])
-    origins = book.by_side[ranges(book.firsts[used], book.firsts[used + 1])]
+    rule_ids = index.by_side[ranges(index.firsts[used], index.firsts[used + 1])]
     built_in = length + len(_GLUE_RULES)
-    counts = np.pad(book.firsts[used + 1] - book.firsts[used], (0, built_in), constant_values=1)
+    counts = np.pad(index.firsts[used + 1] - index.firsts[used], (0, built_in), constant_values=1)
 
-    starts, stops = (book.grammar.rules[field][origins] for field in ("target", "stop"))
+    starts, stops = (index.grammar.rules[field][rule_ids] for field in ("target", "stop"))
     symbols: list[ArrayLike] = [
-        book.grammar.symbols[ranges(starts, stops)],
+        index.grammar.symbols[ranges(starts, stops)],
         sentence.copies,
         *_GLUE_RULES,
     ]
     sizes: list[ArrayLike] = [[0], stops - starts, [1] * length, list(map(len, _GLUE_RULES))]
-    features = np.zeros((counts.sum(), len(FEATURES) + book.grammar.features.shape[1]), np.float32)
-    features[: len(origins), len(FEATURES) :] = book.grammar.features[origins]
-    features[len(origins) : len(origins) + length, PASS_THROUGH] = features[-2:, GLUE] = 1
+    features = np.zeros((counts.sum(), len(FEATURES) + index.grammar.features.shape[1]), np.float32)
+    features[: len(rule_ids), len(FEATURES) :] = index.grammar.features[rule_ids]
+    features[len(rule_ids) : len(rule_ids) + length, PASS_THROUGH] = features[-2:, GLUE] = 1
     problem = Problem(
-        origins,
+        rule_ids,
         np.repeat(np.arange(len(counts), dtype=np.int32), counts),
         np.concatenate(symbols, dtype=np.int32),
         np.cumsum(np.concatenate(sizes), dtype=np.int32),
@@ -126,19 +130,19 @@ def _outline(problem: Problem, model: LanguageModel) -> None:
     unknown = unigram(model, UNKNOWN)
     for rule in range(len(problem.outlines)):
         outline, features = problem.outlines[rule], problem.features[rule]
-        edges = Edges(EMPTY, ROOT)
+        state = LmState(EMPTY, ROOT)
         for at in range(problem.target_starts[rule], problem.target_starts[rule + 1]):
             symbol = problem.targets[at]
             if symbol in (GAP_1, GAP_2):
                 outline.swaps = outline.gaps > 0 and symbol == GAP_1
                 outline.gaps += 1
-                edges = Edges(EMPTY, ROOT)
+                state = LmState(EMPTY, ROOT)
             elif symbol == START:
-                edges = opening(model)
+                state = opening(model)
             else:
                 word = symbol if symbol >= 0 else problem.lm_words[COPY - symbol]
-                edges, score = append_word(model, edges, word)
+                state, score = append_word(model, state, word)
                 features[LANGUAGE_MODEL] += score
                 features[WORD_PENALTY] += WORD_COST * (word != END)
                 features[OOV] += word != END and unigram(model, word) == unknown
-            outline.left[outline.gaps], outline.right[outline.gaps] = edges
+            outline.left[outline.gaps], outline.right[outline.gaps] = state

@@ -11,13 +11,13 @@ from sartor.engines.hiero.kernels import Array, NoRoomError, kernel, with_room
 from sartor.engines.hiero.lm.fragments import append_word, opening
 from sartor.engines.hiero.lm.ngrams import LanguageModel
 from sartor.engines.hiero.rules.grammar import COPY
-from sartor.engines.hiero.vocabulary import BOUNDARY, END, Text
+from sartor.engines.hiero.vocabulary import BOUNDARY, END, Sentences
 
 
-class Found(NamedTuple):
+class KBest(NamedTuple):
     """Translations, the best first."""
 
-    text: Text  # of symbols
+    text: Sentences  # of symbols
     features: Array  # (translation, feature)
     forest: Forest
     roots: Array
@@ -30,7 +30,7 @@ def search(
     pops: int,
     count: int = 1,
     allowed: Array | None = None,
-) -> Found:
+) -> KBest:
     """`allowed` says which of the rules that come from the grammar may be used."""
     scores = np.einsum("rf,f->r", problem.features, weights.astype(np.float32))
     rules = np.lexsort((-scores, problem.sides))
@@ -42,10 +42,10 @@ def search(
     forest = Forest.of(problem, options, chart.items[:size])
     forest, roots = best_derivations(forest, int(chart.cells[-1, 0]), count)
 
-    def attempt(room: int) -> Found:
+    def attempt(room: int) -> KBest:
         words, features = np.zeros(room, np.int32), np.zeros((len(roots), len(weights)))
         stop = _read_out(forest, model, roots, words, features)
-        return Found(Text.of(words[:stop]), features, forest, roots)
+        return KBest(Sentences.of(words[:stop]), features, forest, roots)
 
     return with_room(attempt, len(roots) * (2 * len(problem.lm_words) + 10))
 
@@ -59,11 +59,11 @@ def _read_out(
         length = walk(forest, roots[place], features[place])
         if at + length >= len(words):
             raise NoRoomError
-        edges, total = opening(model), 0.0
+        state, total = opening(model), 0.0
         for index in range(length + 1):
             symbol = forest.words[index] if index < length else END
             word = symbol if symbol >= 0 else forest.problem.lm_words[COPY - symbol]
-            edges, score = append_word(model, edges, word)
+            state, score = append_word(model, state, word)
             total += score
             words[at + index] = symbol if index < length else BOUNDARY
         features[place, LANGUAGE_MODEL] = total

@@ -4,7 +4,7 @@ import numpy as np
 
 from sartor.engines.hiero.extraction.corpus import Corpus
 from sartor.engines.hiero.extraction.features import side_totals
-from sartor.engines.hiero.extraction.layouts import Sightings
+from sartor.engines.hiero.extraction.layouts import PatternMatches
 from sartor.engines.hiero.extraction.nearest import Nearest
 from sartor.engines.hiero.extraction.tally import Tally
 from sartor.engines.hiero.kernels import Array, inner, kernel
@@ -23,7 +23,7 @@ NEAR_WEIGHT = 20  # how many occurrences one in an identical sentence is worth
 
 
 def gather_evidence(
-    corpus: Corpus, words: Array, forms: Array, seen: Sightings, near: Nearest
+    corpus: Corpus, words: Array, forms: Array, seen: PatternMatches, near: Nearest
 ) -> Array:
     evidence, starts = np.empty((len(seen.occurrences), 6), np.float32), corpus.bitext.source.starts
     _gather(
@@ -56,7 +56,7 @@ def _gather(
     corpus: Corpus,
     words: Array,
     forms: Array,
-    seen: Sightings,
+    seen: PatternMatches,
     starts: Array,
     stops: Array,
     similarities: Array,

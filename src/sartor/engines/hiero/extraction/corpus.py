@@ -7,7 +7,7 @@ import numpy as np
 from sartor.engines.hiero.extraction.suffixes import DEPTH, add_suffixes, sort_suffixes
 from sartor.engines.hiero.hashing import number_keys
 from sartor.engines.hiero.kernels import Array, kernel
-from sartor.engines.hiero.vocabulary import Text
+from sartor.engines.hiero.vocabulary import Sentences
 from sartor.errors import SartorError
 
 MAX_SPAN = 30  # a position's phrases are bits of one number
@@ -40,9 +40,9 @@ class Limits(NamedTuple):
 
 
 class Bitext(NamedTuple):
-    source: Text
+    source: Sentences
     forms: Array  # how each source word was written, where `source` has one spelling for several
-    target: Text
+    target: Sentences
     links: Array  # (link, side): positions in the texts, in order
 
     def only(self, pairs: Array) -> "Bitext":
@@ -125,10 +125,10 @@ def _describe_words(own: Array, other: Array, here: Array, there: Array, counts:
     words["links_before"] = np.cumsum(degrees) - degrees
 
     other_events = np.maximum(np.bincount(there, minlength=len(other)), 1)
-    chances = counts / np.bincount(other, other_events)[other[there]]
+    probabilities = counts / np.bincount(other, other_events)[other[there]]
     is_alone = (degrees == 0) & (own != 0)
     from_nothing = np.bincount(own, is_alone)[own] / max(is_alone.sum(), 1)
-    mean = np.bincount(here, chances, len(own)) / np.maximum(degrees, 1)
+    mean = np.bincount(here, probabilities, len(own)) / np.maximum(degrees, 1)
     words["cost"] = -np.log10(
         np.where(is_alone, from_nothing, mean), where=own != 0, out=np.zeros(len(own))
     )

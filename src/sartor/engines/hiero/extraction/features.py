@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sartor.engines.hiero.extraction.layouts import Sightings
+from sartor.engines.hiero.extraction.layouts import PatternMatches
 from sartor.engines.hiero.extraction.tally import Tally
 from sartor.engines.hiero.kernels import Array
 
@@ -19,21 +19,21 @@ COUNTED = (
 )
 
 
-def counted_features(tallied: Tally, seen: Sightings, inverse: Array) -> list[Array]:
+def counted_features(tallied: Tally, seen: PatternMatches, inverse: Array) -> list[Array]:
     """The first column of evidence counts the occurrences. `inverse` is p(source | target)."""
     facts, counts = tallied.facts, tallied.grammar.features[:, 0]
-    rivals = side_totals(tallied, 0)
+    source_counts = side_totals(tallied, 0)
     occurrences = np.diff(seen.firsts)[facts["pattern"]]
     return [
-        np.log10(rivals / counts),
+        np.log10(source_counts / counts),
         np.log10(1 / inverse),
         facts["target_cost"],
         facts["source_cost"],
-        np.log10(occurrences / rivals),
+        np.log10(occurrences / source_counts),
         np.log10(1 + counts),
-        np.log10(1 + rivals),
+        np.log10(1 + source_counts),
         counts == 1,
-        rivals == 1,
+        source_counts == 1,
     ]
 
 
@@ -43,7 +43,7 @@ def side_totals(tallied: Tally, column: int) -> Array:
     return np.bincount(sides, tallied.grammar.features[:, column])[sides]
 
 
-def sampled_inverse(tallied: Tally, seen: Sightings, totals: Array) -> Array:
+def sampled_inverse(tallied: Tally, seen: PatternMatches, totals: Array) -> Array:
     """Estimated for rules without gaps, and 1 for the rest. `totals` counts each pattern."""
     facts = tallied.facts
     scales = (totals / np.maximum(np.diff(seen.firsts), 1))[facts["pattern"]]

@@ -12,7 +12,7 @@ from sartor.engines.hiero.kernels import Array, NoRoomError, inner
 WIDTH = 6
 
 
-class Sightings(NamedTuple):
+class PatternMatches(NamedTuple):
     """Patterns of an input, and where each is found in the corpus."""
 
     patterns: Array  # layouts in the input

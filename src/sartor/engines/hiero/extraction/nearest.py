@@ -34,8 +34,8 @@ def find_nearest(corpus: Corpus, query: Query) -> Nearest:
         corpus.source_suffixes[ranges(lows, highs)].astype(np.int64) << 32
         | np.repeat(highs - lows, highs - lows)
     )
-    pairs, voters = np.unique(source.owners(places >> 32), return_inverse=True)
-    votes = np.bincount(voters, np.log(len(source.words) / (places & 0xFFFFFFFF)))
+    pairs, owners = np.unique(source.owners(places >> 32), return_inverse=True)
+    votes = np.bincount(owners, np.log(len(source.words) / (places & 0xFFFFFFFF)))
     lengths = source.starts[pairs + 1] - source.starts[pairs]
     pairs = pairs[np.argsort(votes / (lengths + len(words)), kind="stable")[::-1][:CANDIDATES]]
     similarities = np.array(

@@ -7,37 +7,37 @@ import numpy as np
 from sartor.engines.hiero.extraction.context import CONTEXTUAL, contextual_features, gather_evidence
 from sartor.engines.hiero.extraction.corpus import Corpus
 from sartor.engines.hiero.extraction.features import COUNTED, counted_features, sampled_inverse
-from sartor.engines.hiero.extraction.layouts import Sightings
-from sartor.engines.hiero.extraction.makeup import MAKEUP, count_source_words, makeup_features
+from sartor.engines.hiero.extraction.layouts import PatternMatches
 from sartor.engines.hiero.extraction.nearest import NO_PAIRS, find_nearest
-from sartor.engines.hiero.extraction.sampling import Effort, Query, sample
-from sartor.engines.hiero.extraction.tally import Source, Tally, tally
+from sartor.engines.hiero.extraction.rule_features import LOCAL, count_source_words, local_features
+from sartor.engines.hiero.extraction.sampling import Query, SampleSize, sample
+from sartor.engines.hiero.extraction.tally import Tally, TallyInput, tally
 from sartor.engines.hiero.hashing import number_keys
 from sartor.engines.hiero.kernels import Array, in_threads
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.grammar import Grammar, with_words
 from sartor.engines.hiero.rules.sides import index_sides
 
-FEATURES = (*COUNTED, *CONTEXTUAL, *MAKEUP)
-EFFORT = Effort(sample=64, probes=300)
-THOROUGH = Effort(sample=300, probes=3000)
+FEATURES = (*COUNTED, *CONTEXTUAL, *LOCAL)
+EFFORT = SampleSize(sample=64, probes=300)
+THOROUGH = SampleSize(sample=300, probes=3000)
 
 
-def extract_in_context(corpus: Corpus, source: Source, forms: Array, chosen: Filter) -> Grammar:
+def extract_in_context(corpus: Corpus, source: TallyInput, forms: Array, chosen: Filter) -> Grammar:
     """With all FEATURES. Source sides are positions, since a rule's place decides its features."""
     query = Query.of(corpus, source.words)
     near = find_nearest(corpus, query)
     seen = sample(corpus, query, near.pairs, EFFORT, _max_runs(chosen.frames))
     evidence = gather_evidence(corpus, source.words, forms, seen, near)
     tallied = tally(corpus, source, seen, evidence, chosen.frames)
-    makeup = makeup_features(
+    local = local_features(
         tallied.grammar,
         corpus.bitext.target,
         near,
         corpus.is_needed.take(source.words, mode="clip"),
     )
-    contextual = contextual_features(tallied, evidence, count_source_words(tallied.grammar, makeup))
-    features = np.array([*_counted(query, seen, tallied), *contextual, *makeup], np.float32).T
+    contextual = contextual_features(tallied, evidence, count_source_words(tallied.grammar, local))
+    features = np.array([*_counted(query, seen, tallied), *contextual, *local], np.float32).T
     return chosen.applied_to(tallied.grammar._replace(features=features), FEATURES)
 
 
@@ -49,7 +49,7 @@ def extract_for(corpus: Corpus, sentences: Iterable[Array], chosen: Filter) -> I
         query = Query.of(corpus, words)
         seen = sample(corpus, query, NO_PAIRS.pairs, THOROUGH, _max_runs(chosen.frames))
         evidence = np.ones((len(seen.occurrences), 1), np.float32)
-        tallied = tally(corpus, Source(words, words), seen, evidence, chosen.frames)
+        tallied = tally(corpus, TallyInput(words, words), seen, evidence, chosen.frames)
         features = np.stack(_counted(query, seen, tallied), axis=1, dtype=np.float32)
         return with_words(tallied.grammar, words)._replace(features=features), tallied.facts["side"]
 
@@ -66,7 +66,7 @@ def extract_for(corpus: Corpus, sentences: Iterable[Array], chosen: Filter) -> I
         )
 
 
-def _counted(query: Query, seen: Sightings, tallied: Tally) -> list[Array]:
+def _counted(query: Query, seen: PatternMatches, tallied: Tally) -> list[Array]:
     starts, stops = seen.patterns[:, :2].T
     lows, highs = query.ranges[starts, stops - starts].T
     return counted_features(tallied, seen, sampled_inverse(tallied, seen, highs - lows))

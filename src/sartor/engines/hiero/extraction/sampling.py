@@ -13,7 +13,7 @@ import numpy as np
 from sartor.engines.hiero.extraction.corpus import Corpus
 from sartor.engines.hiero.extraction.layouts import (
     WIDTH,
-    Sightings,
+    PatternMatches,
     add_first_word,
     add_next_word,
     count_runs,
@@ -26,7 +26,7 @@ from sartor.engines.hiero.kernels import Array, NoRoomError, inner, kernel, wide
 from sartor.engines.hiero.vocabulary import BOUNDARY, ranges
 
 
-class Effort(NamedTuple):
+class SampleSize(NamedTuple):
     sample: int  # occurrences of a pattern
     probes: int  # places where it is sought
 
@@ -42,7 +42,7 @@ class Query(NamedTuple):
         return query
 
 
-_LINEAGE = np.dtype(
+_PARENTS = np.dtype(
     [
         ("parent", "i4"),  # the pattern without its last word, or ABSENT
         ("bar", "i4"),  # a run must be rarer than this for a new search to find more
@@ -57,7 +57,9 @@ class _Nearby(NamedTuple):
     firsts: Array  # of each position's places
 
 
-def sample(corpus: Corpus, query: Query, near: Array, effort: Effort, max_runs: int) -> Sightings:
+def sample(
+    corpus: Corpus, query: Query, near: Array, effort: SampleSize, max_runs: int
+) -> PatternMatches:
     source = corpus.bitext.source
     starts, stops = source.starts[near], source.starts[near + 1] - 1
     places = ranges(starts, stops)
@@ -65,12 +67,12 @@ def sample(corpus: Corpus, query: Query, near: Array, effort: Effort, max_runs: 
     firsts = np.searchsorted(positions, np.arange(len(query.words) + 1))
     nearby = _Nearby(starts, stops, places[found], firsts)
 
-    def attempt(room: int) -> Sightings:
+    def attempt(room: int) -> PatternMatches:
         layouts = (np.empty((size, WIDTH), np.int32) for size in (room, 8 * room))
-        seen = Sightings(next(layouts), np.zeros(room + 1, np.int64), next(layouts))
-        count = _sample(corpus, query, nearby, effort, max_runs, seen, np.empty(room, _LINEAGE))
+        seen = PatternMatches(next(layouts), np.zeros(room + 1, np.int64), next(layouts))
+        count = _sample(corpus, query, nearby, effort, max_runs, seen, np.empty(room, _PARENTS))
         firsts = seen.firsts[: count + 1]
-        return Sightings(seen.patterns[:count], firsts, seen.occurrences[: firsts[-1]])
+        return PatternMatches(seen.patterns[:count], firsts, seen.occurrences[: firsts[-1]])
 
     return with_room(attempt, 500 * len(query.words))
 
@@ -92,33 +94,33 @@ def _sample(
     corpus: Corpus,
     query: Query,
     nearby: _Nearby,
-    effort: Effort,
+    effort: SampleSize,
     max_runs: int,
-    seen: Sightings,
-    lineage: Array,
+    seen: PatternMatches,
+    parents: Array,
 ) -> int:
     """Only a pattern that is found is extended."""
     count = done = 0
     for position in range(1, len(query.words) - 1):
         count = add_first_word(seen.patterns, count, position)
-        lineage[count - 1].parent = ABSENT
+        parents[count - 1].parent = ABSENT
     while done < count:
-        pattern, parent, first = seen.patterns[done], lineage[done].parent, seen.firsts[done]
+        pattern, parent, first = seen.patterns[done], parents[done].parent, seen.firsts[done]
         anchor, low, size = _rarest_run(query, pattern)
-        if parent != ABSENT and size >= lineage[parent].bar:
+        if parent != ABSENT and size >= parents[parent].bar:
             stop = _inherit(corpus, query.words, seen, parent, pattern, first)
-            lineage[done].bar = lineage[parent].bar
+            parents[done].bar = parents[parent].bar
         else:
             stop = _seek(
                 corpus, query, nearby, effort, pattern, (anchor, low, size), seen.occurrences, first
             )
             is_full = stop - first >= effort.sample
-            lineage[done].bar = len(corpus.gaps) if is_full else size * (size > effort.probes)
+            parents[done].bar = len(corpus.gaps) if is_full else size * (size > effort.probes)
         if stop > first:
             widest = min(widest_gap(pattern, corpus.limits), len(query.words) - 2 - pattern[5])
             for gap in range((widest if count_runs(pattern) < max_runs else min(widest, 0)) + 1):
                 count = add_next_word(seen.patterns, count, pattern, gap)
-                lineage[count - 1].parent = done
+                parents[count - 1].parent = done
         done += 1
         seen.firsts[done] = stop
     return count
@@ -137,7 +139,7 @@ def _rarest_run(query: Query, pattern: Array) -> tuple[int, int, int]:
 
 @inner
 def _inherit(
-    corpus: Corpus, words: Array, seen: Sightings, parent: int, pattern: Array, count: int
+    corpus: Corpus, words: Array, seen: PatternMatches, parent: int, pattern: Array, count: int
 ) -> int:
     text, word = corpus.bitext.source.words, words[pattern[5] - 1]
     has_gap = count_runs(pattern) > count_runs(seen.patterns[parent])
@@ -157,7 +159,7 @@ def _seek(
     corpus: Corpus,
     query: Query,
     nearby: _Nearby,
-    effort: Effort,
+    effort: SampleSize,
     pattern: Array,
     rarest: tuple[int, int, int],
     found: Array,

@@ -13,12 +13,12 @@ from sartor.engines.hiero.extraction.frames import (
     project,
     step,
 )
-from sartor.engines.hiero.extraction.layouts import Sightings, count_runs, count_symbols
+from sartor.engines.hiero.extraction.layouts import PatternMatches, count_runs, count_symbols
 from sartor.engines.hiero.extraction.suffixes import find_phrase
-from sartor.engines.hiero.hashing import ABSENT, SEED, Table, empty_slots, intern, mix
+from sartor.engines.hiero.hashing import ABSENT, SEED, HashTable, empty_slots, intern, mix
 from sartor.engines.hiero.kernels import Array, NoRoomError, Record, inner, kernel, with_room
 from sartor.engines.hiero.rules.grammar import Grammar
-from sartor.engines.hiero.vocabulary import BOUNDARY, CODE_SLOT, NAME_SLOT
+from sartor.engines.hiero.vocabulary import BOUNDARY, CODE_CLASS, NAME_CLASS
 
 ALL_FRAMES = np.ones((3, 2, 2), bool)  # by gaps between the words, before them, and after them
 FACTS = np.dtype(
@@ -34,7 +34,7 @@ FACTS = np.dtype(
 )
 
 
-class Source(NamedTuple):
+class TallyInput(NamedTuple):
     """What the patterns lie in."""
 
     words: Array  # with a boundary at either end
@@ -49,7 +49,11 @@ class Tally(NamedTuple):
 
 
 def tally(
-    corpus: Corpus, source: Source, seen: Sightings, evidence: Array, frames: Array = ALL_FRAMES
+    corpus: Corpus,
+    source: TallyInput,
+    seen: PatternMatches,
+    evidence: Array,
+    frames: Array = ALL_FRAMES,
 ) -> Tally:
     """`evidence` has a row an occurrence. A pattern is framed only in the ways that are wanted."""
 
@@ -58,7 +62,7 @@ def tally(
         result = Tally(
             grammar, np.empty(room, FACTS), np.full((len(evidence), 4), ABSENT, np.int32)
         )
-        table = Table(np.empty(room, np.int64), empty_slots(room))
+        table = HashTable(np.empty(room, np.int64), empty_slots(room))
         count = _tally(corpus, source, seen, evidence, frames, table, result)
         return Tally(result.grammar.first(count), result.facts[:count], result.rules)
 
@@ -68,11 +72,11 @@ def tally(
 @kernel
 def _tally(
     corpus: Corpus,
-    source: Source,
-    seen: Sightings,
+    source: TallyInput,
+    seen: PatternMatches,
     evidence: Array,
     frames: Array,
-    table: Table,
+    table: HashTable,
     result: Tally,
 ) -> int:
     grammar, count, symbols, links = result.grammar, 0, 0, 0
@@ -121,7 +125,7 @@ def _tally(
 
 @inner
 def _can_frame(
-    corpus: Corpus, source: Source, pattern: Array, leads: int, trails: int, frames: Array
+    corpus: Corpus, source: TallyInput, pattern: Array, leads: int, trails: int, frames: Array
 ) -> bool:
     inside, edges = count_runs(pattern) - 1, leads + trails
     is_cramped = (
@@ -140,7 +144,7 @@ def _can_frame(
 @inner
 def _write_sides(
     corpus: Corpus,
-    source: Source,
+    source: TallyInput,
     own: Frame,
     found: Frame,
     target: Frame,
@@ -159,7 +163,7 @@ def _write_sides(
             word, symbol = corpus.target_words[symbol], corpus.bitext.target.words[symbol]
             cost += word.cost
             is_carried_over = word.low == word.high and symbol == corpus.bitext.forms[word.low]
-            if is_carried_over or CODE_SLOT <= symbol <= NAME_SLOT:
+            if is_carried_over or CODE_CLASS <= symbol <= NAME_CLASS:
                 symbol = source.copies[grammar.symbols[rule.source + index_in(found, word.low)]]
         grammar.symbols[at], spelling = symbol, mix(spelling, symbol)
         at += 1

@@ -8,14 +8,14 @@ from sartor.engines.hiero.extraction.corpus import Corpus
 from sartor.engines.hiero.extraction.features import COUNTED, counted_features
 from sartor.engines.hiero.extraction.layouts import (
     WIDTH,
-    Sightings,
+    PatternMatches,
     add_first_word,
     add_next_word,
     is_phrase,
     widest_gap,
 )
-from sartor.engines.hiero.extraction.tally import ALL_FRAMES, Source, Tally, tally
-from sartor.engines.hiero.hashing import SEED, Table, mix, number_keys
+from sartor.engines.hiero.extraction.tally import ALL_FRAMES, Tally, TallyInput, tally
+from sartor.engines.hiero.hashing import SEED, HashTable, mix, number_keys
 from sartor.engines.hiero.kernels import Array, in_threads, kernel, with_room
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.grammar import GAP_1, Grammar, with_words
@@ -44,7 +44,7 @@ def extract_all(corpus: Corpus, chosen: Filter) -> Iterator[Grammar]:
     return in_threads(extract, parts)
 
 
-def _count_targets(corpus: Corpus, parts: list[Array]) -> tuple[Table, Array]:
+def _count_targets(corpus: Corpus, parts: list[Array]) -> tuple[HashTable, Array]:
     def summed(pieces: list[tuple[Array, Array]]) -> tuple[Array, Array]:
         keys, counts = map(np.concatenate, zip(*pieces, strict=True))
         numbers, firsts = number_keys(keys)
@@ -55,10 +55,10 @@ def _count_targets(corpus: Corpus, parts: list[Array]) -> tuple[Table, Array]:
         return summed([(tallied.facts["target"], tallied.grammar.features[:, 0])])
 
     keys, totals = summed(list(in_threads(count, parts)))
-    return Table.of(keys), totals
+    return HashTable.of(keys), totals
 
 
-def _tally_part(corpus: Corpus, positions: Array, frames: Array) -> tuple[Sightings, Tally]:
+def _tally_part(corpus: Corpus, positions: Array, frames: Array) -> tuple[PatternMatches, Tally]:
     def attempt(room: int) -> tuple[Array, Array]:
         layouts, hashes = np.empty((room, WIDTH), np.int32), np.empty(room, np.int64)
         count = _lay_out(corpus, positions, layouts, hashes)
@@ -67,8 +67,8 @@ def _tally_part(corpus: Corpus, positions: Array, frames: Array) -> tuple[Sighti
     layouts, hashes = with_room(attempt, 100 * len(positions) + 1)
     patterns, firsts = number_keys(hashes)
     starts = np.cumsum(np.bincount(patterns + 1, minlength=1))
-    seen = Sightings(layouts[firsts], starts, layouts[np.argsort(patterns, kind="stable")])
-    source = Source(corpus.bitext.source.words, corpus.bitext.source.words, has_ends=False)
+    seen = PatternMatches(layouts[firsts], starts, layouts[np.argsort(patterns, kind="stable")])
+    source = TallyInput(corpus.bitext.source.words, corpus.bitext.source.words, has_ends=False)
     return seen, tally(corpus, source, seen, np.ones((len(layouts), 1), np.float32), frames)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from sartor.engines.hiero.kernels import Array, kernel
 from sartor.engines.hiero.lm.estimation import NEVER
 from sartor.engines.hiero.lm.ngrams import NGRAM, ROOT, LanguageModel, number_ngrams
-from sartor.engines.hiero.scanning import Block, Place, as_words, parse_number, read_blocks
-from sartor.engines.hiero.vocabulary import BOUNDARY, UNKNOWN, Vocabulary, ranges
+from sartor.engines.hiero.scanning import Chunk, FilePosition, as_words, parse_number, read_chunks
+from sartor.engines.hiero.vocabulary import BOUNDARY, UNKNOWN, SymbolTable, ranges
 from sartor.errors import SartorError
 
 MAX_ORDER = 20
@@ -23,20 +23,20 @@ _SECTIONS = {b"\\data\\": _DATA, b"\\end\\": _END}
 _SECTIONS |= {b"\\%d-grams:" % order: order for order in range(1, MAX_ORDER + 1)}
 
 
-def read_arpa(path: Path, vocabulary: Vocabulary) -> LanguageModel:
+def read_arpa(path: Path, vocabulary: SymbolTable) -> LanguageModel:
     # Each row of `words` is an n-gram and a boundary; a later row overrides an earlier one.
     vocabulary.setdefault("<UNK>", UNKNOWN)
     words = [np.array([UNKNOWN, BOUNDARY], np.int32)]
     values = [np.array([[MISSING_UNKNOWN, 0]], np.float32)]
     section = _PREAMBLE
-    for block, place in read_blocks(path):
-        lines = np.flatnonzero(np.diff(block.lines))
-        is_heading = block.data[block.tokens["start"][block.lines[lines]]] == _BACKSLASH
+    for chunk, place in read_chunks(path):
+        lines = np.flatnonzero(np.diff(chunk.lines))
+        is_heading = chunk.data[chunk.tokens["start"][chunk.lines[lines]]] == _BACKSLASH
         for start, stop in pairwise([-1, *np.flatnonzero(is_heading).tolist(), len(lines)]):
             if start >= 0:
-                section = _next_section(block, place, lines[start], section)
+                section = _next_section(chunk, place, lines[start], section)
             if _DATA < section < _END and len(part := lines[start + 1 : stop]):
-                rows, numbers = _read_rows(block, place, part, section, vocabulary)
+                rows, numbers = _read_rows(chunk, place, part, section, vocabulary)
                 words.append(rows.ravel())
                 values.append(numbers)
     if section != _END or len(words) == 1:
@@ -44,7 +44,7 @@ def read_arpa(path: Path, vocabulary: Vocabulary) -> LanguageModel:
     return _assemble(path, np.concatenate(words), np.concatenate(values))
 
 
-def write_arpa(ngrams: Array, vocabulary: Vocabulary, stream: BinaryIO) -> None:
+def write_arpa(ngrams: Array, vocabulary: SymbolTable, stream: BinaryIO) -> None:
     orders = LanguageModel.of(ngrams).nodes["order"]
     sizes = np.bincount(orders)[1:]
     stream.write(b"\\data\\\n")
@@ -63,31 +63,31 @@ def write_arpa(ngrams: Array, vocabulary: Vocabulary, stream: BinaryIO) -> None:
     stream.write(b"\n\\end\\\n")
 
 
-def _next_section(block: Block, place: Place, line: int, previous: int) -> int:
-    section = _SECTIONS.get(_first_token(block, line), _PREAMBLE)
+def _next_section(chunk: Chunk, place: FilePosition, line: int, previous: int) -> int:
+    section = _SECTIONS.get(_first_token(chunk, line), _PREAMBLE)
     if section <= previous:
         place.refuse(line, f"a heading that is unknown, out of order or over {MAX_ORDER}-grams")
     return section
 
 
-def _first_token(block: Block, line: int) -> bytes:
-    start, stop, _ = block.tokens[block.lines[line]].item()
-    return block.data[start:stop].tobytes()
+def _first_token(chunk: Chunk, line: int) -> bytes:
+    start, stop, _ = chunk.tokens[chunk.lines[line]].item()
+    return chunk.data[start:stop].tobytes()
 
 
 def _read_rows(
-    block: Block, place: Place, lines: Array, order: int, vocabulary: Vocabulary
+    chunk: Chunk, place: FilePosition, lines: Array, order: int, vocabulary: SymbolTable
 ) -> tuple[Array, Array]:
     """The words of each line with a boundary, and its probability and back-off weight."""
     values = np.zeros((len(lines), 2), np.float32)
-    _parse_values(block, lines, order, values)
+    _parse_values(chunk, lines, order, values)
     for row in np.flatnonzero(np.isnan(values[:, 0])):
-        if _first_token(block, lines[row]) == b"-inf":
+        if _first_token(chunk, lines[row]) == b"-inf":
             values[row, 0] = NEVER
     for bad in lines[~np.isfinite(values).all(axis=1)][:1]:
         place.refuse(bad, f"not a log probability, {order} words and an optional back-off weight")
-    firsts = block.lines[lines] + 1
-    words = as_words(block, block.tokens[ranges(firsts, firsts + order)], vocabulary)
+    firsts = chunk.lines[lines] + 1
+    words = as_words(chunk, chunk.tokens[ranges(firsts, firsts + order)], vocabulary)
     return np.pad(words.reshape(-1, order), [(0, 0), (0, 1)]), values.clip(-_LIMIT, _LIMIT)
 
 
@@ -112,11 +112,11 @@ def _assemble(path: Path, words: Array, values: Array) -> LanguageModel:
 
 
 @kernel
-def _parse_values(block: Block, lines: Array, order: int, values: Array) -> None:
+def _parse_values(chunk: Chunk, lines: Array, order: int, values: Array) -> None:
     for row in range(len(lines)):
-        tokens = block.tokens[block.lines[lines[row]] : block.lines[lines[row] + 1]]
-        values[row, 0] = parse_number(block.data, tokens[0].start, tokens[0].stop)
+        tokens = chunk.tokens[chunk.lines[lines[row]] : chunk.lines[lines[row] + 1]]
+        values[row, 0] = parse_number(chunk.data, tokens[0].start, tokens[0].stop)
         if len(tokens) == order + 2:
-            values[row, 1] = parse_number(block.data, tokens[-1].start, tokens[-1].stop)
+            values[row, 1] = parse_number(chunk.data, tokens[-1].start, tokens[-1].stop)
         elif len(tokens) != order + 1:
             values[row, 1] = np.nan

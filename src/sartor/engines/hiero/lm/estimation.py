@@ -4,14 +4,14 @@ import numpy as np
 
 from sartor.engines.hiero.kernels import Array
 from sartor.engines.hiero.lm.ngrams import NGRAM, number_ngrams
-from sartor.engines.hiero.vocabulary import BOUNDARY, END, START, UNKNOWN, Text
+from sartor.engines.hiero.vocabulary import BOUNDARY, END, START, UNKNOWN, Sentences
 
 ORDER = 5
 NEVER = -99.0  # the log probability that ARPA files give to `<s>`
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)  # for text too small to give its own
 
 
-def estimate(text: Text, order: int = ORDER) -> Array:
+def estimate(text: Sentences, order: int = ORDER) -> Array:
     """The n-grams of a `LanguageModel`. `text` has at least one sentence."""
     ends = text.starts[1:] - 1
     marks = np.repeat([START, END], len(ends))

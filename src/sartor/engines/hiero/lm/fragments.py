@@ -1,8 +1,8 @@
-"""Scores a translation as it is pieced together, from what shows at the edges of its pieces.
+"""Scores a translation as it is pieced together, from the LM state of each fragment.
 
-A fragment is scored as if nothing came before it. Its `left` edge is the longest n-gram at its
-start that earlier words could still extend, and its `right` edge is the context that it leaves.
-Fragments with equal edges can take each other's place (Heafield et al. 2011).
+A fragment is scored as if nothing came before it. Its `left` state is the longest n-gram at its
+start that earlier words could still extend, and its `right` state is the context that it leaves.
+Fragments with equal states can be recombined (Heafield et al. 2011).
 """
 
 from typing import NamedTuple
@@ -11,30 +11,30 @@ from sartor.engines.hiero.kernels import Array, inner, kernel, wide
 from sartor.engines.hiero.lm.ngrams import ROOT, LanguageModel, predict, prefix_of, unigram, word_of
 from sartor.engines.hiero.vocabulary import END, START
 
-EMPTY = 0  # the left edge of no words
-CLOSED = 1  # the low bit of a left edge: the fragment goes on beyond that n-gram
+EMPTY = 0  # the left state of no words
+CLOSED = 1  # the low bit of a left state: the fragment goes on beyond that n-gram
 
 
-class Edges(NamedTuple):
+class LmState(NamedTuple):
     left: int  # twice the node, plus CLOSED
     right: int
 
 
 @inner
-def opening(model: LanguageModel) -> Edges:
-    return Edges(2 * ROOT + CLOSED, _as_context(model, unigram(model, START)))
+def opening(model: LanguageModel) -> LmState:
+    return LmState(2 * ROOT + CLOSED, _as_context(model, unigram(model, START)))
 
 
 @inner
-def append_word(model: LanguageModel, first: Edges, word: int) -> tuple[Edges, float]:
-    """The edges with one more word, and its log probability."""
+def append_word(model: LanguageModel, first: LmState, word: int) -> tuple[LmState, float]:
+    """The state with one more word, and its log probability."""
     found, score = predict(model, first.right, word_of(model, unigram(model, word)))
-    return Edges(_grown(model, first.left, found), _as_context(model, found)), score
+    return LmState(_grown(model, first.left, found), _as_context(model, found)), score
 
 
 @inner
-def join(model: LanguageModel, first: Edges, second: Edges) -> tuple[Edges, float]:
-    """The edges of one fragment followed by another, and how the second's score changes."""
+def join(model: LanguageModel, first: LmState, second: LmState) -> tuple[LmState, float]:
+    """The state of one fragment followed by another, and how the second's score changes."""
     if first.left == EMPTY:
         return second, 0.0
     if second.left == EMPTY:
@@ -49,28 +49,28 @@ def join(model: LanguageModel, first: Edges, second: Edges) -> tuple[Edges, floa
         change += score - nodes[alone].probability
         left = _grown(model, left, found)
         if found == alone:  # the first fragment is out of sight
-            return Edges(left, second.right), change
+            return LmState(left, second.right), change
         context = _as_context(model, found)
     if not second.left & CLOSED:
-        return Edges(left, context), change
+        return LmState(left, context), change
     while nodes[context].order > length:
         change += nodes[context].backoff
         context = nodes[context].suffix
-    return Edges(left | CLOSED, second.right), change
+    return LmState(left | CLOSED, second.right), change
 
 
 @kernel
 def score_sentence(model: LanguageModel, words: Array) -> float:
-    edges, total = opening(model), 0.0
+    state, total = opening(model), 0.0
     for index in range(len(words) + 1):
-        edges, score = append_word(model, edges, words[index] if index < len(words) else END)
+        state, score = append_word(model, state, words[index] if index < len(words) else END)
         total += score
     return total
 
 
 @inner
 def _grown(model: LanguageModel, left: int, found: int) -> int:
-    """The left edge, once the next word has been found to end that n-gram."""
+    """The left state, once the next word has been found to end that n-gram."""
     if (
         not left & CLOSED
         and prefix_of(model, found) == left >> 1

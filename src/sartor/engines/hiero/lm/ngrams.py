@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sartor.engines.hiero.hashing import ABSENT, Table, locate, number_keys, pair_key
+from sartor.engines.hiero.hashing import ABSENT, HashTable, locate, number_keys, pair_key
 from sartor.engines.hiero.kernels import Array, inner, kernel
 from sartor.engines.hiero.vocabulary import BOUNDARY, UNKNOWN
 
@@ -29,7 +29,7 @@ _NODE = np.dtype(
 
 class LanguageModel(NamedTuple):
     nodes: Array
-    children: Table
+    children: HashTable
     unigrams: Array  # the node of each word of the vocabulary, or that of UNKNOWN
     order: int
 
@@ -42,7 +42,7 @@ class LanguageModel(NamedTuple):
         (unknown,) = words[ngrams["word"][words] == UNKNOWN]
         unigrams = np.full(ngrams["word"].max() + 2, unknown, np.int32)
         unigrams[ngrams["word"][words]] = words
-        return LanguageModel(nodes, Table.of(nodes["key"]), unigrams, int(nodes["order"].max()))
+        return LanguageModel(nodes, HashTable.of(nodes["key"]), unigrams, int(nodes["order"].max()))
 
     @property
     def ngrams(self) -> Array:

@@ -11,7 +11,7 @@ from sartor.engines.hiero.kernels import Array, kernel
 from sartor.engines.hiero.lm.estimation import estimate
 from sartor.engines.hiero.lm.fragments import append_word, opening
 from sartor.engines.hiero.lm.ngrams import LanguageModel
-from sartor.engines.hiero.vocabulary import END, NAME_SLOT, RESERVED, Text, Vocabulary
+from sartor.engines.hiero.vocabulary import END, NAME_CLASS, RESERVED, Sentences, SymbolTable
 
 COMMON = 40
 ENOUGH = 400_000  # words, for so few shapes
@@ -22,19 +22,19 @@ class ShapeModel(NamedTuple):
     model: LanguageModel
 
     @staticmethod
-    def of(text: Text, vocabulary: Vocabulary) -> "ShapeModel":
+    def of(text: Sentences, vocabulary: SymbolTable) -> "ShapeModel":
         text = text.only(np.arange(0, len(text.lengths), 1 + len(text.words) // ENOUGH))
         commonest = np.argsort(-np.bincount(text.words), kind="stable")[:COMMON]
-        kept, names = {*RESERVED, *(vocabulary.words[word] for word in commonest)}, Vocabulary()
+        kept, names = {*RESERVED, *(vocabulary.words[word] for word in commonest)}, SymbolTable()
         shapes = names.add(
             word if word in kept else f"{word[0].isupper()} {word[-1]}" for word in vocabulary.words
         )
-        return ShapeModel(shapes, LanguageModel.of(estimate(Text.of(shapes[text.words]))))
+        return ShapeModel(shapes, LanguageModel.of(estimate(Sentences.of(shapes[text.words]))))
 
-    def scores(self, text: Text) -> Array:
+    def scores(self, text: Sentences) -> Array:
         """The log probability of each sentence of symbols."""
         scores = np.zeros(len(text.lengths))
-        shapes = self.shapes.take(np.where(text.words < 0, NAME_SLOT, text.words), mode="clip")
+        shapes = self.shapes.take(np.where(text.words < 0, NAME_CLASS, text.words), mode="clip")
         _score(self.model, shapes, text.starts, scores)
         return scores
 

@@ -13,9 +13,9 @@ from sartor.engines.hiero.kernels import Array
 from sartor.engines.hiero.rules.grammar import Grammar
 from sartor.engines.hiero.rules.roles import (
     Discontinuity,
-    Kind,
     Linking,
     Role,
+    RuleKind,
     kind_codes,
     kinds_among,
 )
@@ -83,7 +83,7 @@ class Filter:
             "min_count": self.min_count,
         }
 
-    def keeps_kind(self, kind: Kind) -> bool:
+    def keeps_kind(self, kind: RuleKind) -> bool:
         return (
             kind.role not in self.dropped_roles
             and kind.discontinuity
@@ -122,14 +122,14 @@ class Filter:
         return frames
 
 
-def extractable_kinds() -> Iterator[Kind]:
+def extractable_kinds() -> Iterator[RuleKind]:
     """Both sides have words, and the source's gaps do not touch."""
     for gaps, orders in (("", [""]), ("1", ["1"]), ("12", ["12", "21"])):
         sources = [shape for shape in _shapes(gaps) if "12" not in shape]
         for source, target in product(sources, [s for order in orders for s in _shapes(order)]):
             has_choice = min(source.count("u"), target.count("u")) > 1
             yield from (
-                Kind(source, target, each) for each in _KNOWN_LINKINGS[: 3 if has_choice else 1]
+                RuleKind(source, target, each) for each in _KNOWN_LINKINGS[: 3 if has_choice else 1]
             )
 
 
@@ -139,7 +139,7 @@ def _shapes(gaps: str) -> list[str]:
 
 
 @cache
-def _verdict(chosen: Filter, kind: Kind) -> int:
+def _verdict(chosen: Filter, kind: RuleKind) -> int:
     linkings = _KNOWN_LINKINGS if kind.linking is Linking.UNKNOWN else [kind.linking]
     verdicts = {chosen.keeps_kind(kind._replace(linking=each)) for each in linkings}
     return _UNDECIDED if len(verdicts) > 1 else _KEEP if verdicts.pop() else _DROP

@@ -16,14 +16,14 @@ from sartor.engines.hiero.rules.grammar import GAP_1, GAP_2, Grammar
 from sartor.engines.hiero.scanning import (
     MINUS,
     TOKEN,
-    Block,
-    Place,
+    Chunk,
+    FilePosition,
     as_words,
     hash_bytes,
     parse_number,
-    read_blocks,
+    read_chunks,
 )
-from sartor.engines.hiero.vocabulary import Vocabulary
+from sartor.engines.hiero.vocabulary import SymbolTable
 
 MAX_FEATURES = 100
 MAX_SYMBOLS = 100  # on one side
@@ -40,11 +40,11 @@ _WORD, _UNNUMBERED, _OTHER_LABEL = 0, 3, 4  # what a token is, if not gap 1 or 2
 _ENTRY = np.dtype([("rule", "i4"), ("place", "i4"), ("value", "f4")])  # of a feature
 
 
-class Page(NamedTuple):
-    """The rules of a block. A symbol that is no gap is the index of its token."""
+class RuleChunk(NamedTuple):
+    """The rules of a chunk. A symbol that is no gap is the index of its token."""
 
-    block: Block
-    place: Place
+    chunk: Chunk
+    place: FilePosition
     lines: Array  # that of each rule
     grammar: Grammar
 
@@ -61,28 +61,28 @@ class _Values(NamedTuple):
 
 
 def read_grammar(
-    path: Path, vocabulary: Vocabulary, names: Vocabulary, chosen: Filter | None = None
+    path: Path, vocabulary: SymbolTable, names: SymbolTable, chosen: Filter | None = None
 ) -> Grammar:
     """The features' columns are their numbers in `names`."""
     parts = [Grammar.with_room(0, 0, 0)]
-    for page in read_pages(path, names):
-        block, grammar = page.block, page.grammar
+    for rules in read_rule_chunks(path, names):
+        chunk, grammar = rules.chunk, rules.grammar
         is_word = grammar.symbols >= 0
-        tokens = block.tokens[grammar.symbols[is_word]]
-        grammar.symbols[is_word] = as_words(block, tokens, vocabulary)
-        parts.append(grammar.only(page.kept_by(chosen, names.words)) if chosen else grammar)
+        tokens = chunk.tokens[grammar.symbols[is_word]]
+        grammar.symbols[is_word] = as_words(chunk, tokens, vocabulary)
+        parts.append(grammar.only(rules.kept_by(chosen, names.words)) if chosen else grammar)
     return Grammar.joined(parts)
 
 
-def read_pages(path: Path, names: Vocabulary | None = None) -> Iterator[Page]:
+def read_rule_chunks(path: Path, names: SymbolTable | None = None) -> Iterator[RuleChunk]:
     """Without `names`, the features are checked and left out."""
-    for block, place in read_blocks(path):
-        lines, tokens = np.flatnonzero(np.diff(block.lines)), block.lines[-1]
+    for chunk, place in read_chunks(path):
+        lines, tokens = np.flatnonzero(np.diff(chunk.lines)), chunk.lines[-1]
         grammar = Grammar.with_room(len(lines), tokens, 0)
         values = _Values(np.empty(tokens, _ENTRY), np.empty(tokens, TOKEN))
         grammar.rules["links_stop"] = -1  # until the rule has been read
         try:
-            count = _parse(block, lines, grammar, values)
+            count = _parse(chunk, lines, grammar, values)
         except ValueError as error:
             place.refuse(lines[grammar.rules["links_stop"].argmin()], str(error))
         grammar = grammar.first(len(lines))
@@ -90,43 +90,43 @@ def read_pages(path: Path, names: Vocabulary | None = None) -> Iterator[Page]:
             entries, spelt = values.entries[:count], values.names[:count]
             is_named = spelt["stop"] > spelt["start"]
             columns, places = np.empty(count, np.int32), entries["place"][~is_named]
-            columns[is_named] = as_words(block, spelt[is_named], names)
+            columns[is_named] = as_words(chunk, spelt[is_named], names)
             unnamed = names.add(map(UNNAMED.format, range(places.max(initial=-1) + 1)))
             columns[~is_named] = unnamed[places]
             for rule in entries["rule"][columns >= MAX_FEATURES][:1]:
                 place.refuse(int(lines[rule]), f"over {MAX_FEATURES} different features")
             grammar = grammar._replace(features=np.zeros((len(lines), len(names)), np.float32))
             grammar.features[entries["rule"], columns] = entries["value"]
-        yield Page(block, place, lines, grammar)
+        yield RuleChunk(chunk, place, lines, grammar)
 
 
 @kernel
-def _parse(block: Block, lines: Array, grammar: Grammar, values: _Values) -> int:
+def _parse(chunk: Chunk, lines: Array, grammar: Grammar, values: _Values) -> int:
     symbols = links = entries = 0
     for index in range(len(lines)):
         line, rule = lines[index], grammar.rules[index]
-        first, stop = block.lines[line], block.lines[line + 1]
-        source = _next_field(block, first, stop)
-        target = _next_field(block, source, stop)
-        features = _next_field(block, target, stop)
-        linked = _next_field(block, features, stop)
+        first, stop = chunk.lines[line], chunk.lines[line + 1]
+        source = _next_field(chunk, first, stop)
+        target = _next_field(chunk, source, stop)
+        features = _next_field(chunk, target, stop)
+        linked = _next_field(chunk, features, stop)
         if source != first + 2 or target > stop:
             raise ValueError(_FIELDS)
-        if _gap_number(block.data, block.tokens[first]) != _UNNUMBERED:
+        if _gap_number(chunk.data, chunk.tokens[first]) != _UNNUMBERED:
             raise ValueError(_LABEL)
         rule.source, rule.links = symbols, links
         rule.target = rule.source + target - 1 - source
         rule.stop = symbols = rule.target + features - 1 - target
-        _parse_sides(block, source, rule, grammar.symbols)
+        _parse_sides(chunk, source, rule, grammar.symbols)
         for at in range(features, linked - 1):
             entry = values.entries[entries]
             entry.rule, entry.place = index, at - features
-            entry.value = _parse_feature(block.data, block.tokens[at], values.names[entries])
+            entry.value = _parse_feature(chunk.data, chunk.tokens[at], values.names[entries])
             if not np.isfinite(entry.value):
                 raise ValueError(_VALUE)
             entries += 1
-        for at in range(linked, _next_field(block, linked, stop) - 1):
-            i, j = _parse_link(block.data, block.tokens[at])
+        for at in range(linked, _next_field(chunk, linked, stop) - 1):
+            i, j = _parse_link(chunk.data, chunk.tokens[at])
             is_inside = 0 <= i < rule.target - rule.source and 0 <= j < rule.stop - rule.target
             if not is_inside or i % 1 or j % 1:
                 raise ValueError(_LINK)
@@ -137,20 +137,20 @@ def _parse(block: Block, lines: Array, grammar: Grammar, values: _Values) -> int
 
 
 @inner
-def _next_field(block: Block, at: int, stop: int) -> int:
+def _next_field(chunk: Chunk, at: int, stop: int) -> int:
     """The token after the next `|||`, as if the line ended in one."""
     bars = mix(mix(mix(SEED, _BAR), _BAR), _BAR)
-    while at < stop and block.tokens[at].hash != bars:
+    while at < stop and chunk.tokens[at].hash != bars:
         at += 1
     return min(at, stop) + 1
 
 
 @inner
-def _parse_sides(block: Block, token: int, rule: Record, symbols: Array) -> None:
+def _parse_sides(chunk: Chunk, token: int, rule: Record, symbols: Array) -> None:
     gaps = first_number = in_source = in_target = 0  # the last two have a bit for each number
     for at in range(rule.source, rule.stop):
         token += at == rule.target
-        number = _gap_number(block.data, block.tokens[token])
+        number = _gap_number(chunk.data, chunk.tokens[token])
         if number == _OTHER_LABEL:
             raise ValueError(_LABEL)
         if number == _WORD:

@@ -42,7 +42,7 @@ class Linking(IntEnum):
     UNKNOWN = 3  # the rule has no links
 
 
-class Kind(NamedTuple):
+class RuleKind(NamedTuple):
     """All that a rule's classes depend on."""
 
     source: str
@@ -51,12 +51,12 @@ class Kind(NamedTuple):
 
     @staticmethod
     @cache
-    def decode(code: int) -> "Kind":
+    def decode(code: int) -> "RuleKind":
         shapes = divmod(code >> 2, 1 << _SHAPE_BITS)
         source, target = (
             "".join(_ELEMENTS[int(d)] for d in np.base_repr(s, 4)).strip() for s in shapes
         )
-        return Kind(source, target, Linking(code & 3))
+        return RuleKind(source, target, Linking(code & 3))
 
     @property
     def discontinuity(self) -> Discontinuity:
@@ -105,10 +105,10 @@ def kind_codes(grammar: Grammar) -> Array:
     return codes
 
 
-def kinds_among(codes: Array) -> tuple[list[Kind], Array]:
+def kinds_among(codes: Array) -> tuple[list[RuleKind], Array]:
     """The kinds that occur, and each code's place among them."""
     places, firsts = number_keys(codes.astype(np.int64))
-    return list(map(Kind.decode, codes[firsts].tolist())), places
+    return list(map(RuleKind.decode, codes[firsts].tolist())), places
 
 
 @kernel

@@ -11,7 +11,7 @@ from sartor.engines.hiero.rules.grammar import GAP_2, Grammar
 from sartor.engines.hiero.scanning import MINUS, POINT, SPACE, ZERO
 
 DECIMALS = 6
-PAGE = 10_000  # rules
+RULES_A_CHUNK = 10_000  # rules
 _SPARE = 4096  # bytes after any piece, for the number or the links that may follow it
 _FIXED = ("[X] |||", " |||", "\n", " [X,2]", " [X,1]")  # then the words, from symbol 0
 _LABEL, _BARS, _NEWLINE = range(3)
@@ -32,15 +32,17 @@ class Writer(NamedTuple):
         starts = np.cumsum([0, *map(len, pieces)])
         return Writer(np.frombuffer(b"".join(pieces), np.uint8), starts, len(_FIXED) + len(words))
 
-    def pages(self, grammar: Grammar) -> Iterator[bytes]:
+    def chunks(self, grammar: Grammar) -> Iterator[bytes]:
         """The lines, many at a time."""
 
         def attempt(rules: slice, room: int) -> bytes:
             text = np.empty(room, np.uint8)
             return text[: _write(self, grammar.only(rules), text)].tobytes()
 
-        for start in range(0, len(grammar.rules), PAGE):
-            yield with_room(partial(attempt, slice(start, start + PAGE)), 400 * PAGE)
+        for start in range(0, len(grammar.rules), RULES_A_CHUNK):
+            yield with_room(
+                partial(attempt, slice(start, start + RULES_A_CHUNK)), 400 * RULES_A_CHUNK
+            )
 
 
 @kernel

@@ -3,14 +3,14 @@
 import numpy as np
 
 from sartor.engines.hiero.kernels import Array, inner, kernel
-from sartor.engines.hiero.vocabulary import Text
+from sartor.engines.hiero.vocabulary import Sentences
 
 ORDER = 4
 # Statistics: the matches of each order, the n-grams of each order, and the reference's length.
 LENGTH, REFERENCE_LENGTH, STATISTICS = ORDER, 2 * ORDER, 2 * ORDER + 1
 
 
-def statistics_of(candidates: Text, reference: Array) -> Array:
+def statistics_of(candidates: Sentences, reference: Array) -> Array:
     """(candidate, statistic)"""
     statistics = np.zeros((len(candidates.starts) - 1, STATISTICS), np.float32)
     _count(candidates, reference, np.empty(len(reference), np.int8), statistics)
@@ -40,7 +40,7 @@ def _score(totals: Array) -> float:
 
 
 @kernel
-def _count(candidates: Text, reference: Array, used: Array, statistics: Array) -> None:
+def _count(candidates: Sentences, reference: Array, used: Array, statistics: Array) -> None:
     """An n-gram of the reference is matched once: `used` has a bit for each order at its start."""
     for index in range(len(statistics)):
         words = candidates.words[candidates.starts[index] : candidates.starts[index + 1] - 1]

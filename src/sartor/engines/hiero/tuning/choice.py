@@ -12,7 +12,7 @@ from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.roles import Role, kinds_among
 from sartor.engines.hiero.tuning.bleu import corpus_bleu
 from sartor.engines.hiero.tuning.mira import best_statistics, fit
-from sartor.engines.hiero.tuning.tuner import Exercise, Tuner
+from sartor.engines.hiero.tuning.tuner import Tuner, TuningPair
 
 TOLERANCE = 0.6  # BLEU, for the loss against all rules and twice its standard error
 PRICE = 2.0  # the BLEU that dropping all rules would be worth: a small role must cost next to none
@@ -23,7 +23,7 @@ class Choice(NamedTuple):
     filter: Filter
     weights: Array
     share: float  # of all rules
-    loss: float  # of BLEU on the exercises
+    loss: float  # of BLEU on the tuning pairs
 
     def __str__(self) -> str:
         if not (names := self.filter.as_options()["drop"]):
@@ -34,20 +34,20 @@ class Choice(NamedTuple):
         )
 
 
-def choose_filter(model: Model, exercises: Sequence[Exercise], seed: int) -> Choice:
+def choose_filter(model: Model, pairs: Sequence[TuningPair], seed: int) -> Choice:
     """Tries to drop each role in turn, the largest first.
 
     Trials start from weights that are only roughly tuned, or they would favour all rules.
     """
 
     def trial(chosen: Filter, start: Array) -> tuple[Array, Array]:
-        lists = Tuner(model, exercises, chosen).candidates(start)
+        lists = Tuner(model, pairs, chosen).candidates(start)
         weights = fit(lists, start, np.random.default_rng(seed))
         return weights, best_statistics(lists, weights)
 
     rough, _ = trial(Filter(), model.weights)
     weights, baseline = trial(Filter(), rough)
-    choice, sizes = Choice(Filter(), weights, 1.0, 0.0), _sizes(exercises)
+    choice, sizes = Choice(Filter(), weights, 1.0, 0.0), _sizes(pairs)
     for role, size in sizes.most_common():
         if role is not Role.LPR:
             fewer, share = Filter(choice.filter.dropped_roles | {role}), size / sizes.total()
@@ -58,8 +58,8 @@ def choose_filter(model: Model, exercises: Sequence[Exercise], seed: int) -> Cho
     return choice
 
 
-def _sizes(exercises: Sequence[Exercise]) -> Counter[Role]:
-    kinds, places = kinds_among(np.concatenate([exercise.kinds for exercise in exercises]))
+def _sizes(pairs: Sequence[TuningPair]) -> Counter[Role]:
+    kinds, places = kinds_among(np.concatenate([pair.kinds for pair in pairs]))
     sizes: Counter[Role] = Counter()
     for kind, size in zip(kinds, np.bincount(places).tolist(), strict=True):
         sizes[kind.role] += size

@@ -14,17 +14,17 @@ MAX_STEP = 0.003
 DECAY = 0.999  # of the earlier sentences, against which a candidate's BLEU is judged
 
 
-class Candidates(NamedTuple):
+class NBestList(NamedTuple):
     """Translations of one sentence."""
 
     features: Array
     statistics: Array
 
-    def with_more(self, more: "Candidates") -> "Candidates":
+    def with_more(self, more: "NBestList") -> "NBestList":
         features, statistics = map(np.concatenate, zip(self, more, strict=True))
         blend = np.einsum("cf,f->c", features, np.sqrt(np.arange(2.0, features.shape[1] + 2)))
         _, firsts = number_keys(blend.view(np.int64))
-        return Candidates(features[firsts], statistics[firsts])
+        return NBestList(features[firsts], statistics[firsts])
 
 
 class _Pool(NamedTuple):
@@ -33,7 +33,7 @@ class _Pool(NamedTuple):
     starts: Array
 
     @staticmethod
-    def of(lists: Sequence[Candidates]) -> "_Pool":
+    def of(lists: Sequence[NBestList]) -> "_Pool":
         features, statistics = map(np.concatenate, zip(*lists, strict=True))
         return _Pool(features, statistics, np.cumsum([0, *(len(each.features) for each in lists)]))
 
@@ -43,7 +43,7 @@ class _Pool(NamedTuple):
         return self.statistics[chosen]
 
 
-def fit(lists: Sequence[Candidates], weights: Array, random: np.random.Generator) -> Array:
+def fit(lists: Sequence[NBestList], weights: Array, random: np.random.Generator) -> Array:
     """The running mean of the weights, at the epoch where it picks the best candidates."""
     pool = _Pool.of(lists)
     current, summed, background = weights.copy(), np.zeros_like(weights), np.ones(STATISTICS)
@@ -54,7 +54,7 @@ def fit(lists: Sequence[Candidates], weights: Array, random: np.random.Generator
     return max(means, key=lambda mean: corpus_bleu(pool.best(mean)))
 
 
-def best_statistics(lists: Sequence[Candidates], weights: Array) -> Array:
+def best_statistics(lists: Sequence[NBestList], weights: Array) -> Array:
     """Those of the candidate that the weights pick for each sentence."""
     return _Pool.of(lists).best(weights)
 
