@@ -56,7 +56,7 @@ def test_what_is_translated_or_locked_stays(tmp_path):
     ).replace("\n", "\r\n")
     assert translate(tmp_path, text).content.decode() == text
     redone = translate(tmp_path, text, redo_fuzzy=True).content.decode()
-    assert ("Fertig" in redone, "Hypothesisö" in redone, "Acmeö" in redone) == (True, True, False)
+    assert ("Fertig" in redone, "Draftö" in redone, "Acmeö" in redone) == (True, True, False)
 
 
 def test_version_2_is_marked_for_review_and_not_learnt(tmp_path):

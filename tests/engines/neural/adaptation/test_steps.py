@@ -72,7 +72,7 @@ def tune_with_autograd(model, adaptation_set, prefix_length, depth):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("prefix_length", [1, 2])
-@pytest.mark.parametrize("depth", Depth)
+@pytest.mark.parametrize("depth", [Depth.SHALLOW, Depth.NORMAL, Depth.DEEP])
 def test_each_row_equals_real_weight_updates(
     tiny_models, family, prefix_length, depth, monkeypatch
 ):

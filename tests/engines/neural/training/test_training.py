@@ -9,7 +9,7 @@ from tiny_models import FAMILIES
 
 from sartor import Memory, SartorError, Training, Translator, train_rnnsearch, train_tuned
 from sartor.engines.neural import engine
-from sartor.engines.neural.adaptation.steps import adapt
+from sartor.engines.neural.adaptation.steps import adapt_stepwise
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.training import characters, loop, tuned
 from sartor.evaluation.evaluate import evaluate, hold_out
@@ -49,7 +49,7 @@ def test_a_tuned_model_knows_new_characters_and_loads_in_transformers(
         )
 
 
-def test_t5_learns_letters_that_transformers_reads_and_leaves_signs_masked(t5_small, tmp_path):
+def test_t5_learns_letters_that_transformers_reads_and_leaves_symbols_masked(t5_small, tmp_path):
     memory = Memory(source="en", target="de")
     memory.add("Oil changes", "Änderungen am Öl")
     memory.add("Oil doctors", "Ärzte für Öl")
@@ -68,15 +68,18 @@ def test_a_model_takes_full_steps_only_on_what_is_new_to_it(tiny_models, tmp_pat
     train_tuned(memory, tmp_path, model=tiny_models["t5"][0], training=Training(epochs=1, **QUICK))
     adaptation_sets = []
     monkeypatch.setattr(engine, "find_scale", lambda *_: 1.0)
-    monkeypatch.setattr(
-        engine, "adapt", lambda n, new, p: adaptation_sets.extend(new) or adapt(n, new, p)
-    )
+
+    def recording(network, sets, prefix_length):
+        adaptation_sets.extend(sets)
+        return adapt_stepwise(network, sets, prefix_length)
+
+    monkeypatch.setattr(engine, "adapt_stepwise", recording)
 
     def strength():
         adaptation_sets.clear()
         translator = Translator(memory, model=tmp_path, **QUICK)
         translator.translate("the seal is shut")
-        assert translator.engine.is_fine_tuned
+        assert translator.engine.capabilities.is_fine_tuned
         return adaptation_sets[0].strength
 
     known = strength()
