@@ -27,16 +27,8 @@ VOCABULARY_FILES = (
     {"spiece.model"},
 )
 SETTINGS_FILES = {"config.json", "tokenizer_config.json", "target_vocab.json"}
-_DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    KeyError,
-    RuntimeError,
-    SafetensorError,
-    pickle.UnpicklingError,
-    zipfile.BadZipFile,
-)
+_BAD_WEIGHTS = SafetensorError, pickle.UnpicklingError, zipfile.BadZipFile
+_DAMAGE = OSError, EOFError, ValueError, KeyError, RuntimeError, *_BAD_WEIGHTS
 
 
 def find_model(name: str) -> Path:
@@ -65,13 +57,10 @@ def download(name: str, patience: float = PATIENCE, *, signed_in: bool = False) 
     """Fetches one copy of the weights, where a repository has several."""
     repository = Repository(name, signed_in)
     listed = repository.list_files(patience)
-    kinds = (
-        rf"{Path(kind).stem}(-\d+-of-\d+)?\{Path(kind).suffix}(\.index\.json)?" for kind in _WEIGHTS
-    )
-    weights = next(
-        filter(None, ({f for f in listed if re.fullmatch(kind, f)} for kind in kinds)), None
-    )
-    vocabulary = next((files for files in VOCABULARY_FILES if files <= listed), None)
+    unsharded = {file: re.sub(r"-\d+-of-\d+(?=\.)|\.index\.json$", "", file) for file in listed}
+    kind = next((kind for kind in _WEIGHTS if kind in unsharded.values()), None)
+    weights = {file for file in listed if unsharded[file] == kind}
+    vocabulary = _vocabulary_among(listed)
     if not (weights and vocabulary and "config.json" in listed):
         raise SartorError(f"{name}: not a T5, Marian or M2M100 model")
     log.info("Downloading %s", name)
@@ -86,10 +75,8 @@ def weight_files(folder: Path) -> list[Path]:
         if (folder / name).exists():
             return [folder / name]
         if (index := folder / f"{name}.index.json").exists():
-            return [
-                folder / part
-                for part in sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
-            ]
+            parts = set(json.loads(index.read_bytes())["weight_map"].values())
+            return [folder / part for part in sorted(parts)]
     return []
 
 
@@ -108,11 +95,10 @@ def explain_damage(name: object) -> Iterator[None]:
 
 
 def _is_complete(folder: Path) -> bool:
-    present = {path.name for path in folder.iterdir()}
-    weights = weight_files(folder)
+    present, weights = {path.name for path in folder.iterdir()}, weight_files(folder)
     has_weights = bool(weights) and all(path.exists() for path in weights)
-    return (
-        has_weights
-        and "config.json" in present
-        and any(files <= present for files in VOCABULARY_FILES)
-    )
+    return has_weights and "config.json" in present and bool(_vocabulary_among(present))
+
+
+def _vocabulary_among(names: set[str]) -> set[str] | None:
+    return next((files for files in VOCABULARY_FILES if files <= names), None)

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 
@@ -29,10 +28,10 @@ class AbsentError(RefusedError):
     """The hub has said that it has no such model."""
 
 
-@dataclass(frozen=True)
 class Repository:
-    name: str
-    signed_in: bool = False  # with the user's token, if there is one
+    def __init__(self, name: str, signed_in: bool = False) -> None:
+        self.name = name
+        self._token = None if signed_in else False  # None sends the user's, if there is one
 
     def list_files(self, patience: float) -> set[str]:
         with self._request():
@@ -43,10 +42,6 @@ class Repository:
     def fetch(self, file: str) -> Path:
         with self._request():
             return Path(hf_hub_download(self.name, file, token=self._token, headers=_HEADERS))
-
-    @property
-    def _token(self) -> bool | None:
-        return None if self.signed_in else False
 
     @contextmanager
     def _request(self) -> Iterator[None]:

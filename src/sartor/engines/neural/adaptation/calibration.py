@@ -1,6 +1,4 @@
-"""Shrinks the step for a model that it would hurt."""
-
-from collections.abc import Sequence
+"""Calibration: shrinks the step for a model that it would hurt."""
 
 import torch
 from torch import Tensor
@@ -15,21 +13,15 @@ TOLERANCE = 0.05  # a token's loss that is as good as none
 
 
 def find_scale(
-    network: Network,
-    adaptation_sets: Sequence[AdaptationSet],
-    answers: Sequence[TokenPair],
-    prefix_length: int,
+    network: Network, sets: list[AdaptationSet], answers: list[TokenPair], prefix_length: int
 ) -> float:
     """The largest scale that is not clearly worse on the `answers` than its half, or than none."""
-    if not adaptation_sets:
+    if not sets:
         return 1.0
     lengths = torch.tensor([len(answer.target) - prefix_length for answer in answers])
 
     def losses_at(scale: float) -> Tensor:
-        scaled = [
-            adaptation_set._replace(strength=scale * adaptation_set.strength)
-            for adaptation_set in adaptation_sets
-        ]
+        scaled = [AdaptationSet(examples, scale * strength) for examples, strength in sets]
         updates = adapt(network, scaled, prefix_length)
         with torch.no_grad():
             return network.losses(answers, prefix_length, updates).cpu() / lengths

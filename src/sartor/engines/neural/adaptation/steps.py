@@ -6,7 +6,6 @@ so an example passes through it once, and never backwards.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -40,13 +39,13 @@ def schedule(count: int) -> list[int]:
     return [index for size in (count, 2, 1) for index in reversed(range(min(size, count)))]
 
 
-@dataclass
 class _Adapter:
-    adaptation_set: AdaptationSet
-    steps: list[TokenPair]
-    shortlist: Tensor  # the tokens of its softmax, in ascending order
-    seen: set[TokenPair] = field(default_factory=set)
-    update: Update = field(default_factory=Update)
+    def __init__(self, adaptation_set: AdaptationSet, device: torch.device) -> None:
+        examples, self.strength = adaptation_set
+        self.steps = [examples[i] for i in schedule(len(examples))] if self.strength > 0 else []
+        self.shortlist = torch.empty(0, dtype=torch.long, device=device)  # in ascending order
+        self.seen: set[TokenPair] = set()
+        self.update = Update()
 
 
 def adapt(network: Network, sets: Sequence[AdaptationSet], prefix_length: int = 1) -> list[Update]:
@@ -59,15 +58,7 @@ def adapt_stepwise(
     network: Network, sets: Sequence[AdaptationSet], prefix_length: int
 ) -> Iterator[list[Update]]:
     """Gives the updates as they stand after each pass through the network."""
-    nothing = torch.empty(0, dtype=torch.long, device=network.device)
-    adapters = [
-        _Adapter(
-            each,
-            [each.examples[i] for i in schedule(len(each.examples)) if each.strength > 0],
-            nothing,
-        )
-        for each in sets
-    ]
+    adapters = [_Adapter(each, network.device) for each in sets]
     yield (updates := [adapter.update for adapter in adapters])
     pairs = list(dict.fromkeys(pair for each in adapters for pair in each.steps))
     prepared: dict[TokenPair, Frozen] = {}
@@ -105,10 +96,9 @@ def _step(
     for adapter, tokens, row, wanted in zip(adapters, learnt, rows, labels, strict=True):
         loss, gradient[tokens] = _loss_and_gradient(network.output, adapter.shortlist, row, wanted)
         losses.append(loss)
-    for adapter, loss, gradients in zip(
-        adapters, losses, tape.gradients(states, gradient), strict=True
-    ):
-        _descend(adapter.update, gradients, STEP * adapter.adaptation_set.strength * loss)
+    by_row = tape.gradients(states, gradient)
+    for adapter, loss, gradients in zip(adapters, losses, by_row, strict=True):
+        _descend(adapter.update, gradients, STEP * adapter.strength * loss)
 
 
 def _widen_shortlists(
@@ -151,6 +141,5 @@ def _descend(update: Update, gradients: dict[Linear, Factors], fall: float) -> N
         return
     for layer, (inputs, outputs) in gradients.items():
         if norms[layer] > 0:
-            update.add(
-                layer, Factors(inputs, outputs * (-fall / slope * layer.norm / norms[layer]))
-            )
+            rate = fall / slope * layer.norm / norms[layer]
+            update.add(layer, Factors(inputs, outputs * -rate))

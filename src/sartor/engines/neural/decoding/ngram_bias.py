@@ -20,8 +20,7 @@ class NgramBias:
             for pieces, posterior in hypotheses
         ]
         self._weights = [weight * each for each in WEIGHTS] if self._hypotheses else []
-        self.reach = sum(self._weights)
-        """The largest bonus."""
+        self.reach = sum(self._weights)  # the largest bonus
 
     def bonuses(self, output: Sequence[int], tokens: Sequence[int]) -> list[float]:
         """For each token, if it came next. An n-gram earns only as often as a hypothesis has it."""
@@ -31,9 +30,7 @@ class NgramBias:
             for length, weight in enumerate(self._weights[: len(history) + 1]):
                 ngram = history[len(history) - length :] + token
                 spent = history.count(ngram)
-                containing = [
-                    hypothesis for hypothesis in containing if hypothesis[0].count(ngram) > spent
-                ]
+                containing = [each for each in containing if each[0].count(ngram) > spent]
                 if not containing:
                     break
                 bonus += weight * sum(posterior for _, posterior in containing) ** 0.5

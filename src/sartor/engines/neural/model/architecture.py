@@ -36,13 +36,12 @@ class Architecture:
         if family in ("marian", "m2m_100"):
             return _marian_or_m2m(config)
         if family == "rnnsearch":
-            tokens = (
-                config["decoder_start_token_id"],
-                config["eos_token_id"],
-                config["pad_token_id"],
-            )
-            return Architecture(family, *tokens, max_positions=1024)
+            return Architecture(family, *_control_tokens(config), max_positions=1024)
         raise SartorError(f"models of type {family!r} are not supported; use T5, Marian or M2M100")
+
+
+def _control_tokens(config: dict[str, Any]) -> tuple[int, int, int]:
+    return config["decoder_start_token_id"], config["eos_token_id"], config["pad_token_id"]
 
 
 def _t5(config: dict[str, Any]) -> Architecture:
@@ -69,16 +68,14 @@ def _t5(config: dict[str, Any]) -> Architecture:
 def _marian_or_m2m(config: dict[str, Any]) -> Architecture:
     is_m2m = config["model_type"] == "m2m_100"
     return Architecture(
-        family=config["model_type"],
+        config["model_type"],
+        *_control_tokens(config),
+        max_positions=config["max_position_embeddings"],
         encoder_layers=config["encoder_layers"],
         decoder_layers=config["decoder_layers"],
         encoder_heads=config["encoder_attention_heads"],
         decoder_heads=config["decoder_attention_heads"],
         activation=config["activation_function"],
-        start_token=config["decoder_start_token_id"],
-        end_token=config["eos_token_id"],
-        pad_token=config["pad_token_id"],
-        max_positions=config["max_position_embeddings"],
         norm_first=is_m2m,
         embedding_scale=config["d_model"] ** 0.5 if config.get("scale_embedding", is_m2m) else 1.0,
     )

@@ -1,5 +1,6 @@
 """Builds a Transformer from the tensors of a checkpoint."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import torch
@@ -28,16 +29,10 @@ ACTIVATIONS: dict[str, Elementwise] = {
     "gelu": F.gelu,
     "gelu_new": partial(F.gelu, approximate="tanh"),
 }
-
-
+TARGET_TABLE = "decoder.embed_tokens.weight"
+OUTPUT, OUTPUT_BIAS = "lm_head.weight", "final_logits_bias"
 # A checkpoint may store a tied table under any one of its names.
-TABLES = SHARED_TABLE, SOURCE_TABLE, TARGET_TABLE, OUTPUT = (
-    "shared.weight",
-    "encoder.embed_tokens.weight",
-    "decoder.embed_tokens.weight",
-    "lm_head.weight",
-)
-OUTPUT_BIAS = "final_logits_bias"
+TABLES = "shared.weight", "encoder.embed_tokens.weight", TARGET_TABLE, OUTPUT
 
 
 def assemble(architecture: Architecture, tensors: dict[str, Tensor]) -> Transformer:
@@ -47,14 +42,14 @@ def assemble(architecture: Architecture, tensors: dict[str, Tensor]) -> Transfor
     return builder(architecture, tensors).network()
 
 
+@dataclass
 class _Builder:
     """Knows the tensor names of Marian and M2M100."""
 
+    architecture: Architecture
+    tensors: dict[str, Tensor]
     projections = "q_proj", "k_proj", "v_proj", "out_proj"
     final_norm = "layer_norm"
-
-    def __init__(self, architecture: Architecture, tensors: dict[str, Tensor]) -> None:
-        self.architecture, self.tensors = architecture, tensors
 
     def network(self) -> Transformer:
         shape, source = self.architecture, self.tensor(*TABLES)
@@ -73,55 +68,27 @@ class _Builder:
         norm = self.norm(f"{side}.{self.final_norm}") if shape.norm_first else torch.nn.Identity()
         return Stack(embedding, shape.embedding_scale, *self.positions(side, embedding), norm)
 
-    def positions(self, side: str, embedding: Tensor) -> tuple[Tensor | None, Tensor | None]:
-        return sinusoids(self.architecture, embedding.shape[1]).to(embedding), None
-
     def encoder_block(self, layer: int) -> Block:
-        heads = self.architecture.encoder_heads
-        return Block(
-            *self.attention_sublayer("encoder", layer, heads, cross=False),
-            *self.feed_forward_sublayer("encoder", layer),
-        )
+        return Block(*self.attention("encoder", layer), *self.feed_forward("encoder", layer))
 
     def decoder_block(self, layer: int) -> DecoderBlock:
-        heads = self.architecture.decoder_heads
-        return DecoderBlock(
-            *self.attention_sublayer("decoder", layer, heads, cross=False),
-            *self.feed_forward_sublayer("decoder", layer),
-            *self.attention_sublayer("decoder", layer, heads, cross=True),
-        )
+        own, cross = self.attention("decoder", layer), self.attention("decoder", layer, cross=True)
+        return DecoderBlock(*own, *self.feed_forward("decoder", layer), *cross)
 
-    def attention_sublayer(
-        self, side: str, layer: int, heads: int, *, cross: bool
-    ) -> tuple[Attention, Residual]:
-        name = f"{side}.layers.{layer}.{'encoder_attn' if cross else 'self_attn'}"
-        return self.attention(name, heads), self.residual(f"{name}_layer_norm")
-
-    def feed_forward_sublayer(self, side: str, layer: int) -> tuple[FeedForward, Residual]:
-        name = f"{side}.layers.{layer}"
-        feed_forward = self.feed_forward(f"{name}.fc1", None, f"{name}.fc2")
-        return feed_forward, self.residual(f"{name}.final_layer_norm")
-
-    def attention(self, name: str, heads: int) -> Attention:
+    def attention(self, side: str, layer: int, cross: bool = False) -> tuple[Attention, Residual]:
+        shape, (name, norm) = self.architecture, self.attention_names(side, layer, cross)
+        heads = shape.encoder_heads if side == "encoder" else shape.decoder_heads
         query, key, value, output = (self.linear(f"{name}.{part}") for part in self.projections)
-        return Attention(query, key, value, output, heads, self.architecture.attention_scale)
+        attention = Attention(query, key, value, output, heads, shape.attention_scale)
+        return attention, Residual(self.norm(norm), shape.norm_first)
 
-    def feed_forward(self, up: str, gated: str | None, down: str) -> FeedForward:
+    def feed_forward(self, side: str, layer: int) -> tuple[FeedForward, Residual]:
+        up, gated, down, norm = self.feed_forward_names(side, layer)
         activation = ACTIVATIONS[self.architecture.activation]
-        gate = self.linear(gated) if gated else None
-        if activation is not F.relu:
-            return FeedForward(self.linear(up), gate, self.linear(down), activation)
-        return FeedForward(
-            self.linear(up, "outputs"), gate, self.linear(down, "inputs"), activation
-        )
-
-    def residual(self, name: str) -> Residual:
-        return Residual(self.norm(name), self.architecture.norm_first)
-
-    def norm(self, name: str) -> Elementwise:
-        weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
-        epsilon = self.architecture.norm_epsilon
-        return lambda hidden: F.layer_norm(hidden, weight.shape, weight, bias, epsilon)
+        first = self.linear(up, "outputs" if activation is F.relu else None)
+        second = self.linear(down, "inputs" if activation is F.relu else None)
+        feed_forward = FeedForward(first, self.linear(gated) if gated else None, second, activation)
+        return feed_forward, Residual(self.norm(norm), self.architecture.norm_first)
 
     def linear(self, name: str, sparse: Side | None = None) -> Linear:
         return Linear(self.tensor(f"{name}.weight"), self.tensors.get(f"{name}.bias"), sparse)
@@ -132,6 +99,22 @@ class _Builder:
                 return self.tensors[name]
         raise SartorError(f"the checkpoint has no tensor {names[0]}")
 
+    def positions(self, side: str, embedding: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        return sinusoids(self.architecture, embedding.shape[1]).to(embedding), None
+
+    def attention_names(self, side: str, layer: int, cross: bool) -> tuple[str, str]:
+        name = f"{side}.layers.{layer}.{'encoder_attn' if cross else 'self_attn'}"
+        return name, f"{name}_layer_norm"
+
+    def feed_forward_names(self, side: str, layer: int) -> tuple[str, str | None, str, str]:
+        name = f"{side}.layers.{layer}"
+        return f"{name}.fc1", None, f"{name}.fc2", f"{name}.final_layer_norm"
+
+    def norm(self, name: str) -> Elementwise:
+        weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+        epsilon = self.architecture.norm_epsilon
+        return lambda hidden: F.layer_norm(hidden, weight.shape, weight, bias, epsilon)
+
 
 class _T5Builder(_Builder):
     projections = "q", "k", "v", "o"
@@ -141,21 +124,16 @@ class _T5Builder(_Builder):
         table = self.tensor(f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight")
         return None, bias_by_distance(table, self.architecture, causal=side == "decoder")
 
-    def attention_sublayer(
-        self, side: str, layer: int, heads: int, *, cross: bool
-    ) -> tuple[Attention, Residual]:
+    def attention_names(self, side: str, layer: int, cross: bool) -> tuple[str, str]:
         name = f"{side}.block.{layer}.layer.{int(cross)}"
-        attention = self.attention(f"{name}.{'EncDec' if cross else 'Self'}Attention", heads)
-        return attention, self.residual(f"{name}.layer_norm")
+        return f"{name}.{'EncDec' if cross else 'Self'}Attention", f"{name}.layer_norm"
 
-    def feed_forward_sublayer(self, side: str, layer: int) -> tuple[FeedForward, Residual]:
+    def feed_forward_names(self, side: str, layer: int) -> tuple[str, str | None, str, str]:
         name = f"{side}.block.{layer}.layer.{2 if side == 'decoder' else 1}"
-        dense = f"{name}.DenseReluDense"
-        if f"{dense}.wi.weight" in self.tensors:
-            feed_forward = self.feed_forward(f"{dense}.wi", None, f"{dense}.wo")
-        else:
-            feed_forward = self.feed_forward(f"{dense}.wi_0", f"{dense}.wi_1", f"{dense}.wo")
-        return feed_forward, self.residual(f"{name}.layer_norm")
+        up, down = f"{name}.DenseReluDense.wi", f"{name}.DenseReluDense.wo"
+        if f"{up}.weight" in self.tensors:
+            return up, None, down, f"{name}.layer_norm"
+        return f"{up}_0", f"{up}_1", down, f"{name}.layer_norm"
 
     def norm(self, name: str) -> Elementwise:
         weight, epsilon = self.tensor(f"{name}.weight"), self.architecture.norm_epsilon

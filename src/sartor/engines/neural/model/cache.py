@@ -21,13 +21,7 @@ class KeysValues(NamedTuple):
     values: Tensor
 
     def padded(self, packing: Packing) -> "KeysValues":
-        return KeysValues(*(by_head(part, packing) for part in self))
-
-
-def by_head(packed: Tensor, packing: Packing) -> Tensor:
-    """(tokens, heads, head width) to (rows, heads, tokens, head width), in float32."""
-    padded = packing.pad(packed).transpose(1, 2)
-    return padded.to(torch.float32, memory_format=torch.contiguous_format).contiguous()
+        return KeysValues(*map(packing.by_head, self))
 
 
 def attention_mask(visible: Tensor) -> Tensor:
@@ -55,9 +49,8 @@ class EncoderOutput:
             )
             return KeysValues(*map(torch.cat, zip(*parts, strict=True)))
 
-        packing = Packing(
-            [each.packing.lengths[row] for each, row in rows], rows[0][0].packing.device
-        )
+        lengths = [each.packing.lengths[row] for each, row in rows]
+        packing = Packing(lengths, rows[0][0].packing.device)
         return EncoderOutput({layer: gathered(layer) for layer in layers}, packing)
 
     def select(self, rows: Sequence[int]) -> "EncoderOutput":
@@ -87,10 +80,8 @@ class Cache:
         """Store each token at its row and position. Returns the first `key_count` positions."""
         if layer not in self.layers:
             _, heads, width = packed.keys.shape
-            shape = len(self.lengths), heads, 0, width
-            self.layers[layer] = KeysValues(
-                *(part.new_zeros(shape, dtype=torch.float32) for part in packed)
-            )
+            empty = packed.keys.new_zeros(len(self.lengths), heads, 0, width, dtype=torch.float32)
+            self.layers[layer] = KeysValues(empty, empty)
         stored = self.layers[layer]
         if (missing := key_count - stored.keys.shape[2]) > 0:
             stored = KeysValues(*(F.pad(part, (0, 0, 0, missing + GROWTH)) for part in stored))
@@ -99,8 +90,6 @@ class Cache:
             part[rows, :, positions] = new.float()
         return KeysValues(*(part[:, :, :key_count] for part in stored))
 
-    def select(self, rows: Sequence[int]) -> "Cache":
-        layers = {
-            i: KeysValues(*(part[list(rows)] for part in layer)) for i, layer in self.layers.items()
-        }
+    def select(self, rows: list[int]) -> "Cache":
+        layers = {i: KeysValues(k[rows], v[rows]) for i, (k, v) in self.layers.items()}
         return Cache([self.lengths[row] for row in rows], layers)

@@ -14,15 +14,7 @@ from torch import Tensor
 from sartor.engines.model_folder import read_manifest
 from sartor.engines.neural.hub import weight_files
 from sartor.engines.neural.model.architecture import Architecture
-from sartor.engines.neural.model.assembly import (
-    OUTPUT,
-    OUTPUT_BIAS,
-    SHARED_TABLE,
-    SOURCE_TABLE,
-    TABLES,
-    TARGET_TABLE,
-    assemble,
-)
+from sartor.engines.neural.model.assembly import OUTPUT, OUTPUT_BIAS, TABLES, assemble
 from sartor.engines.neural.model.network import Network
 from sartor.engines.neural.model.rnnsearch import RnnSearch
 
@@ -71,19 +63,16 @@ class Checkpoint:
         """Gradients flow back through it to any tensors that require them."""
         architecture = replace(Architecture.from_config(self.config), dropout=dropout)
         tensors = {name: tensor.to(device, dtype) for name, tensor in self.tensors.items()}
-        return (RnnSearch if architecture.family == "rnnsearch" else assemble)(
-            architecture, tensors
-        )
+        build = RnnSearch if architecture.family == "rnnsearch" else assemble
+        return build(architecture, tensors)
 
     def trainable(self, device: torch.device) -> "Checkpoint":
         """A copy in float32, whose tensors require gradients."""
-        return Checkpoint(
-            self.config,
-            {
-                name: tensor.detach().to(device, torch.float32, copy=True).requires_grad_()
-                for name, tensor in self.tensors.items()
-            },
-        )
+        tensors = {
+            name: tensor.detach().to(device, torch.float32, copy=True).requires_grad_()
+            for name, tensor in self.tensors.items()
+        }
+        return Checkpoint(self.config, tensors)
 
     def with_sizes(self) -> "Checkpoint":
         """With settings that agree with the tables."""
@@ -95,10 +84,8 @@ class Checkpoint:
 
     def tables(self) -> list[list[TokenTable]]:
         """Those of the source and those of the target; or of both, if they share their tokens."""
-        names = *TABLES, OUTPUT_BIAS
-        found = [
-            TokenTable(name, int(name == OUTPUT_BIAS)) for name in names if name in self.tensors
-        ]
+        names = (name for name in (*TABLES, OUTPUT_BIAS) if name in self.tensors)
+        found = [TokenTable(name, int(name == OUTPUT_BIAS)) for name in names]
         return [found] if _is_shared(self.config) else [found[:1], found[1:]]
 
 
@@ -107,11 +94,10 @@ def _copies(config: dict[str, Any], tensors: dict[str, Tensor]) -> list[str]:
     if config["model_type"] == "t5":  # transformers calls them all tied, so only the values tell
         present = [name for name in TABLES if name in tensors]
         return [b for a, b in combinations(present, 2) if torch.equal(tensors[a], tensors[b])]
-    tied: Sequence[str]
+    shared, source, target, output = TABLES
+    tied: Sequence[str] = TABLES if _is_shared(config) else (target, output)
     if not config.get("tie_word_embeddings", True):
-        tied = SOURCE_TABLE, SHARED_TABLE
-    else:
-        tied = TABLES if _is_shared(config) else (TARGET_TABLE, OUTPUT)
+        tied = source, shared
     return [name for name in tied if name in tensors][1:]
 
 

@@ -33,25 +33,20 @@ class Linear:
             return F.linear(inputs, self.weight, self.bias)
         return self._forward(inputs)
 
-    def transposed(self, gradients: Tensor) -> Tensor:
-        """The way back: (tokens, out) to (tokens, in)."""
-        return self._backward(gradients)
-
     @cached_property
     def norm(self) -> float:
         return float(torch.linalg.vector_norm(self.weight, dtype=torch.float32))
 
     @cached_property
     def _forward(self) -> Product:
-        return (_sparse_product if self._sparse == "inputs" else _dense_product)(
-            self.weight, self.bias
-        )
+        product = _sparse_product if self._sparse == "inputs" else _dense_product
+        return product(self.weight, self.bias)
 
     @cached_property
-    def _backward(self) -> Product:
-        return (_sparse_product if self._sparse == "outputs" else _dense_product)(
-            self.weight.T, None
-        )
+    def transposed(self) -> Product:
+        """The way back: (tokens, out) to (tokens, in)."""
+        product = _sparse_product if self._sparse == "outputs" else _dense_product
+        return product(self.weight.T, None)
 
 
 def _dense_product(weight: Tensor, bias: Tensor | None) -> Product:

@@ -54,15 +54,13 @@ class Tape:
 
     def gradients(self, outputs: Tensor, output_gradients: Tensor) -> list[dict[Linear, Factors]]:
         """Run the backward pass. Returns, for each row, each layer's weight gradient."""
-        taped = [layer_outputs for _, layer_outputs, _ in self.recorded.values()]
+        inputs, taped, packings = zip(*self.recorded.values(), strict=True)
         with torch.enable_grad():  # handed the gradients themselves, torch would import sympy
             total = (outputs * output_gradients).sum()
-        gradients = map(Tensor.float, torch.autograd.grad(total, taped))
+        gradients = torch.autograd.grad(total, taped)
         by_layer = [
-            map(Factors, packing.split(inputs), packing.split(gradient))
-            for (inputs, _, packing), gradient in zip(
-                self.recorded.values(), gradients, strict=True
-            )
+            map(Factors, packing.split(own), packing.split(gradient.float()))
+            for own, gradient, packing in zip(inputs, gradients, packings, strict=True)
         ]
         return [dict(zip(self.recorded, row, strict=True)) for row in zip(*by_layer, strict=True)]
 
@@ -83,11 +81,8 @@ class AdaptedBatch:
         else:
             outputs = changes.added_to(layer(inputs), inputs)
         if self.tape and layer in self.tape.layers:
-            self.tape.recorded[layer] = (
-                inputs.detach().float(),
-                outputs.requires_grad_(),
-                self.packing,
-            )
+            outputs.requires_grad_()
+            self.tape.recorded[layer] = inputs.detach().float(), outputs, self.packing
         return outputs
 
 

@@ -51,6 +51,11 @@ class Packing:
             packed = padded.index_copy_(0, self._places, packed)
         return packed.reshape(self.rows, self.width, *packed.shape[1:])
 
+    def by_head(self, packed: Tensor) -> Tensor:
+        """(tokens, heads, head width) to (rows, heads, tokens, head width), in float32."""
+        padded = self.pad(packed).transpose(1, 2)
+        return padded.to(torch.float32, memory_format=torch.contiguous_format).contiguous()
+
     def unpad(self, padded: Tensor) -> Tensor:
         """(rows, width, ...) to (tokens, ...)."""
         flat = padded.flatten(0, 1)

@@ -112,9 +112,8 @@ class RnnSearch(Network):
         layers, (tokens, packing) = self._layers, pack(targets, self.device)
         embedded, bias = self._embed(tokens), encoded.bias[:, 0, 0]
         keys, values = (part[:, 0] for part in encoded.padded(0))
-        state = layers["start"](
-            values[:, 0, keys.shape[2] :].to(embedded.dtype).contiguous()
-        ).tanh()
+        backward = values[:, 0, keys.shape[2] :].to(embedded.dtype).contiguous()
+        state = layers["start"](backward).tanh()
         known = torch.tensor(cache.lengths if cache else 0, device=self.device)
         if cache and cache.layers:
             latest = cache.layers[0].keys[torch.arange(packing.rows), 0, known - 1]
@@ -125,9 +124,8 @@ class RnnSearch(Network):
             energies = (keys + layers["attention.query"](state)[:, None]).tanh()
             attention.append((energies @ scorer + bias).softmax(-1))
             summary = (attention[-1][:, None] @ values)[:, 0].to(state.dtype)
-            state = _gru(
-                inputs + layers["decoder.context"](summary), layers["decoder.state"], state
-            )
+            inputs = inputs + layers["decoder.context"](summary)
+            state = _gru(inputs, layers["decoder.state"], state)
             steps.append((state, summary))
         states, summaries = (packing.unpad(torch.stack(s, 1)) for s in zip(*steps, strict=True))
         if cache:  # it has room for keys and values, and a state needs just one of the two
@@ -138,9 +136,8 @@ class RnnSearch(Network):
 
     def _read_out(self, features: Tensor, batch: AdaptedBatch) -> Tensor:
         """A maxout layer."""
-        return self._dropped(
-            torch.maximum(*batch.apply(self._layers["readout"], features).chunk(2, 1))
-        )
+        halves = batch.apply(self._layers["readout"], features).chunk(2, 1)
+        return self._dropped(torch.maximum(*halves))
 
     def _dropped(self, hidden: Tensor) -> Tensor:
         return F.dropout(hidden, self.architecture.dropout)

@@ -14,13 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sartor.engines.neural.model.architecture import Architecture
-from sartor.engines.neural.model.cache import (
-    Cache,
-    EncoderOutput,
-    KeysValues,
-    attention_mask,
-    by_head,
-)
+from sartor.engines.neural.model.cache import Cache, EncoderOutput, KeysValues, attention_mask
 from sartor.engines.neural.model.linear import Linear
 from sartor.engines.neural.model.lowrank import AdaptedBatch, Tape, Update
 from sartor.engines.neural.model.network import Frozen, Network, Rows, TokenPair
@@ -41,24 +35,17 @@ class Attention:
 
     def keys_values(self, hidden: Tensor, batch: AdaptedBatch) -> KeysValues:
         """Two tensors of (tokens, heads, head width)."""
-        return KeysValues(
-            self._heads(self.key, hidden, batch), self._heads(self.value, hidden, batch)
-        )
+        return KeysValues(*(self._heads(layer, hidden, batch) for layer in (self.key, self.value)))
 
-    def __call__(
-        self, hidden: Tensor, batch: AdaptedBatch, seen: KeysValues, bias: Tensor
-    ) -> Tensor:
-        """`seen` is (rows, heads, keys, head width); `bias` is added to the scores."""
-        mixed = (self.weights(hidden, batch, seen, bias) @ seen.values).to(hidden.dtype)
-        return batch.apply(self.output, batch.packing.unpad(mixed.transpose(1, 2)).flatten(1))
-
-    def weights(
-        self, hidden: Tensor, batch: AdaptedBatch, seen: KeysValues, bias: Tensor
-    ) -> Tensor:
-        """Where each token looks: (rows, heads, queries, keys)."""
-        queries = by_head(self._heads(self.query, hidden, batch), batch.packing)
+    def weights(self, hidden: Tensor, batch: AdaptedBatch, keys: Tensor, bias: Tensor) -> Tensor:
+        """(rows, heads, queries, keys), from padded `keys`. `bias` is added to the scores."""
+        queries = batch.packing.by_head(self._heads(self.query, hidden, batch))
         scale = self.scale or queries.shape[-1] ** -0.5
-        return torch.add(bias, queries @ seen.keys.mT, alpha=scale).softmax(-1)
+        return torch.add(bias, queries @ keys.mT, alpha=scale).softmax(-1)
+
+    def mix(self, weights: Tensor, values: Tensor, batch: AdaptedBatch) -> Tensor:
+        mixed = (weights @ values).to(self.output.weight.dtype)
+        return batch.apply(self.output, batch.packing.unpad(mixed.transpose(1, 2)).flatten(1))
 
     def _heads(self, layer: Linear, hidden: Tensor, batch: AdaptedBatch) -> Tensor:
         return batch.apply(layer, hidden).view(len(hidden), self.heads, -1)
@@ -108,8 +95,9 @@ class Block:
     ) -> Tensor:
         """`lay_out` turns the new, packed keys and values into all that the rows may see."""
         inputs = self.around_attention.enter(hidden)
-        seen = lay_out(self.attention.keys_values(inputs, batch))
-        return self.around_attention.leave(hidden, self.attention(inputs, batch, seen, bias))
+        keys, values = lay_out(self.attention.keys_values(inputs, batch))
+        weights = self.attention.weights(inputs, batch, keys, bias)
+        return self.around_attention.leave(hidden, self.attention.mix(weights, values, batch))
 
     def feed(self, hidden: Tensor, batch: AdaptedBatch) -> Tensor:
         inputs = self.around_feed_forward.enter(hidden)
@@ -224,9 +212,7 @@ class Transformer(Network):
         decoder = DecoderPass(self, [pair.target[:-1] for pair in pairs], encoded)
         hidden = decoder.run(decoder.embedded, range(upper.start), AdaptedBatch(decoder.packing))
         needed = EncoderOutput({layer: encoded.layers[layer] for layer in upper}, encoded.packing)
-        return [
-            Frozen(hidden[part], needed, row) for row, part in enumerate(decoder.packing.slices)
-        ]
+        return [Frozen(own, needed, row) for row, own in enumerate(decoder.packing.split(hidden))]
 
     def run_tuned(
         self, pairs: Sequence[TokenPair], frozen: Sequence[Frozen], batch: AdaptedBatch
@@ -236,11 +222,9 @@ class Transformer(Network):
             encoded = self.encode([pair.source for pair in pairs], batch.updates, batch.tape)
             decoder = DecoderPass(self, targets, encoded)
             return decoder.finish(decoder.embedded, 0, batch)
-        encoded = EncoderOutput.gather(
-            [(each.encoded, each.row) for each in frozen], self._upper_blocks
-        )
-        hidden = torch.cat([each.hidden for each in frozen])
-        return DecoderPass(self, targets, encoded).finish(hidden, self._upper_blocks.start, batch)
+        hidden, upper = torch.cat([each.hidden for each in frozen]), self._upper_blocks
+        encoded = EncoderOutput.gather([(each.encoded, each.row) for each in frozen], upper)
+        return DecoderPass(self, targets, encoded).finish(hidden, upper.start, batch)
 
 
 class DecoderPass:
@@ -276,10 +260,11 @@ class DecoderPass:
             block = self.network.decoder_blocks[layer]
             hidden = block.attend(hidden, batch, partial(self._lay_out, layer), self.bias)
             inputs = block.around_cross_attention.enter(hidden)
-            source = self.encoded.padded(layer), self.encoded.bias
+            keys, values = self.encoded.padded(layer)
+            weights = block.cross_attention.weights(inputs, batch, keys, self.encoded.bias)
             if attention is not None:
-                attention.append(block.cross_attention.weights(inputs, batch, *source))
-            change = block.cross_attention(inputs, batch, *source)
+                attention.append(weights)
+            change = block.cross_attention.mix(weights, values, batch)
             hidden = block.feed(block.around_cross_attention.leave(hidden, change), batch)
         return hidden
 

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import regex
 
@@ -37,15 +36,14 @@ def load_vocabulary(
     if architecture.family == "t5":
         if source.code != "en" or target.code not in T5_TARGETS:
             raise refusal
-        as_json = folder / "tokenizer.json"
-        tokenizer = (
-            JsonTokenizer(as_json) if as_json.exists() else SpmTokenizer(folder / "spiece.model")
-        )
+        as_json, as_spm = folder / "tokenizer.json", folder / "spiece.model"
+        tokenizer = JsonTokenizer(as_json) if as_json.exists() else SpmTokenizer(as_spm)
         task = tokenizer.encode(f"translate English to {target.english_name}:")
         return Vocabulary(tokenizer, tokenizer, task, [start], end)
 
     if architecture.family == "marian":
-        settings = _read_json(folder / "tokenizer_config.json")
+        path = folder / "tokenizer_config.json"
+        settings = json.loads(path.read_bytes()) if path.exists() else {}
         target_ids = "target_vocab.json" if settings.get("separate_vocabs") else "vocab.json"
         reader = SpmTokenizer(folder / "source.spm", folder / "vocab.json")
         writer, ids = SpmTokenizer(folder / "target.spm", folder / target_ids), reader.ids
@@ -67,10 +65,8 @@ def load_vocabulary(
         tokens = [len(tokenizer) + M2M100_LANGUAGES.index(code) if code else None for code in codes]
     else:  # NLLB
         tokenizer = JsonTokenizer(folder / "tokenizer.json")
-        tokens = [
-            next(filter(None, map(tokenizer.id_of, nllb_codes(each))), None)
-            for each in (source, target)
-        ]
+        known = (filter(None, map(tokenizer.id_of, nllb_codes(each))) for each in (source, target))
+        tokens = [next(each, None) for each in known]
     source_token, target_token = tokens
     if source_token is None or target_token is None:
         raise refusal
@@ -83,7 +79,3 @@ def _is_other(stated: str | None, language: Language) -> bool:
     if named is None or named.code == "mul" or named.english_name == named.code:
         return False
     return not set(short_codes(named)) & set(short_codes(language))
-
-
-def _read_json(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes()) if path.exists() else {}

@@ -54,6 +54,5 @@ def marian_labels(language: Language) -> list[str]:
 
 def _three_letter_codes(language: Language) -> list[str]:
     own = map(_THREE_LETTER_CODES.get, (str(language), language.code))
-    return list(
-        dict.fromkeys(filter(None, [*own, langcodes.Language.get(language.code).to_alpha3()]))
-    )
+    standard = langcodes.Language.get(language.code).to_alpha3()
+    return list(dict.fromkeys(filter(None, [*own, standard])))

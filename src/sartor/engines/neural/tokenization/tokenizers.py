@@ -62,9 +62,8 @@ class Tokenizer(ABC):
 
     def decode(self, tokens: Iterable[int]) -> str:
         """A token that is no text shows as UNKNOWN, where a plain decode would drop it."""
-        return " ".join(
-            "".join(self._piece_of(t) or UNKNOWN for t in tokens).replace("▁", " ").split()
-        )
+        text = "".join(self._piece_of(token) or UNKNOWN for token in tokens)
+        return " ".join(text.replace("▁", " ").split())
 
 
 class SpmTokenizer(Tokenizer):
@@ -73,9 +72,8 @@ class SpmTokenizer(Tokenizer):
         self.path, self.ids_path = path, ids_path
         self._model = SentencePieceProcessor(model_proto=path.read_bytes())
         ids = json.loads(ids_path.read_bytes()) if ids_path else None
-        self.ids: dict[str, int] = ids or {
-            self._model.id_to_piece(i): i for i in range(len(self._model))
-        }
+        own = range(len(self._model))
+        self.ids: dict[str, int] = ids or {self._model.id_to_piece(token): token for token in own}
         control = ("<unk>", "<s>", "</s>", "<pad>")
         self._pieces = {token: piece for piece, token in self.ids.items() if piece not in control}
 

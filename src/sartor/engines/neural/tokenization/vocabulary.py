@@ -13,9 +13,8 @@ from sartor.text.words import UNKNOWN, WORD, Span
 _FLATTENED = regex.compile(r"[\s\u00ad\uff01-\uff5e]")  # harmlessly
 _LETTER = regex.compile(r"\p{L}")
 _SYMBOL = regex.compile(r"[[\p{S}\p{N}§‰]--\p{ASCII}]", regex.VERSION1)
-_WHOLE = regex.compile(
-    rf"\w*\p{{No}}+|\p{{S}}+(?:\p{{P}}\p{{S}}+)*|{WORD.pattern}", regex.VERSION1
-)  # what is masked along with a character
+# What is masked along with a character.
+_WHOLE = regex.compile(r"\w*\p{No}+|\p{S}+(?:\p{P}\p{S}+)*|" + WORD.pattern, regex.VERSION1)
 
 
 @dataclass

@@ -40,10 +40,7 @@ def missing_characters(texts: Iterable[str], tokenizer: Tokenizer) -> list[str]:
 
 
 def add_characters(
-    characters: Sequence[str],
-    tokenizer: Tokenizer,
-    tables: Sequence[TokenTable],
-    checkpoint: Checkpoint,
+    characters: list[str], tokenizer: Tokenizer, tables: list[TokenTable], checkpoint: Checkpoint
 ) -> Checkpoint:
     """Changes the files of `tokenizer`, and returns the checkpoint with rows to match.
 

@@ -29,14 +29,11 @@ class VocabularySubset:
 
     def renumbered(self, pairs: Sequence[TokenPair]) -> list[TokenPair]:
         source, target = self._numbers[0].__getitem__, self._numbers[-1].__getitem__
-        return [
-            TokenPair(tuple(map(source, p.source)), tuple(map(target, p.target))) for p in pairs
-        ]
+        return [TokenPair(tuple(map(source, s)), tuple(map(target, t))) for s, t in pairs]
 
     def put_back(self, trained: Checkpoint) -> Checkpoint:
         tensors = dict(trained.tensors)
         for (name, dimension), rows in self._rows.items():
-            tensors[name] = (
-                self._whole.tensors[name].float().index_copy(dimension, rows, tensors[name])
-            )
+            whole = self._whole.tensors[name].float()
+            tensors[name] = whole.index_copy(dimension, rows, tensors[name])
         return replace(self._whole, tensors=tensors)
