@@ -26,7 +26,7 @@ MIN_SHARE = 0.1  # t5-small gets over 0.8, and a model that was trained for minu
 MAX_TOKENS = 16
 
 
-class _Probe(NamedTuple):
+class _KnownPair(NamedTuple):
     source: str
     target: str
     similarity: float = MIN_SIMILARITY  # to the target, which a translation has to exceed
@@ -51,13 +51,13 @@ def translates(folder: Path, source: Language, target: Language) -> bool:
     return right >= MIN_SHARE * len(cases)
 
 
-def _cases(source: Language, target: Language) -> list[_Probe]:
+def _cases(source: Language, target: Language) -> list[_KnownPair]:
     """Names that a copy would get wrong. Where CLDR has too few, numbers to carry over."""
     sources, targets = _names(source.locale), _names(target.locale)
     pairs = [(name, targets[key]) for key, name in sources.items() if key in targets]
-    cases = [_Probe(*pair, max(_similarity(*pair), MIN_SIMILARITY)) for pair in pairs]
+    cases = [_KnownPair(*pair, max(_similarity(*pair), MIN_SIMILARITY)) for pair in pairs]
     cases = [case for case in cases if case.similarity < 100]
-    return cases if len(cases) >= MIN_NAMES else [_Probe(f"{n}", f"{n}") for n in range(10, 50)]
+    return cases if len(cases) >= MIN_NAMES else [_KnownPair(f"{n}", f"{n}") for n in range(10, 50)]
 
 
 def _names(locale: Locale) -> dict[str, str]:
