@@ -139,7 +139,7 @@ class _Plan:
 
     def run(
         self,
-        train: Callable[["Data", "TrainingRun", Path], None],
+        train: Callable[["Data", "TrainingRun", Path], float | None],
         data: "Data",
         how: Training,
         folder: Path,
@@ -163,9 +163,10 @@ class _Plan:
             minutes,
         )
         with temporary_folder_for(folder) as temporary:
-            train(data, run, temporary)
+            loss = train(data, run, temporary)
+            settings = self.settings | ({} if loss is None else {"held_out_loss": round(loss, 3)})
             write_seen(temporary, np.union1d(self.seen, seen), held_out)
-            write_manifest(temporary, Manifest(self.kind, data.languages, self.settings))
+            write_manifest(temporary, Manifest(self.kind, data.languages, settings))
         state_file.unlink(missing_ok=True)
 
 

@@ -1,12 +1,13 @@
 """The neural engine: takes text to tokens, tunes and searches in batches, and takes it back."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sartor.engines.calls import Call, Operation, Rows, at_once, take
-from sartor.engines.model_folder import read_seen
+from sartor.engines.model_folder import read_manifest, read_seen
 from sartor.engines.neural import hub
 from sartor.engines.neural.adaptation.calibration import find_scale
 from sartor.engines.neural.adaptation.full_fine_tuning import tune_copy
@@ -39,6 +40,7 @@ TORCH_BYTES = 500_000_000  # that a process takes before it holds any weights
 GPU_BATCHES = 5  # of a CPU's, in one of a GPU's
 REFILL = 1.0  # rows that must wait, for each that is still being decoded
 MAX_UNCASED = 12  # words of an example; with more, it is not worth finding their case
+LEARNT_LOSS = 2.0  # a token; a model that training left above it needs its examples in full
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
 FINE_TUNED_BIAS = 0.5  # of the usual weight, as it knows most of what the hypotheses could tell it
 
@@ -58,7 +60,10 @@ class NeuralEngine(Engine):
     def __init__(self, model: ModelSpec, network: Network, vocabulary: Vocabulary) -> None:
         self.model, self.network, self.vocabulary = model, network, vocabulary
         self.name, self.folder, self.seen = model.name, model.folder, read_seen(model.folder)
-        is_fine_tuned = len(self.seen) > 0 and network.architecture.family != "rnnsearch"
+        manifest = read_manifest(self.folder)
+        loss = manifest.settings.get("held_out_loss", 0) if manifest else math.inf
+        self._has_learnt = len(self.seen) > 0 and loss <= LEARNT_LOSS
+        is_fine_tuned = self._has_learnt and network.architecture.family != "rnnsearch"
         self.capabilities = Capabilities(True, True, True, True, is_fine_tuned)
         # Tuning lowers only the tokens that compete in an example, so another may come out on top.
         self._barred = vocabulary.control_tokens(len(network.output.weight))
@@ -167,7 +172,7 @@ class NeuralEngine(Engine):
             pair for pair in pairs if max(map(len, pair)) <= self.network.architecture.max_positions
         ]
         similarity = max((example.similarity for example in examples), default=0.0)
-        scale = request.calibration * (KNOWN_STEP if request.is_seen else 1)
+        scale = request.calibration * (KNOWN_STEP if request.is_seen and self._has_learnt else 1)
         return AdaptationSet(fitting, scale * request.strength * similarity)
 
     def _cased(self, example: Example) -> str:

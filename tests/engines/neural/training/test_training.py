@@ -12,7 +12,9 @@ from sartor.engines.neural import engine
 from sartor.engines.neural.adaptation.steps import adapt_stepwise
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.training import characters, loop, tuned
+from sartor.engines.protocol import Request
 from sartor.evaluation.evaluate import evaluate, hold_out
+from sartor.memory.examples import Example
 from sartor.text.inline.masking import Pair
 
 PAIRS = toy_pairs(without="red pipe")
@@ -85,6 +87,19 @@ def test_a_model_takes_full_steps_only_on_what_is_new_to_it(tiny_models, tmp_pat
     known = strength()
     memory.add("the seal is open", "der Dichtring ist offen")
     assert known == engine.KNOWN_STEP * strength() > 0
+
+
+@pytest.mark.parametrize(("limit", "is_trusted"), [(2, False), (100, True)])
+def test_a_model_that_has_not_learnt_its_memory_is_adapted_in_full(
+    tiny_models, memory, tmp_path, monkeypatch, limit, is_trusted
+):
+    monkeypatch.setattr(engine, "LEARNT_LOSS", limit)
+    training = Training(epochs=0.1, **QUICK)
+    train_tuned(memory, tmp_path, model=tiny_models["marian"][0], training=training)
+    trained = Translator(model=tmp_path, **QUICK).engine
+    request = Request("the pipe", (Example(*PAIRS[0], 1.0),), is_seen=True)
+    assert trained.capabilities.is_fine_tuned == is_trusted
+    assert trained._adaptation_set(request).strength == (engine.KNOWN_STEP if is_trusted else 1)
 
 
 def test_an_interrupted_run_ends_as_if_it_had_not_been(tiny_models, memory, tmp_path):

@@ -80,6 +80,11 @@ class Trainer:
         self._at = _Position()
         self._epoch_steps = len(self._epoch(0))
 
+    @property
+    def held_out_loss(self) -> float | None:
+        """Of a token, with the best weights so far."""
+        return self._at.best_loss if self._held_out else None
+
     def train(self) -> Checkpoint:
         self._resume()
         at, saved = self._at, self._at.seconds

@@ -44,8 +44,8 @@ def _adam(model: Checkpoint) -> torch.optim.Optimizer:
 METHOD = Method(_adam, batch_tokens=1536, warm_up=0.05, cool_down=0.95)
 
 
-def train(base: Path, data: Data, run: TrainingRun, folder: Path) -> None:
-    """Fills `folder` with the model in `base`, trained."""
+def train(base: Path, data: Data, run: TrainingRun, folder: Path) -> float | None:
+    """Fills `folder` with the model in `base`, trained. Returns its held-out loss."""
     for name in _vocabulary_files(base):
         shutil.copyfile(base / name, folder / name)
     with explain_damage(base):
@@ -53,8 +53,9 @@ def train(base: Path, data: Data, run: TrainingRun, folder: Path) -> None:
     pairs, held_out = data.encoded(vocabulary)
     subset = VocabularySubset(checkpoint, pairs + held_out)
     parts = subset.renumbered(pairs), subset.renumbered(held_out)
-    trained = Trainer(subset.checkpoint, *parts, len(vocabulary.target_prefix), METHOD, run).train()
-    subset.put_back(trained).write(folder)
+    trainer = Trainer(subset.checkpoint, *parts, len(vocabulary.target_prefix), METHOD, run)
+    subset.put_back(trainer.train()).write(folder)
+    return trainer.held_out_loss
 
 
 def _vocabulary_files(base: Path) -> list[str]:
