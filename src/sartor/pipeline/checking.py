@@ -14,16 +14,16 @@ def check(candidate: Candidate, task: Task, route: Route) -> Candidate:
 def choose(candidates: list[Candidate], best: Candidate | None, task: Task) -> Candidate | None:
     """The one with the least issues; of equals, the earlier. The grammar's must have none at all.
 
-    Between several models' candidates, minimum Bayes risk decides: the one that agrees most with
+    Between several systems' candidates, minimum Bayes risk decides: the one that agrees most with
     the rest and with the grammar's best hypothesis.
     """
-    by_voter: dict[int | None, Candidate] = {}
-    for each in sorted(candidates, key=lambda each: (each.voter or 0, each.severity)):
-        if each.voter is not None or not each.issues:
-            by_voter.setdefault(each.voter, each)
-    finalists = list(by_voter.values())
+    by_system: dict[int | None, Candidate] = {}
+    for each in sorted(candidates, key=lambda each: (each.system or 0, each.severity)):
+        if each.system is not None or not each.issues:
+            by_system.setdefault(each.system, each)
+    finalists = list(by_system.values())
     if len(finalists) > 1:
         texts = [each.output.text for each in finalists]
-        votes = agreements(texts, texts + [" ".join(each.pieces) for each in task.hypotheses[:1]])
-        finalists = [finalists[i] for i in sorted(range(len(votes)), key=lambda i: -votes[i])]
+        gains = agreements(texts, texts + [" ".join(each.pieces) for each in task.hypotheses[:1]])
+        finalists = [finalists[i] for i in sorted(range(len(gains)), key=lambda i: -gains[i])]
     return min(filter(None, [best, *finalists]), key=lambda each: each.severity, default=None)

@@ -18,7 +18,7 @@ class Effort(NamedTuple):
     sure_posterior: float  # a hypothesis that is as likely needs no neural model
     depth: Depth = Depth.NORMAL
     beam: int = 1  # at least
-    takes_votes: bool = False  # among several models that are tuned in different ways
+    uses_mbr: bool = False  # among several systems: models that are tuned in different ways
 
     @staticmethod
     def named(name: str) -> "Effort":
@@ -52,7 +52,7 @@ NORMAL = Effort(EXAMPLES, MIN_COVERAGE, sure_posterior=0.7)
 EFFORTS = {
     "fast": NORMAL._replace(examples=1, sure_posterior=0, depth=Depth.SHALLOW),
     "normal": NORMAL,
-    "best": NORMAL._replace(examples=12, min_coverage=0.07, takes_votes=True),
+    "best": NORMAL._replace(examples=12, min_coverage=0.07, uses_mbr=True),
 }
 
 

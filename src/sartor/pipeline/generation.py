@@ -19,7 +19,7 @@ from sartor.text.qa.negation import has_as_many_negations
 from sartor.text.segmentation import cuts_for_length
 from sartor.text.words import Span, size
 
-VOTERS = (Decoding(beam=4, depth=Depth.DEEP), Decoding(depth=Depth.SHALLOW), Decoding(examples=4))
+SYSTEMS = (Decoding(beam=4, depth=Depth.DEEP), Decoding(depth=Depth.SHALLOW), Decoding(examples=4))
 CLAUSE_SIZE = 150
 _WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its last
 _CLAUSE = regex.compile(r"(?=.*\w)[^\s.,;:].*(?<![\s.,;:])")  # with its brackets and quotes
@@ -35,7 +35,7 @@ def from_grammar(task: Task, best: Candidate | None, route: Route) -> Steps[list
     if not (sure and has_as_many_negations(Pair(masked.text, sure), route.languages)):
         return []
     text = reconcile(masked.text, sure, route.languages, is_copied=True).text
-    return [Candidate(masked, _examples(request), Output(text), voter=None)]
+    return [Candidate(masked, _examples(request), Output(text), system=None)]
 
 
 def as_effort_says(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
@@ -48,8 +48,8 @@ def from_engine(
     prepared = [as_request(task, decoding, route) for decoding in decodings]
     answers = yield from _generate([request for _, request in prepared], route)
     return [
-        Candidate(masked, _examples(request), output, voter=voter)
-        for voter, ((masked, request), outputs) in enumerate(zip(prepared, answers, strict=True))
+        Candidate(masked, _examples(request), output, system=system)
+        for system, ((masked, request), outputs) in enumerate(zip(prepared, answers, strict=True))
         for output in outputs
     ]
 
@@ -89,9 +89,9 @@ def _generate(requests: list[Request], route: Route) -> Steps[list[list[Output]]
 
 
 def _first_decodings(task: Task, route: Route) -> Sequence[Decoding]:
-    if not route.effort.takes_votes:
+    if not route.effort.uses_mbr:
         return [Decoding()]
-    return VOTERS if task.matches else VOTERS[:1]
+    return SYSTEMS if task.matches else SYSTEMS[:1]
 
 
 def _examples(request: Request) -> list[Pair]:

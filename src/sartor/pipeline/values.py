@@ -37,7 +37,7 @@ class Candidate(NamedTuple):
     examples: Sequence[Pair]  # what it was learnt from, and so may have leaked from
     output: Output
     issues: Sequence[QaIssue] = ()
-    voter: int | None = 0  # which of several models made it; None for the grammar
+    system: int | None = 0  # which of several systems made it; None for the grammar
 
     @property
     def severity(self) -> int:

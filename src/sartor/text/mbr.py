@@ -8,11 +8,11 @@ from sartor.text.words import words
 ORDER = 4
 
 
-def agreements(candidates: Sequence[str], voters: Sequence[str]) -> list[float]:
-    """For each candidate, the share of n-grams that it has in common with each voter, summed."""
-    votes = list(map(_ngrams, voters))
+def agreements(candidates: Sequence[str], references: Sequence[str]) -> list[float]:
+    """For each candidate, the share of n-grams that it has in common with each reference, summed."""
+    others = list(map(_ngrams, references))
     return [
-        sum((own & vote).total() / (own.total() + vote.total() or 1) for vote in votes)
+        sum((own & other).total() / (own.total() + other.total() or 1) for other in others)
         for own in map(_ngrams, candidates)
     ]
 
