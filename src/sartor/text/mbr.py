@@ -9,7 +9,7 @@ ORDER = 4
 
 
 def agreements(candidates: Sequence[str], references: Sequence[str]) -> list[float]:
-    """For each candidate, the share of n-grams that it has in common with each reference, summed."""
+    """For each candidate, its share of n-grams in common with each reference, summed."""
     others = list(map(_ngrams, references))
     return [
         sum((own & other).total() / (own.total() + other.total() or 1) for other in others)
