@@ -83,3 +83,8 @@ def answers(operation, arguments):
     for step in operation(dict(enumerate(arguments)), 1.0):
         found |= step
     return [found[number] for number in range(len(arguments))]
+
+
+def count_steps(waiting, share):
+    """An operation that a worker process can import."""
+    return ({0: step} for step in range(100))

@@ -1,7 +1,11 @@
+from contextlib import closing
+
 import psutil
 import pytest
+from scripted import count_steps
 
 from sartor import Memory, Translator, resources
+from sartor.engines.calls import Call
 from sartor.runtime import executors, workers
 
 TEXTS = [f"Check the {a} {b}." for a in ("old", "red", "new") for b in ("seal", "pipe", "nut")]
@@ -31,11 +35,11 @@ def test_processes_answer_as_this_one_does_and_one_that_is_killed_loses_nothing(
 ):
     expected, send, steps = translate(1), executors.ProcessExecutor._send, []
 
-    def send_and_kill(executor, method, *message, **options):
+    def send_and_kill(executor, process, method, *message):
         steps.extend([method] * (method == "step"))
         if len(steps) == 5:
-            executor._process.kill()
-        return send(executor, method, *message, **options)
+            process.kill()
+        return send(executor, process, method, *message)
 
     assert not processes()
     assert (translate(2), len(processes())) == (expected, 2)
@@ -43,6 +47,19 @@ def test_processes_answer_as_this_one_does_and_one_that_is_killed_loses_nothing(
     assert (translate(2), len(steps) > 5) == (expected, True)
     workers.close_schedulers()
     assert not processes()
+
+
+def test_each_batch_of_a_lost_process_is_lost_even_after_it_is_replaced():
+    call = Call(count_steps, None, 1, footprint=0)
+    with closing(executors.ProcessExecutor(1.0, 1)) as executor:
+        executor.prepare(call)
+        assert [executor.step(batch, call, {}) for batch in (1, 1, 2)] == [{0: 0}, {0: 1}, {0: 0}]
+        processes()[0].kill()
+        for batch in (1, 2):
+            with pytest.raises(executors.WorkerLostError):
+                executor.step(batch, call, {})
+            executor.prepare(call)
+        assert (executor.step(3, call, {}), len(processes())) == ({0: 0}, 1)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,9 @@ from typing import Any, Protocol
 from sartor.engines.calls import Call, Rows
 
 WORTH_A_PROCESS = 1.0  # seconds of work; a process takes several to start
-MAX_LOSSES = 3  # of processes, after which a worker goes on without one
+REPLACEMENTS = 3  # of lost processes, after which a worker goes on without one
+
+Process = subprocess.Popen[bytes]
 
 
 class WorkerLostError(Exception):
@@ -62,17 +64,17 @@ class ProcessExecutor:
 
     def __init__(self, share: float, memory: float) -> None:
         self._share, self._memory, self._local = share, memory, LocalExecutor(share)
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Process | None = None
         self._in_use = threading.RLock()
         self._loaded: set[bytes] = set()  # operations, as pickles, so that no engine is kept alive
-        self._is_remote: dict[int, bool] = {}  # by batch
+        self._homes: dict[int, Process | None] = {}  # of each batch; None if it is local
         self._loading, self._seconds, self._losses = threading.Thread(), 0.0, 0
 
     def step(self, batch: int, call: Call, new: Rows) -> Rows:
-        if batch not in self._is_remote:
-            self._is_remote[batch] = self._can_send(call)
-        if self._is_remote[batch]:
-            answers: Rows = self._send("step", batch, call._replace(argument=None), new)
+        if batch not in self._homes:
+            self._homes[batch] = self._process if self._can_send(call) else None
+        if process := self._homes[batch]:
+            answers: Rows = self._send(process, "step", batch, call._replace(argument=None), new)
             return answers
         start = time.monotonic()
         answers = self._local.step(batch, call, new)
@@ -81,26 +83,27 @@ class ProcessExecutor:
 
     def drop(self, batch: int) -> None:
         self._local.drop(batch)
-        if self._is_remote.pop(batch, False):
+        if process := self._homes.pop(batch, None):
             with suppress(WorkerLostError):
-                self._send("drop", batch)
+                self._send(process, "drop", batch)
 
     def prepare(self, call: Call) -> None:
-        with self._in_use, suppress(WorkerLostError):
+        with self._in_use, suppress(WorkerLostError, OSError):
             if self._fits(call):
-                self._send("prepare", call, may_start=True)
+                process = self._process = self._process or self._start()
+                self._send(process, "prepare", call)
                 self._loaded.add(pickle.dumps(call.operation))
 
     def close(self) -> None:
-        if process := self._process:
-            self._process = None
+        process, self._process = self._process, None
+        self._loaded.clear()
+        if process:
             with suppress(OSError), process:
                 process.kill()
-        self._loaded.clear()
 
     def _fits(self, call: Call) -> bool:
         footprint = call.footprint
-        return footprint is not None and footprint <= self._memory and self._losses < MAX_LOSSES
+        return footprint is not None and footprint <= self._memory and self._losses <= REPLACEMENTS
 
     def _can_send(self, call: Call) -> bool:
         if self._loading.is_alive() or not self._fits(call):
@@ -111,25 +114,24 @@ class ProcessExecutor:
             self._loading.start()
         return is_loaded
 
-    def _send(self, *message: object, may_start: bool = False) -> Any:
+    def _send(self, process: Process, *message: object) -> Any:
         with self._in_use:
-            if not (self._process or may_start):
+            if process is not self._process:
                 raise WorkerLostError
             try:
-                process = self._process = self._process or self._start()
                 assert process.stdin and process.stdout
                 pickle.dump(message, process.stdin)
                 process.stdin.flush()
                 answer = pickle.load(process.stdout)
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                self._losses += 1  # it was killed, perhaps for its memory
+            except Exception:  # it was killed, perhaps for its memory, or the pipe is out of step
+                self._losses += 1
                 self.close()
                 raise WorkerLostError from None
         if isinstance(answer, Exception):
             raise answer
         return answer
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self) -> Process:
         """Unlike `multiprocessing`, this does not import the user's main module again."""
         command = sys.executable, "-P", "-m", "sartor.runtime.worker", str(self._share)
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
