@@ -89,13 +89,34 @@ def test_a_short_request_joins_a_running_batch_and_leaves_when_it_is_done(submit
 
 def test_bulk_work_waits_for_a_short_request_but_not_for_ever(submit, stepper, monkeypatch):
     monkeypatch.setattr(scheduling, "TURN", 3600)
+    monkeypatch.setattr(scheduling, "HOLD", 3000)
     short = submit("slow")
     eventually(lambda: rows_seen(stepper))
     bulk, steps = submit(*"abcdefgh"), stepper.steps
     eventually(lambda: stepper.steps > steps + 100)
     assert rows_seen(stepper) == ["slow"]
+    monkeypatch.setattr(scheduling, "HOLD", 0.05)
     monkeypatch.setattr(scheduling, "TURN", 0.1)
     assert (bulk.result(60), short.done()) == (list("ABCDEFGH"), False)
+
+
+def test_bulk_work_gets_its_turn_beside_a_client_that_never_pauses(submit, monkeypatch):
+    monkeypatch.setattr(scheduling, "TURN", 0.4)
+    monkeypatch.setattr(scheduling, "HOLD", 0.2)
+    bulk = submit(*(f"row {n}" for n in range(200)), size=BUDGET)
+    eventually(lambda: all(submit("a").result(60) for _ in range(50)) and bulk.done())
+
+
+def test_no_row_passes_one_that_cannot_join_a_batch(submit, stepper):
+    slow = submit("slow 1", "slow 2")
+    eventually(lambda: len(rows_seen(stepper)) == 2)
+    large, steps = submit("large", size=BUDGET), stepper.steps
+    eventually(lambda: stepper.steps > steps + 50)
+    small = submit("small", size=1)
+    eventually(lambda: stepper.steps > steps + 200)
+    assert not small.done()
+    stepper.release.set()
+    assert [each.result(60)[0] for each in (slow, large, small)] == ["SLOW 1", "LARGE", "SMALL"]
 
 
 def test_a_short_request_overtakes_running_batches(submit, stepper):

@@ -6,7 +6,7 @@ A job that is alone gets the same batches on every run, and so the same rounding
 import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from sartor.runtime.executors import Executor, WorkerLostError
 from sartor.runtime.jobs import Job, Priority
 
 BUDGET = 3000  # the size of a batch's calls
-TURN, URGENT_SHARE = 2.0, 0.8  # of each turn's seconds, less urgent work waits for this share
+TURN, HOLD = 2.0, 1.6  # of each turn's seconds, work waits for more urgent work for so many
 POLL = 0.05  # seconds
 
 _numbers = count()
@@ -38,14 +38,18 @@ class _Batch:
     takes_all_cores: bool
     may_join: bool = True  # another batch
     executor: Executor | None = None  # once it has started
-    started: set[int] = field(default_factory=set)
+    started: Collection[int] = ()  # rows
     last_step: int = -1
     number: int = field(default_factory=_numbers.__next__)
 
     def __post_init__(self) -> None:
         self.call, job, _ = next(iter(self.rows.values()))
-        self.priority, self.jobs = job.priority, {job}
+        self.priority = job.priority
         self.kind = self.call.operation, self.priority, self.takes_all_cores
+
+    @property
+    def jobs(self) -> set[Job]:
+        return {row.job for row in self.rows.values()}
 
     @property
     def size(self) -> int:
@@ -61,6 +65,7 @@ class Scheduler:
         self._jobs: dict[Job, float] = {}  # with when it was last seen to need the cores
         self._batches: list[_Batch] = []
         self._held_since = dict.fromkeys(Priority, 0.0)
+        self._last_held = dict.fromkeys(Priority, -math.inf)
         self._threads = [
             threading.Thread(target=self._work, args=[each], daemon=True)
             for each in (*executors, all_cores)
@@ -97,10 +102,10 @@ class Scheduler:
     @contextmanager
     def _running(self, job: Job) -> Iterator[None]:
         with self._changed:
-            for priority in Priority:
-                if not self._has_more_urgent(priority):
-                    self._held_since[priority] = time.monotonic()
-            self._jobs[job] = time.monotonic()
+            self._jobs[job] = now = time.monotonic()
+            for priority in Priority:  # a new turn starts only for those that have had their share
+                if priority > job.priority and now - self._last_held[priority] > TURN - HOLD:
+                    self._held_since[priority] = now
         try:
             yield
         finally:
@@ -108,16 +113,14 @@ class Scheduler:
                 del self._jobs[job]
                 self._changed.notify_all()
 
-    def _has_more_urgent(self, priority: Priority) -> bool:
-        """One that makes no call for a turn, as while it loads a model, holds up less."""
-        earliest = -math.inf if priority is Priority.BACKGROUND else time.monotonic() - TURN
-        return any(
-            job.priority < priority and at > earliest for job, at in self._jobs.copy().items()
-        )
-
     def _is_held(self, priority: Priority) -> bool:
-        is_due = (time.monotonic() - self._held_since[priority]) % TURN > URGENT_SHARE * TURN
-        return self._has_more_urgent(priority) and not is_due
+        """A job that makes no call for a turn, as while it loads a model, holds up less."""
+        now = time.monotonic()
+        earliest = -math.inf if priority is Priority.BACKGROUND else now - TURN
+        if not any(job.priority < priority and at > earliest for job, at in self._jobs.items()):
+            return False
+        self._last_held[priority] = now
+        return (now - self._held_since[priority]) % TURN < HOLD
 
     def _giving_way(self, steps: Steps[Outcome], job: Job) -> Steps[Outcome]:
         """Its Python code would slow more urgent work as much as its batches would."""
@@ -180,20 +183,21 @@ class Scheduler:
             return batch
 
     def _refill(self, batch: _Batch, free: list[_Batch]) -> None:
-        """With other jobs' rows, up to its share of all that there are."""
+        """With other jobs' rows, up to its share of all. None may pass one that has to wait."""
         total = sum(each.size for each in self._batches if each.kind == batch.kind)
         share = total / (1 if batch.takes_all_cores else len(self._executors))
-        for other in free:
+        for other in (each for each in free if each.kind == batch.kind and each is not batch):
             fits = batch.size + other.size <= BUDGET and batch.size + other.size / 2 <= share
-            may_join = batch.may_join and other.may_join and batch.jobs.isdisjoint(other.jobs)
-            if other.kind == batch.kind and fits and may_join:
-                batch.rows, other.rows = batch.rows | other.rows, {}
-                batch.jobs |= other.jobs
+            if not (
+                fits and batch.may_join and other.may_join and batch.jobs.isdisjoint(other.jobs)
+            ):
+                return
+            batch.rows, other.rows = batch.rows | other.rows, {}
 
     def _step(self, batch: _Batch, executor: Executor) -> None:
         rows = {number: row for number, row in batch.rows.items() if not row.answer.done()}
         new = {n: row.call.argument for n, row in rows.items() if n not in batch.started}
-        batch.started.update(new)
+        batch.started = set(rows)
         answers: Rows = executor.step(batch.number, batch.call, new) if rows else {}
         for number in answers.keys() & rows.keys():
             with suppress(InvalidStateError):  # it has been cancelled meanwhile
@@ -204,10 +208,10 @@ class Scheduler:
         """Rows start again if their worker was lost, or if another job's may be at fault."""
         with self._changed:
             for batch in batches:
-                rows, batch.rows = batch.rows, {}
-                for job in batch.jobs:
+                rows, jobs, batch.rows = batch.rows, batch.jobs, {}
+                for job in jobs:
                     own = {number: row for number, row in rows.items() if row.job is job}
-                    if own and (isinstance(error, WorkerLostError) or len(batch.jobs) > 1):
+                    if isinstance(error, WorkerLostError) or len(jobs) > 1:
                         self._batches.insert(0, _Batch(own, batch.takes_all_cores, may_join=False))
                         continue
                     for row in own.values():
