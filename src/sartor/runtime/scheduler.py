@@ -96,6 +96,8 @@ class Scheduler:
             for job in self._jobs:
                 job.cancel()
             self._changed.notify_all()
+        for executor in self._executors:  # a process need not finish its step
+            executor.close()
         for thread in self._threads:
             thread.join()
 
@@ -155,11 +157,11 @@ class Scheduler:
             try:
                 if batch := self._next_batch(executor):
                     self._step(batch, executor)
-            except Exception as error:
+            except BaseException as error:  # its callers would hang if this thread ended
                 self._fail([batch] if batch else list(self._batches), error)
             if batch and not batch.rows:
-                executor.drop(batch.number)
-        executor.close()
+                with suppress(Exception):
+                    executor.drop(batch.number)
 
     def _next_batch(self, executor: Executor) -> _Batch | None:
         """Of each kind, an executor runs one batch at a time, and it takes the kinds in turn."""
@@ -204,7 +206,7 @@ class Scheduler:
                 rows.pop(number).answer.set_result(answers[number])
         batch.rows = dict(rows)
 
-    def _fail(self, batches: list[_Batch], error: Exception) -> None:
+    def _fail(self, batches: list[_Batch], error: BaseException) -> None:
         """Rows start again if their worker was lost, or if another job's may be at fault."""
         with self._changed:
             for batch in batches:

@@ -7,7 +7,7 @@ import asyncio
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
@@ -140,7 +140,7 @@ class Service:
 
     def _work_ahead(self) -> None:
         while self._ahead and not self._is_closed.is_set():
-            with suppress(SartorError, CancelledError):  # a client is told when it asks again
+            with suppress(Exception):  # a client is told when it asks for those segments
                 self._translate(*self._ahead.popleft(), self._background_job)
 
     def _forget_erased(self) -> None:
