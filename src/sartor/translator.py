@@ -1,6 +1,7 @@
 """The library's way in. `pipeline/translate.py` shows what becomes of a segment."""
 
 from collections.abc import Callable, Iterable, Iterator, Sized
+from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -138,7 +139,7 @@ class Translator:
         while window := list(islice(pending, WINDOW)):
             ways = {segment: translate(segment, self._route, cache) for segment in window}
             results = dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
-            yield from (replace(results[segment]) for segment in window)
+            yield from (deepcopy(results[segment]) for segment in window)
 
 
 def languages_for(

@@ -60,7 +60,7 @@ class MemoryGrammar:
         from sartor.engines.hiero.nbest import nbest
 
         def for_text(text: str) -> tuple[Hypothesis, ...]:
-            return nbest(model, text, HYPOTHESES) if (model := self._usable[1]) else ()
+            return nbest(model, text, HYPOTHESES) if (model := self.prepare()) else ()
 
         return at_once(
             waiting, lambda texts: in_threads(for_text, texts, share_of_cores(share, len(texts)))
