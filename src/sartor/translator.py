@@ -1,7 +1,6 @@
 """The library's way in. `pipeline/translate.py` shows what becomes of a segment."""
 
 from collections.abc import Callable, Iterable, Iterator, Sized
-from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -139,7 +138,8 @@ class Translator:
         while window := list(islice(pending, WINDOW)):
             ways = {segment: translate(segment, self._route, cache) for segment in window}
             results = dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
-            yield from (deepcopy(results[segment]) for segment in window)
+            for result in map(results.__getitem__, window):  # a repeat gets lists of its own
+                yield replace(result, warnings=[*result.warnings], matches=[*result.matches])
 
 
 def languages_for(

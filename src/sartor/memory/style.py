@@ -21,12 +21,13 @@ class MemoryStyle:
 
     def typography(self) -> Style:
         if self.memory is not None and (revision := self.memory.revision) != self._revision:
-            self._revision, size = revision, len(self.memory)
+            size = len(self.memory)
             if abs(size - self._size) >= int(STALE * self._size):
                 now, step = self.memory.snapshot(), 1 + size // SAMPLE
                 sample = now._replace(ids={store: ids[::step] for store, ids in now.ids.items()})
                 short = (pair for pair in sample.pairs() if max(map(len, pair)) <= MAX_LENGTH)
                 self._size, self._typography = size, style_of(short)
+            self._revision = revision  # last, or another thread would take the old style
         return self._typography
 
     def related(self, source: str) -> list[Match]:

@@ -190,9 +190,8 @@ class Scheduler:
         share = total / (1 if batch.takes_all_cores else len(self._executors))
         for other in (each for each in free if each.kind == batch.kind and each is not batch):
             fits = batch.size + other.size <= BUDGET and batch.size + other.size / 2 <= share
-            if not (
-                fits and batch.may_join and other.may_join and batch.jobs.isdisjoint(other.jobs)
-            ):
+            may_join = batch.may_join and other.may_join and batch.jobs.isdisjoint(other.jobs)
+            if not (fits and may_join):
                 return
             batch.rows, other.rows = batch.rows | other.rows, {}
 
