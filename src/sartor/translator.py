@@ -22,7 +22,7 @@ from sartor.pipeline.values import Segment, Translation
 from sartor.research.recipe import Recipe
 from sartor.research.route import RecipeRoute
 from sartor.runtime.jobs import Job, Priority
-from sartor.runtime.workers import MAX_WORKERS, scheduler_for
+from sartor.runtime.pool import MAX_WORKERS, scheduler_for
 from sartor.text.languages import Language
 
 MAX_BEAM = 16
@@ -111,9 +111,9 @@ class Translator:
         route = self._route
         calibration_of(route)
         call = route.engine.call(route.engine.generate, Request("", depth=route.effort.depth))
-        scheduler_for(self.configuration.workers).prepare(call)
+        scheduler_for(self.configuration.workers).warm_up(call)
         if route.uses_grammar:
-            route.grammar.prepare()
+            route.grammar.usable()
 
     def translate(self, text: str, context: str = "") -> Translation:
         return next(self.translate_all([Segment(text, context)]))

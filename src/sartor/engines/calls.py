@@ -1,7 +1,7 @@
 """How the pipeline asks for work that is done in batches.
 
-A sentence's way is a generator. It yields calls and is sent their answers, so that it reads like
-plain code while many sentences share each batch.
+A sentence's way is a coroutine, written as a generator. It yields calls and is sent their
+answers, so that it reads like plain code while many sentences share each batch.
 """
 
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
@@ -21,10 +21,10 @@ class Call(NamedTuple):
     argument: Hashable
     size: int  # of the work, in characters that a neural model would write
     footprint: int | None = None  # the bytes that another process would need for it, if one can
-    runs_alone: bool = False  # never beside another batch, as on a GPU
+    runs_alone: bool = False  # on the one executor that has all cores, as for a GPU
 
 
-Steps = Generator[list[Call], list[Any], Outcome]
+Coroutine = Generator[list[Call], list[Any], Outcome]
 
 
 def take(waiting: Rows) -> Rows:
@@ -37,18 +37,18 @@ def at_once(waiting: Rows, answer: Callable[[list[Any]], Iterable[Any]]) -> Iter
         yield dict(zip(rows, answer(list(rows.values())), strict=True))
 
 
-def together(all_steps: Sequence[Steps[Outcome]]) -> Steps[list[Outcome]]:
+def together(coroutines: Sequence[Coroutine[Outcome]]) -> Coroutine[list[Outcome]]:
     """Runs them in rounds, each with the next calls of all."""
     outcomes: dict[int, Outcome] = {}
-    answers: dict[int, Any] = dict.fromkeys(range(len(all_steps)))
+    answers: dict[int, Any] = dict.fromkeys(range(len(coroutines)))
     while True:
         calls = {}
         for index, own in answers.items():
             try:
-                calls[index] = all_steps[index].send(own)
+                calls[index] = coroutines[index].send(own)
             except StopIteration as end:
                 outcomes[index] = end.value
         if not calls:
-            return [outcomes[index] for index in range(len(all_steps))]
+            return [outcomes[index] for index in range(len(coroutines))]
         rest = iter((yield [call for own in calls.values() for call in own]))
         answers = {index: list(islice(rest, len(own))) for index, own in calls.items()}

@@ -35,23 +35,26 @@ class MemoryGrammar:
         self._bar: Bar = bar or (lambda _: nullcontext(lambda share: None))
         self._follower: Follower | None = None
         self._updating, self._rests_until = threading.Lock(), 0.0
-        self._usable: tuple[object, Model | None] = None, None  # at that revision of the memory
+        self._latest_usable: tuple[object, Model | None] = (
+            None,
+            None,
+        )  # at that revision of the memory
 
     def current(self) -> "Model":
         with self._updating:
             return self._update(self._memory.snapshot())
 
-    def prepare(self) -> "Model | None":
+    def usable(self) -> "Model | None":
         """The model to use now, if there is one. It never has a pair that was erased."""
-        revision, (known, model) = self._memory.revision, self._usable
+        revision, (known, model) = self._memory.revision, self._latest_usable
         if revision != known:
             model, is_behind = self._latest() if len(self._memory) >= MIN_PAIRS else (None, False)
-            self._usable = None if is_behind else revision, model
+            self._latest_usable = None if is_behind else revision, model
         return model
 
     def calls(self, text: str, best: Match) -> list[Call]:
         """For a masked text. None if the grammar lacks its `best` match, as it would lag behind."""
-        model = self.prepare()
+        model = self.usable()
         is_known = model and model.has(fingerprints_of([Pair(best.source, best.target)]))[0]
         return [Call(self._hypotheses, text, len(text) * SIZE_A_CHARACTER)] if is_known else []
 
@@ -60,7 +63,7 @@ class MemoryGrammar:
         from sartor.engines.hiero.nbest import nbest
 
         def for_text(text: str) -> tuple[Hypothesis, ...]:
-            return nbest(model, text, HYPOTHESES) if (model := self.prepare()) else ()
+            return nbest(model, text, HYPOTHESES) if (model := self.usable()) else ()
 
         return at_once(
             waiting, lambda texts: in_threads(for_text, texts, share_of_cores(share, len(texts)))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from sartor.engines.calls import Steps
+from sartor.engines.calls import Coroutine
 from sartor.engines.protocol import Depth
 from sartor.pipeline import generation
 from sartor.pipeline.requests import Decoding
@@ -12,7 +12,7 @@ from sartor.pipeline.route import Route
 from sartor.pipeline.values import Candidate, Task
 from sartor.text.qa.checks import CRITICAL, MAJOR
 
-Generate = Callable[[Task, Candidate | None, Route], Steps[list[Candidate]]]
+Generate = Callable[[Task, Candidate | None, Route], Coroutine[list[Candidate]]]
 
 
 class Fallback(NamedTuple):
@@ -26,8 +26,8 @@ def _retry(strength: float, beam: int, *, masks_numbers: bool = False) -> Genera
 
 
 FALLBACKS = (
-    Fallback(generation.from_grammar, MAJOR),  # if it is sure
-    Fallback(generation.as_effort_says, MAJOR),
+    Fallback(generation.from_grammar, MAJOR),  # if it is sure, the engine is not needed
+    Fallback(generation.as_effort_says, MAJOR),  # the usual attempt
     Fallback(_retry(strength=0.4, beam=1), MAJOR),
     Fallback(_retry(strength=0.3, beam=4), MAJOR),
     Fallback(_retry(strength=0.0, beam=4, masks_numbers=True), MAJOR),

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import regex
 
-from sartor.engines.calls import Steps
+from sartor.engines.calls import Coroutine
 from sartor.engines.protocol import Depth, Output, Request
 from sartor.pipeline.calibration import calibration_of
 from sartor.pipeline.requests import Decoding, as_request
@@ -26,7 +26,7 @@ _CLAUSE = regex.compile(r"(?=.*\w)[^\s.,;:].*(?<![\s.,;:])")  # with its bracket
 _IN_PIECES = QaIssue("translated in pieces, as it failed whole", MAJOR)
 
 
-def from_grammar(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
+def from_grammar(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
     yield from ()
     if not any(each.posterior >= route.effort.sure_posterior for each in task.hypotheses[:1]):
         return []
@@ -38,13 +38,13 @@ def from_grammar(task: Task, best: Candidate | None, route: Route) -> Steps[list
     return [Candidate(masked, _examples(request), Output(text), system=None)]
 
 
-def as_effort_says(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
+def as_effort_says(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
     return from_engine(_first_decodings(task, route), task, best, route)
 
 
 def from_engine(
     decodings: Sequence[Decoding], task: Task, best: Candidate | None, route: Route
-) -> Steps[list[Candidate]]:
+) -> Coroutine[list[Candidate]]:
     prepared = [as_request(task, decoding, route) for decoding in decodings]
     answers = yield from _generate([request for _, request in prepared], route)
     return [
@@ -54,14 +54,14 @@ def from_engine(
     ]
 
 
-def in_clauses(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
+def in_clauses(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
     if not best or size(text := best.source.text) <= CLAUSE_SIZE:
         return []
     cuts = [0, *cuts_for_length(text, 0, len(text), CLAUSE_SIZE), len(text)]
     return (yield from _in_pieces(best.source, list(pairwise(cuts)), route, keeps_codes=True))
 
 
-def between_codes(task: Task, best: Candidate | None, route: Route) -> Steps[list[Candidate]]:
+def between_codes(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
     """The engine sees no code, and so can lose none."""
     assert best
     text = best.source.text
@@ -71,7 +71,7 @@ def between_codes(task: Task, best: Candidate | None, route: Route) -> Steps[lis
 
 def _in_pieces(
     source: Masked, spans: list[Span], route: Route, *, keeps_codes: bool
-) -> Steps[list[Candidate]]:
+) -> Coroutine[list[Candidate]]:
     text, pattern = source.text, _CLAUSE if keeps_codes else _WORDS
     pieces = [piece for span in spans if (piece := pattern.search(text, *span))]
     answers = yield from _generate([Request(piece[0]) for piece in pieces], route)
@@ -82,7 +82,7 @@ def _in_pieces(
     return [Candidate(source, [], Output(text), [_IN_PIECES])]
 
 
-def _generate(requests: list[Request], route: Route) -> Steps[list[list[Output]]]:
+def _generate(requests: list[Request], route: Route) -> Coroutine[list[list[Output]]]:
     engine = route.engine
     scaled = (r._replace(calibration=calibration_of(route)) if r.examples else r for r in requests)
     return (yield [engine.call(engine.generate, request) for request in scaled])

@@ -1,14 +1,11 @@
-"""Puts right what needs no engine, and at the end gives a translation its codes back."""
+"""Puts right what needs no engine."""
 
-from sartor.engines.calls import Steps
 from sartor.pipeline.route import Route
-from sartor.pipeline.values import Candidate, Task, Translation
+from sartor.pipeline.values import Candidate, Task
 from sartor.text.casing import with_first_capital
 from sartor.text.inline.masking import Pair
-from sartor.text.inline.projection import diagonal
-from sartor.text.numbers import localise, reconcile
+from sartor.text.numbers import reconcile
 from sartor.text.typography import Typography, with_dashes_of
-from sartor.text.words import UNKNOWN
 
 
 def repair(candidate: Candidate, task: Task, route: Route) -> Candidate:
@@ -20,20 +17,3 @@ def repair(candidate: Candidate, task: Task, route: Route) -> Candidate:
     text = Typography(task.sentence, target, matches, route.style.typography()).restore(text)
     text = reconcile(source, text, route.languages).text
     return candidate._replace(output=candidate.output._replace(text=text))
-
-
-def unmask(candidate: Candidate, route: Route) -> Steps[Translation]:
-    source, text, engine = candidate.source, candidate.output.text, route.engine
-    pair = Pair(source.text, text if UNKNOWN in source.text else text.replace(UNKNOWN, ""))
-    if source.tags and engine.capabilities.aligns:
-        (links,) = yield [engine.call(engine.align, pair)]
-    else:
-        links = diagonal(*pair) if source.tags else ()
-    warnings = [issue.message for issue in candidate.issues]
-    text = source.unmask(pair.target, links)
-    return Translation("", text, "adapted" if candidate.examples else "model", warnings)
-
-
-def without_words(task: Task, route: Route) -> Translation:
-    """Numbers and codes need no engine."""
-    return Translation("", localise(task.sentence, route.languages), "unchanged")

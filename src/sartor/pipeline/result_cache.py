@@ -47,7 +47,7 @@ class ResultCache:
 
 
 def key_of(task: Task, route: Route) -> str:
-    """Equal for tasks that must come out the same."""
+    """Equal for tasks that must come out the same. The first call may calibrate."""
     pairs = [(match.source, match.target, match.similarity) for match in task.matches]
     calibration = calibration_of(route) if task.matches or task.terms else None
     settings = route.languages, route.configuration.beam, route.effort, calibration

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from sartor.engines.calls import Steps
+from sartor.engines.calls import Coroutine
 from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory
 from sartor.pipeline.route import Route
@@ -15,7 +15,7 @@ from sartor.text.segmentation import Sentence
 PAIRS_A_NAME = 8  # that are searched for its translation
 
 
-def select_examples(sentence: Sentence, neighbours: Neighbours, route: Route) -> Steps[Task]:
+def select_examples(sentence: Sentence, neighbours: Neighbours, route: Route) -> Coroutine[Task]:
     given, matches, calls = route.configuration, [], []
     if given.adapt:
         matches = route.select(sentence, neighbours) if sentence.has_words else []

@@ -2,26 +2,27 @@
 
 from functools import partial
 
-from sartor.engines.calls import Steps, together
+from sartor.engines.calls import Coroutine, together
 from sartor.pipeline.checking import check, choose
 from sartor.pipeline.fallbacks import FALLBACKS
 from sartor.pipeline.lookup import look_up
 from sartor.pipeline.preparation import assemble, prepare
-from sartor.pipeline.repair import repair, unmask, without_words
+from sartor.pipeline.repair import repair
 from sartor.pipeline.result_cache import ResultCache, key_of
 from sartor.pipeline.route import Route
 from sartor.pipeline.selection import select_examples
+from sartor.pipeline.unmasking import unmask, without_words
 from sartor.pipeline.values import Segment, Translation
 from sartor.text.segmentation import Sentence
 
 
-def translate(segment: Segment, route: Route, cache: ResultCache) -> Steps[Translation]:
+def translate(segment: Segment, route: Route, cache: ResultCache) -> Coroutine[Translation]:
     """At each `yield from`, it waits for calls that the scheduler batches with those of others."""
     whole = look_up(segment, route)
     if whole.exact:
         return whole.exact
 
-    def translate_sentence(sentence: Sentence) -> Steps[Translation]:
+    def translate_sentence(sentence: Sentence) -> Coroutine[Translation]:
         part = segment._replace(text=sentence.text)
         found = whole if part == segment else look_up(part, route)
         if found.exact:
@@ -32,7 +33,7 @@ def translate(segment: Segment, route: Route, cache: ResultCache) -> Steps[Trans
         if cached := cache.get(key := key_of(task, route)):
             return cached
         best = None
-        for generate, threshold in FALLBACKS:
+        for generate, threshold in FALLBACKS:  # the first attempts, and then the retries
             if best is None or best.severity >= threshold:
                 candidates = yield from generate(task, best, route)
                 repaired = [repair(each, task, route) for each in candidates]

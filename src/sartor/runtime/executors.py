@@ -30,7 +30,7 @@ class Executor(Protocol):
 
     def drop(self, batch: int) -> None: ...
 
-    def prepare(self, call: Call) -> None:
+    def warm_up(self, call: Call) -> None:
         """Does what such calls would have to wait for."""
 
     def close(self) -> None: ...
@@ -52,7 +52,7 @@ class LocalExecutor:
     def drop(self, batch: int) -> None:
         self._batches.pop(batch, None)
 
-    def prepare(self, call: Call) -> None:
+    def warm_up(self, call: Call) -> None:
         pass
 
     def close(self) -> None:
@@ -87,11 +87,11 @@ class ProcessExecutor:
             with suppress(WorkerLostError):
                 self._send(process, "drop", batch)
 
-    def prepare(self, call: Call) -> None:
+    def warm_up(self, call: Call) -> None:
         with self._in_use, suppress(WorkerLostError, OSError):
             if self._fits(call):
                 process = self._process = self._process or self._start()
-                self._send(process, "prepare", call)
+                self._send(process, "warm_up", call)
                 self._loaded.add(pickle.dumps(call.operation))
 
     def close(self) -> None:
@@ -110,7 +110,7 @@ class ProcessExecutor:
             return False
         is_loaded = pickle.dumps(call.operation) in self._loaded
         if not is_loaded and self._seconds > WORTH_A_PROCESS:
-            self._loading = threading.Thread(target=self.prepare, args=[call], daemon=True)
+            self._loading = threading.Thread(target=self.warm_up, args=[call], daemon=True)
             self._loading.start()
         return is_loaded
 
@@ -133,7 +133,7 @@ class ProcessExecutor:
 
     def _start(self) -> Process:
         """Unlike `multiprocessing`, this does not import the user's main module again."""
-        command = sys.executable, "-P", "-m", "sartor.runtime.worker", str(self._share)
+        command = sys.executable, "-P", "-m", "sartor.runtime.worker_process", str(self._share)
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         pipe = subprocess.PIPE
         return subprocess.Popen(

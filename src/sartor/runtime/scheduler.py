@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
-from sartor.engines.calls import Call, Operation, Outcome, Rows, Steps, together
+from sartor.engines.calls import Call, Coroutine, Operation, Outcome, Rows, together
 from sartor.runtime.executors import Executor, WorkerLostError
 from sartor.runtime.jobs import Job, Priority
 
@@ -73,22 +73,22 @@ class Scheduler:
         for thread in self._threads:
             thread.start()
 
-    def run(self, all_steps: Sequence[Steps[Outcome]], job: Job) -> list[Outcome]:
-        """The steps run in the caller's thread, and their calls in the workers."""
-        steps, answers = together([self._giving_way(each, job) for each in all_steps]), None
+    def run(self, coroutines: Sequence[Coroutine[Outcome]], job: Job) -> list[Outcome]:
+        """They run in the caller's thread, and their calls in the workers."""
+        rounds, answers = together([self._giving_way(each, job) for each in coroutines]), None
         with self._running(job):
             while True:
                 try:
-                    calls = steps.send(answers)  # type: ignore[arg-type]
+                    calls = rounds.send(answers)  # type: ignore[arg-type]
                 except StopIteration as end:
                     return list(end.value)
                 self._jobs[job] = math.inf
                 answers = job.wait(self._submit(calls, job))
                 self._jobs[job] = time.monotonic()
 
-    def prepare(self, call: Call) -> None:
+    def warm_up(self, call: Call) -> None:
         with ThreadPoolExecutor(len(self._executors)) as pool:
-            list(pool.map(lambda executor: executor.prepare(call), self._executors))
+            list(pool.map(lambda executor: executor.warm_up(call), self._executors))
 
     def close(self) -> None:
         with self._changed:
@@ -124,7 +124,7 @@ class Scheduler:
         self._last_held[priority] = now
         return (now - self._held_since[priority]) % TURN < HOLD
 
-    def _giving_way(self, steps: Steps[Outcome], job: Job) -> Steps[Outcome]:
+    def _giving_way(self, coroutine: Coroutine[Outcome], job: Job) -> Coroutine[Outcome]:
         """Its Python code would slow more urgent work as much as its batches would."""
         answers: Any = None
         while True:
@@ -134,7 +134,7 @@ class Scheduler:
                     self._changed.wait(POLL)
             job.check()
             try:
-                answers = yield steps.send(answers)
+                answers = yield coroutine.send(answers)
             except StopIteration as end:
                 return end.value  # type: ignore[no-any-return]
 

@@ -166,7 +166,7 @@ def _seek(
     count: int,
 ) -> int:
     anchor, low, size = rarest
-    # Steps by the golden ratio spread evenly however early they stop, and reach every place.
+    # Coroutine by the golden ratio spread evenly however early they stop, and reach every place.
     step = int(0.618 * size) + 1
     while size > 1 and math.gcd(step, size) > 1:
         step += 1

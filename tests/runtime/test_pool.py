@@ -6,7 +6,7 @@ from scripted import count_steps
 
 from sartor import Memory, Translator, resources
 from sartor.engines.calls import Call
-from sartor.runtime import executors, workers
+from sartor.runtime import executors, pool
 
 TEXTS = [f"Check the {a} {b}." for a in ("old", "red", "new") for b in ("seal", "pipe", "nut")]
 
@@ -22,7 +22,7 @@ def translate(t5_small):
         return list(map(str, translator.translate_all(TEXTS)))
 
     yield translate
-    workers.close_schedulers()
+    pool.close_schedulers()
 
 
 def processes():
@@ -45,20 +45,20 @@ def test_processes_answer_as_this_one_does_and_one_that_is_killed_loses_nothing(
     assert (translate(2), len(processes())) == (expected, 2)
     monkeypatch.setattr(executors.ProcessExecutor, "_send", send_and_kill)
     assert (translate(2), len(steps) > 5) == (expected, True)
-    workers.close_schedulers()
+    pool.close_schedulers()
     assert not processes()
 
 
 def test_each_batch_of_a_lost_process_is_lost_even_after_it_is_replaced():
     call = Call(count_steps, None, 1, footprint=0)
     with closing(executors.ProcessExecutor(1.0, 1)) as executor:
-        executor.prepare(call)
+        executor.warm_up(call)
         assert [executor.step(batch, call, {}) for batch in (1, 1, 2)] == [{0: 0}, {0: 1}, {0: 0}]
         processes()[0].kill()
         for batch in (1, 2):
             with pytest.raises(executors.WorkerLostError):
                 executor.step(batch, call, {})
-            executor.prepare(call)
+            executor.warm_up(call)
         assert (executor.step(3, call, {}), len(processes())) == ({0: 0}, 1)
 
 
@@ -84,4 +84,4 @@ def test_the_default_keeps_to_a_containers_limits(
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(32), raising=False)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: type("", (), {"available": 10**12}))
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert workers.default_workers() == expected
+    assert pool.default_workers() == expected
