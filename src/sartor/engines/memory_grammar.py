@@ -38,7 +38,7 @@ class MemoryGrammar:
         self._latest_usable: tuple[object, Model | None] = (
             None,
             None,
-        )  # at that revision of the memory
+        )  # at that revision
 
     def current(self) -> "Model":
         with self._updating:
