@@ -26,7 +26,10 @@ from sartor.engines.neural.hardware import use_cores
 from sartor.engines.neural.measures import log_likelihoods, mean_vectors
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import Network, TokenPair
-from sartor.engines.neural.tokenization.unknown_tokens import repair_unknown_tokens
+from sartor.engines.neural.tokenization.unknown_tokens import (
+    repair_unknown_tokens,
+    with_copied_words,
+)
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
 from sartor.engines.protocol import Capabilities, Depth, Engine, Output, Request, Vectors
 from sartor.errors import SartorError
@@ -218,8 +221,9 @@ class NeuralEngine(Engine):
         known += (piece for hypothesis in request.hypotheses[:1] for piece in hypothesis.pieces)
         vocabulary, target = self.vocabulary, self.model.languages[1]
         given = vocabulary.encode_target(request.prefix)
-        texts = ((vocabulary.target.decode(given + tokens), ended) for tokens, ended in found)
-        return [
-            Output(repair_unknown_tokens(t, known, target, vocabulary.lacks), ended)
-            for t, ended in texts
-        ]
+        outputs = []
+        for tokens, is_finished in found:
+            text = vocabulary.target.decode(given + tokens)
+            text = repair_unknown_tokens(text, known, target, vocabulary.lacks)
+            outputs.append(Output(with_copied_words(text, request.text), is_finished))
+        return outputs

@@ -5,7 +5,10 @@ from tiny_models import ENGLISH, FAMILIES, GERMAN, load
 from sartor import Memory, SartorError, Translator
 from sartor.engines.neural.decoding.search import SearchQuery, search
 from sartor.engines.neural.tokenization.families import load_vocabulary
-from sartor.engines.neural.tokenization.unknown_tokens import repair_unknown_tokens
+from sartor.engines.neural.tokenization.unknown_tokens import (
+    repair_unknown_tokens,
+    with_copied_words,
+)
 from sartor.text.languages import Language
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")
@@ -126,6 +129,13 @@ def test_a_gap_is_filled_only_with_a_letter_that_the_model_lacks(language, gappe
     gapped = gapped.replace("_", "\ufffd")
     filled = repair_unknown_tokens(gapped, [known], Language.parse(language), "ÄÖÅÀ".__contains__)
     assert filled == (expected or gapped)
+
+
+def test_a_gap_in_a_copied_word_is_filled_from_the_source():
+    written = "\ufffdLOAD in Vilni\ufffds, \ufffdn \ufffdOK"
+    assert (
+        with_copied_words(written, "UNLOAD in Vilnius, OK") == "UNLOAD in Vilnius, \ufffdn \ufffdOK"
+    )
 
 
 @pytest.mark.parametrize("beam", [1, 3])

@@ -61,6 +61,17 @@ def repair_unknown_tokens(
     return _GAPPED_WORD.sub(fill, translation)
 
 
+def with_copied_words(translation: str, source: str) -> str:
+    """A word that still has a gap, and is otherwise one of the source's, was being copied."""
+
+    def copied(gapped: "regex.Match[str]") -> str:
+        pattern = r"\p{L}{1,2}".join(map(regex.escape, gapped[0].split(UNKNOWN)))
+        found = regex.search(r"\w{3}", gapped[0]) and regex.search(rf"\b{pattern}\b", source)
+        return found[0] if found else gapped[0]
+
+    return _GAPPED_WORD.sub(copied, translation) if UNKNOWN in translation else translation
+
+
 def _look_up(word: str, known: str, lacks: Callable[[str], bool]) -> str | None:
     """A word in capitals is also found in lower case."""
     parts = map(regex.escape, word.split(UNKNOWN))
