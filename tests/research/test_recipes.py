@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from grammars import toy_pairs
 from scripted import ScriptedScorer
@@ -8,6 +9,9 @@ from scripted import ScriptedScorer
 from sartor import Memory, Recipe, SartorError, Translator
 from sartor.engines.hiero import training
 from sartor.engines.protocol import Depth
+from sartor.memory.criteria import Criteria
+from sartor.memory.store import Store
+from sartor.research.vectors import VectorIndex
 
 RARE = [
     ("Take the strong wind into account.", "Berücksichtigen Sie den starken Wind."),
@@ -69,6 +73,24 @@ def test_vectors_are_computed_once_kept_current_and_erased_with_a_pair(memory):
     memory.remove(containing="hums")
     assert not cached.exists()
     assert "ums" not in translator.translate(text).matches[0].source
+
+
+@pytest.mark.parametrize("stage", ["embedding", "saving"])
+def test_an_erasure_meanwhile_leaves_no_vector_cached(memory, monkeypatch, stage):
+    monkeypatch.setenv("SARTOR_CACHE", str(cache := memory.paths[0].with_name("cache")))
+    engine = ScriptedScorer()
+    owner, name = (engine, "embed") if stage == "embedding" else (np, "savez")
+    work, removed = getattr(owner, name), []
+
+    def erasing(*arguments, **options):
+        # Another process's erasure takes no lock of ours, and may reach the cache only later.
+        removed.extend(Store(memory.paths[0]).remove(Criteria(containing="hums")))
+        return work(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, erasing)
+    VectorIndex(memory, engine, "embedding").nearest("gearbox", 1)
+    assert removed
+    assert not list(cache.rglob("*.npz"))
 
 
 def test_algorithm_1_takes_the_likeliest_pair_of_each_phrase_up_to_the_last_word(memory):

@@ -11,6 +11,7 @@ import numpy as np
 from sartor.engines.protocol import Engine, Vectors
 from sartor.errors import SartorError
 from sartor.formats.output import write_atomically
+from sartor.memory import derived
 from sartor.memory.matches import ALMOST, Match, as_match
 from sartor.memory.memory import Memory
 from sartor.memory.snapshot import Snapshot
@@ -67,17 +68,20 @@ class VectorIndex:
             parts.append(self._embed([sources[row] for row in missing[start : start + AT_ONCE]]))
         known = np.concatenate([self._keys, keys[missing]])
         order = np.argsort(known)
-        self._vectors = np.concatenate(parts or [self._vectors])[
-            order[np.searchsorted(known[order], keys)]
-        ]
+        rows = order[np.searchsorted(known[order], keys)]
+        self._vectors = np.concatenate(parts or [self._vectors])[rows]
         self._keys, self._matches, self._snapshot = keys, list(by_source.values()), now
-        is_due = len(known) > len(keys) or len(missing) >= min(WORTH_SAVING, len(keys) / 10)
-        if is_due and (folder := self._memory.cache_folder):  # which may be another one by now
-            with (
-                suppress(SartorError),
-                write_atomically(folder / self._name, is_private=True) as stream,
-            ):
-                np.savez(stream, keys=keys, vectors=self._vectors.astype(np.float16))
+        if len(known) > len(keys) or len(missing) >= min(WORTH_SAVING, len(keys) / 10):
+            self._save(now)
+
+    def _save(self, now: Snapshot) -> None:
+        """Unless a pair has been erased since `now`."""
+        with derived.LOCK, suppress(SartorError):
+            if (folder := self._memory.cache_folder) and self._memory.snapshot().since(now):
+                with write_atomically(folder / self._name, is_private=True) as stream:
+                    np.savez(stream, keys=self._keys, vectors=self._vectors.astype(np.float16))
+                if not self._memory.snapshot().since(now):  # by another process, meanwhile
+                    (folder / self._name).unlink(missing_ok=True)
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
         """Rounded as the cache has them."""
