@@ -5,8 +5,10 @@ sentence's remaining words and phrases, teaches more.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sartor.memory.matches import Match, Neighbours
 
@@ -14,6 +16,8 @@ PHRASE_WEIGHTS = (1.0, 0.5, 0.3)  # of one, two and three words
 SHOWN_DISCOUNT = 0.5  # what a phrase is still worth once a chosen pair has it
 SIMILARITY_WEIGHT = 0.1
 _EDGE = "\n"  # marks the ends of a sentence, so that how it begins and ends counts too
+
+Floats = NDArray[np.float64]
 
 
 class Coverage:
@@ -37,16 +41,29 @@ class Coverage:
 
     def matches(self) -> Iterator[tuple[Match, float]]:
         """In order of choice, each with the share of the learnable phrases that it adds."""
-        candidates, pool, has = self._neighbours.candidates, self._pool, self._has
+        candidates, pool = self._neighbours.candidates, self._pool
         worth = self._learnable / self._learnable.sum()
         lengths = np.array([len(candidates.spellings[index]) for index in pool])
-        dilution = np.maximum(1, lengths / len(candidates.query)) ** 0.5
         bonus = SIMILARITY_WEIGHT * np.array([candidates.similarities[index] for index in pool])
+        bonus[0] = np.inf  # the nearest comes first
+        relative = lengths / len(candidates.query)
+        for row, added, _ in greedy_cover(self._has, worth, relative, SHOWN_DISCOUNT, bonus):
+            for match in self._neighbours.matches_like(pool[row])[:1]:
+                yield match, added
 
-        chosen = 0
-        for _ in pool:
-            for match in self._neighbours.matches_like(pool[chosen])[:1]:
-                yield match, float(has[chosen] @ worth)
-            worth[has[chosen]] *= SHOWN_DISCOUNT
-            bonus[chosen] = -np.inf
-            chosen = int(np.argmax(has @ worth / dilution + bonus))
+
+def greedy_cover(
+    shown: NDArray[Any], worth: Floats, lengths: Floats, discount: float, bonus: Floats
+) -> Iterator[tuple[int, float, float]]:
+    """In turn, the pair that shows most of what no earlier one does.
+
+    `shown` has a row for each pair, and a column for each part of the sentence. `lengths` are
+    relative to the sentence's. Gives the row, the worth that it adds, and that for its length.
+    """
+    dilution = np.maximum(1, lengths) ** 0.5
+    for _ in shown:
+        row = int(np.argmax(shown @ worth / dilution + bonus))
+        added = float(shown[row] @ worth)
+        yield row, added, added / dilution[row]
+        worth[shown[row] > 0] *= discount
+        bonus[row] = -np.inf

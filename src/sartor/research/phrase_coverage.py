@@ -1,9 +1,14 @@
 """What a sentence with no good match learns from: pairs that show its phrases."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
 
 from sartor.engines.hiero.phrases import Finding
 from sartor.engines.protocol import Engine
+from sartor.memory.coverage import Floats, greedy_cover
 from sartor.text.inline.masking import Pair, mask_pair
 
 RIVALS = 6  # of a phrase's pairs, so many of the shortest are scored: the likeliest is short
@@ -35,29 +40,20 @@ class Likeliest:
 
 
 def covering(findings: Sequence[Finding], length: int, limit: int) -> list[Pair]:
-    """In turn, the pair that shows most of what no earlier one does. `length` is the source's."""
-    shown: dict[Pair, dict[int, float]] = {}  # what each pair is worth for each word
+    """Pairs that together show the findings. `length` is the source's."""
+    words = 1 + max((word for finding in findings for word in finding.words), default=0)
+    by_pair: dict[Pair, Floats] = defaultdict(lambda: np.zeros(words))  # its worth for each word
     for finding in findings:
-        worth = finding.score * finding.rarity
+        # Never 0, since even a phrase that every pair has shows its words.
+        worth = max(finding.score * finding.rarity, 1e-100) / len(finding.words)
         for pair in finding.pairs:
-            own = shown.setdefault(pair, {})
-            for word in finding.words:
-                own[word] = own.get(word, 0) + worth / len(finding.words)
-    best: dict[int, float] = {}
-    for own in shown.values():
-        best |= {word: max(worth, best.get(word, 0)) for word, worth in own.items()}
-    left = dict.fromkeys(best, 1.0)
-
-    def gain(pair: Pair) -> float:
-        dilution = max(1.0, len(pair.source) / length) ** 0.5
-        return float(sum(left[word] * worth for word, worth in shown[pair].items()) / dilution)
-
+            by_pair[pair][list(finding.words)] += worth
+    pairs, shown = list(by_pair), np.reshape(list(by_pair.values()), (-1, words))
+    lengths = np.array([len(pair.source) / length for pair in pairs])
+    cover = greedy_cover(shown, np.ones(words), lengths, SHOWN_DISCOUNT, np.zeros(len(pairs)))
     chosen: list[Pair] = []
-    while shown and len(chosen) < limit:
-        pair = max(shown, key=gain)
-        if chosen and gain(pair) < MIN_SHARE * sum(best.values()):
+    for row, _, gain in islice(cover, limit):
+        if chosen and gain < MIN_SHARE * shown.max(axis=0).sum():
             break
-        chosen.append(pair)
-        for word in shown.pop(pair):
-            left[word] *= SHOWN_DISCOUNT
+        chosen.append(pairs[row])
     return chosen
