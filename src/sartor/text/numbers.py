@@ -1,15 +1,15 @@
 """Keeps the source's numbers, and their values, in a translation."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
+from sartor.text.inline.codes import change_prose
 from sartor.text.languages import Language, Languages
 from sartor.text.magnitudes import has_scale, rescale
 from sartor.text.segmentation import Sentence
-from sartor.text.words import Span
+from sartor.text.words import Span, replace_spans
 
 _SPACE = " \u00a0\u202f\u2009"
 _NUMBER = regex.compile(
@@ -18,6 +18,7 @@ _NUMBER = regex.compile(
       | (?<![^\s(])\.[0-9]+ )""",
     regex.VERBOSE,
 )
+_THOUSANDS = regex.compile(r"(?<=.)(?=(?:...)+$)")
 _UNIT = regex.compile(
     r"""\s?(?: [%‰°€$£]
     | (?: [kmcdµμn]?[gmlLs] | [kMGT]?(?:i?B|Hz|Wh?|V|Pa) | Nm | [ht] | p[tx] | bar | psi | rpm | oz
@@ -80,34 +81,23 @@ def reconcile(
             if hour in twelves and str(int(hour) + 12) in twenty_fours:
                 twelves.remove(hour)
                 twenty_fours.remove(str(int(hour) + 12))
-    for (start, end), spelling in sorted(edits, reverse=True):
-        translation = translation[:start] + spelling + translation[end:]
-    return Numbers(translation, missing, added)
+    return Numbers(replace_spans(translation, sorted(edits)), missing, added)
 
 
 def localise(sentence: Sentence, languages: Languages) -> str:
     """The translation of a sentence that has numbers and codes, but no words."""
-    edges = [
-        0,
-        *(at for code in sentence.codes for at in (code.start, code.end)),
-        len(sentence.text),
-    ]
-    pieces = [sentence.text[start:end] for start, end in pairwise(edges)]
-    pieces[::2] = [reconcile(piece, piece, languages).text for piece in pieces[::2]]
-    return "".join(pieces)
+    return change_prose(sentence.text, sentence.codes, lambda t: reconcile(t, t, languages).text)
 
 
 def _blanked(text: str, spans: list[Span]) -> str:
-    for start, stop in spans:
-        text = text[:start] + "#" * (stop - start) + text[stop:]
-    return text
+    return replace_spans(text, ((span, "#" * (span[1] - span[0])) for span in sorted(spans)))
 
 
 def _pattern(number: str) -> "regex.Pattern[str]":
     """Finds the same digits, however they are separated."""
     first, *rest = regex.findall("[0-9]+", number)
     separator = f"(?:[.,'’/:{_SPACE}]|, )?"
-    thousands = regex.split(r"(?<=.)(?=(?:...)+$)", first)
+    thousands = _THOUSANDS.split(first)
     digits = separator.join([f"[.,'’{_SPACE}]?".join(thousands), *rest])
     if number.startswith("."):
         digits = f"(?:0?[.,])?{first}"
@@ -130,7 +120,7 @@ def _spellings(
         return [text, text.replace(",", ", ")]
 
     decimal, group = get_decimal_symbol(target.locale), get_group_symbol(target.locale)
-    thousands = regex.split(r"(?<=.)(?=(?:...)+$)", regex.sub("[^0-9]", "", quantity["whole"]))
+    thousands = _THOUSANDS.split(regex.sub("[^0-9]", "", quantity["whole"]))
     fraction = decimal + quantity["fraction"] if quantity["fraction"] else ""
     joints = [group, "", " "] if quantity["grouped"] else ["", group, " "]
     spellings = [joint.join(thousands) + fraction for joint in joints]

@@ -12,7 +12,7 @@ from sartor.text.inline.codes import Code, Kind, closers, find_codes, replace_co
 from sartor.text.inline.escapes import Escapes, escapes_of
 from sartor.text.inline.syntaxes import SAFE, Syntaxes
 from sartor.text.languages import Language
-from sartor.text.words import size
+from sartor.text.words import replace_spans, size
 
 MAX_SENTENCE_SIZE = 500  # about 80 words; models begin to drop clauses not far above
 
@@ -136,7 +136,7 @@ def _unwrap_html(html: Sentence) -> str:
     """In HTML, a line break inside a run of text is a space."""
     outline = _outline(html, wall="|")
     breaks = regex.finditer(r"(?<=[^\s|])(?:\s*\n\s*+|[ \t]{2,}+|\t)(?=[^|])", outline)
-    return replace_codes(html.text, ((Code(b[0], Kind.BREAK, b.start()), " ") for b in breaks))
+    return replace_spans(html.text, ((found.span(), " ") for found in breaks))
 
 
 def _outline(segment: Sentence, wall: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from sartor.text.words import Span, is_unspaced, words
+from sartor.text.words import Span, is_unspaced, replace_spans, words
 
 
 class Term(NamedTuple):
@@ -35,9 +35,7 @@ class Term(NamedTuple):
 
     def brought_into(self, text: str) -> str:
         """The source with the term already translated: a model then copies and inflects it."""
-        for start, end in reversed(self.spans(text)):
-            text = text[:start] + self.targets[0] + text[end:]
-        return text
+        return replace_spans(text, ((span, self.targets[0]) for span in self.spans(text)))
 
 
 def _inflected(word: str, is_english: bool) -> str:

@@ -1,6 +1,7 @@
 """Words, as retrieval and the checks count them."""
 
 import re
+from collections.abc import Iterable
 
 import regex
 
@@ -29,6 +30,16 @@ def with_plain_apostrophes(text: str) -> str:
 
 def word_spans(text: str) -> list[Span]:
     return [found.span() for found in WORD.finditer(text)]
+
+
+def replace_spans(text: str, edits: Iterable[tuple[Span, str]]) -> str:
+    """`edits` come in the order of the text."""
+    parts: list[str] = []
+    done = 0
+    for (start, end), replacement in edits:
+        parts += text[done:start], replacement
+        done = end
+    return "".join(parts) + text[done:]
 
 
 def is_unspaced(text: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from sartor.text.inline.codes import Kind, find_codes, replace_codes
+from sartor.text.inline.codes import Kind, fill_codes, find_codes
 from sartor.text.inline.syntaxes import SAFE, Syntaxes
 from sartor.text.words import UNSPACED, is_unspaced
 
@@ -109,8 +109,7 @@ def with_line_count(text: str, count: int) -> str:
 def _split(text: str, syntaxes: Syntaxes) -> list[tuple[str, str]]:
     """Each line, and its outline. A line break or a space inside a code is none."""
     codes = (code for code in find_codes(text, syntaxes) if code.role != "edge")
-    outline = replace_codes(text, ((code, _CODE * len(code.text)) for code in codes))
-    lines = regex.finditer(r"(?m)^.*", outline)
+    lines = regex.finditer(r"(?m)^.*", fill_codes(text, codes, _CODE))
     return [(text[line.start() : line.end()], line[0]) for line in lines]
 
 

@@ -2,7 +2,7 @@
 
 import heapq
 import html
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import regex
 
 from sartor.text.inline.syntaxes import CONVERSION, LITERALS, MASK, ROLES, SAFE, Syntax, Syntaxes
+from sartor.text.words import replace_spans
 
 
 class Kind(Enum):
@@ -136,18 +137,23 @@ def _character(groups: dict[str, str]) -> str:
 
 def replace_codes(text: str, replacements: Iterable[tuple[Code, str]]) -> str:
     """`replacements` come in the order of the text."""
-    parts: list[str] = []
-    done = 0
-    for code, replacement in replacements:
-        parts += text[done : code.start], replacement
-        done = code.end
-    return "".join(parts) + text[done:]
+    return replace_spans(text, (((code.start, code.end), new) for code, new in replacements))
+
+
+def fill_codes(text: str, codes: Iterable[Code], filler: str) -> str:
+    """That character all over each code, so that everything else keeps its offset."""
+    return replace_codes(text, ((code, filler * len(code.text)) for code in codes))
 
 
 def blank_codes(text: str, syntaxes: Syntaxes = SAFE) -> str:
-    """Spaces in place of the codes, so that everything else keeps its offset."""
-    codes = find_codes(text, syntaxes)
-    return replace_codes(text, ((code, " " * len(code.text)) for code in codes))
+    return fill_codes(text, find_codes(text, syntaxes), " ")
+
+
+def change_prose(text: str, codes: Sequence[Code], change: Callable[[str], str]) -> str:
+    """Each stretch before, between and after the codes, by itself."""
+    starts, ends = [0, *(code.end for code in codes)], [*(code.start for code in codes), len(text)]
+    spans = zip(starts, ends, strict=True)
+    return replace_spans(text, ((span, change(text[slice(*span)])) for span in spans))
 
 
 def counterparts(source: Sequence[Code], target: Sequence[Code]) -> list[int | None]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from sartor.text.inline.codes import Code, find_codes, replace_codes
+from sartor.text.inline.codes import Code, change_prose, find_codes, replace_codes
 from sartor.text.inline.syntaxes import Syntaxes
 
 Escapes = tuple[tuple[str, str], ...]  # characters, each with its spelling
@@ -32,11 +32,4 @@ def escape(prose: str, escapes: Escapes) -> str:
 def escape_stored(stored: str, source: str, syntaxes: Syntaxes) -> str:
     """A stored translation may come from a message with other flags."""
     escapes = escapes_of(source, find_codes(source, syntaxes), syntaxes)
-    if not escapes:
-        return stored
-    parts: list[str] = []
-    done = 0
-    for code in find_codes(stored, syntaxes):
-        parts += escape(stored[done : code.start], escapes), code.text
-        done = code.end
-    return "".join(parts) + escape(stored[done:], escapes)
+    return change_prose(stored, find_codes(stored, syntaxes), lambda prose: escape(prose, escapes))

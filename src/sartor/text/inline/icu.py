@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import regex
 
-from sartor.text.inline.codes import Kind, find_codes, replace_codes
+from sartor.text.inline.codes import Kind, fill_codes, find_codes
 from sartor.text.inline.syntaxes import BRACES
 from sartor.text.languages import Language
+from sartor.text.words import replace_spans
 
 _MESSAGE = regex.compile(
     rf"""
@@ -40,15 +41,8 @@ class Message:
         ]
 
     def with_branches(self, translations: Sequence[str]) -> str:
-        text = self.text
-        spans = self._match.spans("branch")
-        for (start, end), translation in reversed(list(zip(spans, translations, strict=True))):
-            # Before a brace or `#`, a straight apostrophe would quote the syntax away.
-            branch = regex.sub(r"(?<=\p{L})'(?=[{#]|$)", "’", translation).replace(_COUNT, "#")
-            if self._match["type"] == "choice":  # where quoting depends on what a branch holds
-                branch = regex.sub("''?", "’", branch)
-            text = text[:start] + branch + text[end:]
-        return text
+        branches = map(self._as_branch, translations)
+        return replace_spans(self.text, zip(self._match.spans("branch"), branches, strict=True))
 
     def missing_plurals(self, language: Language) -> list[str]:
         """The forms that `language` needs for everyday counts and the message has no branch for."""
@@ -58,11 +52,15 @@ class Message:
         needed = {language.locale.plural_form(n) for n in range(1, 112) if f"={n}" not in selectors}
         return sorted(needed - set(selectors))
 
+    def _as_branch(self, translation: str) -> str:
+        # Before a brace or `#`, a straight apostrophe would quote the syntax away.
+        branch = regex.sub(r"(?<=\p{L})'(?=[{#]|$)", "’", translation).replace(_COUNT, "#")
+        # In a choice, quoting depends on what a branch holds.
+        return regex.sub("''?", "’", branch) if self._match["type"] == "choice" else branch
+
 
 def _spell_counts(branch: str) -> str:
     """Leaves alone the `#` of nested messages and of other codes."""
     codes = (code for code in find_codes(branch) if code.role not in ("edge", "name"))
-    blanked = replace_codes(branch, ((code, " " * len(code.text)) for code in codes))
-    return "".join(
-        _COUNT if seen == "#" else kept for kept, seen in zip(branch, blanked, strict=True)
-    )
+    counts = regex.finditer("#", fill_codes(branch, codes, " "))
+    return replace_spans(branch, ((found.span(), _COUNT) for found in counts))

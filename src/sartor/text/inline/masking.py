@@ -12,7 +12,7 @@ from typing import NamedTuple
 import regex
 
 from sartor.text.inline import accelerators
-from sartor.text.inline.codes import Code, Kind, closers, counterparts, replace_codes
+from sartor.text.inline.codes import Code, Kind, closers, counterparts, fill_codes, replace_codes
 from sartor.text.inline.escapes import Escapes, escape
 from sartor.text.inline.names import with_names_of
 from sartor.text.inline.projection import Links, Tag, project
@@ -163,7 +163,7 @@ def _as_read(
 
 def _hidden_parts(sentence: Sentence, finders: Sequence[Finder]) -> list[Hidden]:
     text = sentence.text
-    plain = replace_codes(text, ((code, "\0" * len(code.text)) for code in sentence.codes))
+    plain = fill_codes(text, sentence.codes, "\0")
     found = [Hidden(c.text, c.start, [c], c.text) for c in sentence.codes if not c.is_paired]
     spans = [each.span() for kind in (MASK_TOKEN, _QUOTED_SYMBOL) for each in kind.finditer(plain)]
     spans += (span for finder in finders for span in finder(plain.replace("\0", " ")))
