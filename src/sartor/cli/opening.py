@@ -2,7 +2,6 @@
 
 import logging
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from sartor.cli.arguments.parsing import given
 from sartor.cli.display import progress, share_bar
 from sartor.formats.corpora.units import ReadOptions
 from sartor.memory.glossary import Glossary
-from sartor.memory.importing import OtherLanguagesError, read_pairs
+from sartor.memory.importing import read_pairs
 from sartor.memory.memory import Memory
 from sartor.research.recipe import Recipe
 from sartor.text.inline.masking import Pair
@@ -50,18 +49,10 @@ def _recipe(arguments: Namespace) -> Recipe:
     return Recipe(**options)
 
 
-def open_glossary(arguments: Namespace, memory: Memory, *, may_be_empty: bool = False) -> Glossary:
-    """If it `may_be_empty`, a file for other languages is passed over."""
-    options, terms = ReadOptions(*memory.languages, encoding=arguments.encoding), []
-    for path in arguments.glossary:
-        with suppress(*[OtherLanguagesError] * may_be_empty):
-            terms += read_pairs(path, options)
-    return Glossary(terms, memory.languages[0])
-
-
 def open_translator(
-    arguments: Namespace, memory: Memory, glossary: Glossary | None = None, **others: Any
+    arguments: Namespace, memory: Memory, *, may_be_empty: bool = False, **others: Any
 ) -> Translator:
+    reading = ReadOptions(*memory.languages, encoding=arguments.encoding)
     options = given(arguments, "model", "adapt", "effort", "beam", "device", "precision", "workers")
-    options |= {"glossary": glossary or open_glossary(arguments, memory), **others}
+    options |= {"glossary": Glossary.read(arguments.glossary, reading, may_be_empty), **others}
     return Translator(memory, recipe=_recipe(arguments), bar=share_bar, **options)

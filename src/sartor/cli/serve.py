@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sartor.cli.display import say
-from sartor.cli.opening import open_glossary, open_memory, open_translator
+from sartor.cli.opening import open_memory, open_translator
 from sartor.engines.model_folder import read_manifest
 from sartor.errors import SartorError
 from sartor.formats.corpora.readers import READERS
@@ -56,10 +56,9 @@ def _open_service(arguments: Namespace) -> Service:
 
     def translator(languages: Languages) -> Translator:
         own = [n for n, pair in trained.items() if all(map(Language.serves, pair, languages))]
-        model = next(iter(own + stock), None)
+        options = {"model": next(iter(own + stock), None), "waits_for_grammar": False}
         view = memory.between(*languages, may_be_empty=True)
-        glossary = open_glossary(arguments, view, may_be_empty=True)
-        return open_translator(arguments, view, glossary, model=model, waits_for_grammar=False)
+        return open_translator(arguments, view, may_be_empty=True, **options)
 
     return Service(memory, translator, named)
 

@@ -1,11 +1,12 @@
 """Terms that a translation must use."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.units import ReadOptions
-from sartor.memory.importing import read_pairs
+from sartor.memory.importing import OtherLanguagesError, read_pairs
 from sartor.text.inline.codes import blank_codes
 from sartor.text.languages import Language
 from sartor.text.terminology import Term
@@ -19,29 +20,29 @@ class Glossary:
         self, pairs: Iterable[tuple[str, str]] = (), source: str | Language = "en"
     ) -> None:
         """A source that is listed twice may be translated either way."""
-        targets: dict[str, list[tuple[str, str]]] = {}
+        entries: dict[str, tuple[str, list[str]]] = {}  # its first spelling, and its targets
         for term, target in pairs:
             if not (term.strip() and target.strip()):
                 raise SartorError("a glossary entry needs text on both sides")
-            targets.setdefault(term if term.isupper() else term.casefold(), []).append(
-                (term, target)
-            )
+            key = term if term.isupper() else term.casefold()
+            entries.setdefault(key, (term, []))[1].append(target)
         is_english = Language.parse(source).code == "en"
         self._by_start: dict[str, list[Term]] = {}
-        for entries in targets.values():
-            entry = Term(
-                entries[0][0], tuple(dict.fromkeys(target for _, target in entries)), is_english
-            )
-            self._by_start.setdefault(words(entry.source.lower())[0][:_KEY], []).append(entry)
+        for term, targets in entries.values():
+            entry = Term(term, tuple(dict.fromkeys(targets)), is_english)
+            self._by_start.setdefault(words(term.lower())[0][:_KEY], []).append(entry)
 
     def __iter__(self) -> Iterator[Term]:
         return (term for terms in self._by_start.values() for term in terms)
 
     @staticmethod
-    def read(paths: Iterable[Path], options: ReadOptions) -> "Glossary":
-        return Glossary(
-            (pair for path in paths for pair in read_pairs(path, options)), options.source or "en"
-        )
+    def read(paths: Iterable[Path], options: ReadOptions, may_be_empty: bool = False) -> "Glossary":
+        """If it `may_be_empty`, a file for other languages is passed over."""
+        pairs = []
+        for path in paths:
+            with suppress(*[OtherLanguagesError] * may_be_empty):
+                pairs += read_pairs(path, options)
+        return Glossary(pairs, options.source or "en")
 
     def terms_in(self, text: str) -> list[Term]:
         """Where terms overlap, the longer one counts: `oil seal` and not `seal`."""
