@@ -1,7 +1,7 @@
 """Translates a file, and gives the same file back."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from sartor.errors import SartorError
@@ -19,7 +19,7 @@ from sartor.formats.output import refuse_to_replace, write_atomically
 from sartor.memory.memory import PathName
 from sartor.pipeline.result_cache import result_cache_beside
 from sartor.pipeline.values import Segment, Translation
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 from sartor.translator import Translator
 
 
@@ -28,10 +28,8 @@ class FileResult:
     content: bytes
     segments: int  # that were translated
     warnings: list[tuple[str, str]]  # each with its place in the file
-    by_segment: list[list[str]] = field(default_factory=list)  # each segment's warnings
-    entries: list[LockEntry] = field(
-        default_factory=list
-    )  # for a lock file, if the format needs one
+    by_segment: list[list[str]]  # each segment's warnings
+    entries: list[LockEntry]  # for a lock file, if the format needs one
 
 
 class FileJob:
@@ -93,19 +91,16 @@ class FileJob:
         warnings = list(dict.fromkeys(warnings_of(document, units, targets)))
         return FileResult(content, len(units), warnings, [t.warnings for t in targets], entries)
 
-    def open(self, languages: tuple[Language, Language]) -> Document:
+    def open(self, languages: Languages) -> Document:
         """Rendering a document changes it, so each call gives a fresh one."""
         format_of(self.path, languages[0])  # only now may it be known what `.cs` stands for
-        self._refuse_other_languages(languages)
-        document, self._unused = self._unused or open_document(self.path, self._options), None
-        return document
-
-    def _refuse_other_languages(self, languages: tuple[Language, Language]) -> None:
         for named, wanted, word in zip(self.languages, languages, ("from", "into"), strict=True):
             if named and not named.serves(wanted):
                 raise SartorError(
                     f"{self.path}: the file is to be translated {word} {named}, not {wanted}"
                 )
+        document, self._unused = self._unused or open_document(self.path, self._options), None
+        return document
 
 
 def lock_entries(kind: Format, units: Sequence[Unit], targets: Sequence[Target]) -> list[LockEntry]:
@@ -113,11 +108,9 @@ def lock_entries(kind: Format, units: Sequence[Unit], targets: Sequence[Target])
     entries: list[LockEntry] = []
     for unit, target in () if kind.has_review_marks else zip(units, targets, strict=True):
         author: Author = "memory" if target.is_from_memory else "machine"
+        author = "person" if target.is_confirmed else author
         sides = [[t] if unit.is_prose else t.split("\n") for t in (target.text, unit.text)]
-        for translation, source in zip(*sides, strict=True):
-            entries.append(
-                LockEntry("person" if target.is_confirmed else author, translation, source)
-            )
+        entries += (LockEntry(author, *line) for line in zip(*sides, strict=True))
     return entries
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -54,10 +54,8 @@ class ImportReport:
         if self.read > self.added:
             parts.append(f"{self.read - self.added:,} already there")
         for reason, count in self.skipped.most_common():
-            line = (
-                f", first on line {self.first_lines[reason]}" if reason in self.first_lines else ""
-            )
-            parts.append(f"{count:,} left out ({reason}{line})")
+            where = f", first on line {line}" if (line := self.first_lines.get(reason)) else ""
+            parts.append(f"{count:,} left out ({reason}{where})")
         return f"{self.name}: {', '.join(parts)}"
 
 
@@ -103,7 +101,7 @@ def _records(
 ) -> Iterator[Record]:
     sample, units = _sampled(units)
     _refuse_other_languages(sample, options, report)
-    plan = cache(lambda languages: _plan(languages, options, report.name))
+    plan = cache(partial(_plan, options=options, name=report.name))
     found: set[Language | None] = set()
     matched = False
     for unit in units:
@@ -121,7 +119,8 @@ def _records(
                 report.skip(reason)
                 continue
             report.read += 1
-            yield _record(unit, source, target, names, origin)
+            texts, markups = (source.text, target.text), (source.markup, target.markup)
+            yield Record(*names, *texts, unit.origin or origin, unit.context, unit.date, *markups)
     if found and options.languages and not matched:
         wanted = direction(options.languages)
         listed = ", ".join(sorted(str(language) for language in found if language))
@@ -160,9 +159,7 @@ def _filled_in(
         return named
     others = [each for each in options.languages if not any(map(each.serves, named))]
     if languages[0] is None and named and len(others) != 1:
-        others = [
-            Language.parse("en")
-        ]  # gettext's originals are English unless the user says otherwise
+        others = [Language.parse("en")]  # as gettext's originals are, if none is given
     if len(named) + len(others) < len(languages):
         raise SartorError(f"{name}: the file does not name its languages; give --from and --to")
     return [language or others.pop(0) for language in languages]
@@ -174,22 +171,6 @@ def _defect(source: Side, target: Side) -> str | None:
     if max(len(source.text), len(target.text)) > MAX_TEXT:
         return f"over {MAX_TEXT:,} characters"
     return None
-
-
-def _record(
-    unit: TranslationUnit, source: Side, target: Side, languages: tuple[str, str], origin: str
-) -> Record:
-    return Record(
-        languages[0],
-        languages[1],
-        source.text,
-        target.text,
-        unit.origin or origin,
-        unit.context,
-        unit.date,
-        source.markup,
-        target.markup,
-    )
 
 
 def _sampled(units: TranslationUnits) -> tuple[list[TranslationUnit], TranslationUnits]:
@@ -235,11 +216,9 @@ def _refuse_other_languages(
             f"{name}: the first column looks {target.english_name} and the second"
             f" {source.english_name}; if so, give --columns {target},{source}"
         )
-    sides = zip(
-        ("sources", "translations"), zip(*texts, strict=True), (source, target), strict=True
-    )
-    for side, its_texts, stated in list(sides)[bool(named) :]:
-        if found := other_language(its_texts, stated):
+    sides = [(0, "sources", source), (1, "translations", target)]
+    for column, side, stated in sides[bool(named) :]:
+        if found := other_language([pair[column] for pair in texts], stated):
             report.skip(f"a file whose {side} look {found.english_name}")
             raise OtherLanguagesError(
                 f"{name}: the {side} look {found.english_name}, not {stated.english_name};"

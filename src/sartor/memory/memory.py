@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -82,10 +83,8 @@ class Memory:
     def create(path: PathName, **options: Any) -> "Memory":
         """Open the store at `path`, making it first if there is none."""
         (path,) = _as_paths([path])
-        is_other_file = (
-            path.exists() and not is_store(path) and (path.is_dir() or path.stat().st_size > 0)
-        )
-        if is_other_file or (not is_store(path) and format_suffix(path) in READERS):
+        is_taken = path.exists() and (path.is_dir() or path.stat().st_size > 0)
+        if not is_store(path) and (is_taken or format_suffix(path) in READERS):
             raise SartorError(f"{path}: not a store; name one first, such as client.sartor")
         Store(path).database.close()
         return Memory(path, **options)
@@ -266,8 +265,12 @@ class Memory:
         return Neighbours(text, context, candidates, [store for store, _ in scopes], self.languages)
 
     def snapshot(self) -> Snapshot:
-        generations = {store: store.database.generation for store in self._stores}
-        return Snapshot.of(self._scopes(), self.languages, generations)
+        generations, distinct = {store: store.database.generation for store in self._stores}, {}
+        for store, group in groupby(self._scopes(), itemgetter(0)):
+            # This runs for every sentence; `np.unique` would hash ids that are nearly sorted.
+            ids = np.sort(np.concatenate([scope.ids() for _, scope in group]), kind="stable")
+            distinct[store] = ids[np.diff(ids, prepend=-1) > 0]
+        return Snapshot(distinct, self.languages, generations)
 
     def hold_out(
         self, count: int, lengths: range, seed: int = 0, seen: Fingerprints = NONE_SEEN
@@ -327,12 +330,10 @@ class Memory:
         if not record.source.strip() or not record.target.strip():
             raise SartorError("a pair needs text on both sides")
         refuse_unfit(record.source + record.target + record.context)
-        # It must be the newest, even of rivals from a computer whose clock was wrong.
+        # It must be the newest, even beside pairs from a computer whose clock was wrong.
         view = self.between(record.source_language, record.target_language, may_be_empty=True)
-        rivals = [m.date for m in view.search(record.source) if m.similarity == 1 and m.date]
-        date = max(
-            [time.time_ns() // 1000, *(int(rival.timestamp() * 1e6) + 2 for rival in rivals)]
-        )
+        dates = [m.date for m in view.search(record.source) if m.similarity == 1 and m.date]
+        date = max([time.time_ns() // 1000, *(int(each.timestamp() * 1e6) + 2 for each in dates)])
         self._stores[0].add([record._replace(date=date)])
 
     def _erase(self, criteria: Criteria) -> int:

@@ -1,14 +1,11 @@
 """All the pairs of a memory, and those that have come since."""
 
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sartor.memory.retrieval import Scope
 from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
 from sartor.memory.store import Record, Store
 from sartor.text.inline.masking import Pair
@@ -23,19 +20,6 @@ class Snapshot(NamedTuple):
     ids: dict[Store, NDArray[np.int64]]  # in ascending order
     languages: Languages
     generations: dict[Store, int]  # ids can be compared only within one
-
-    @staticmethod
-    def of(
-        scopes: list[tuple[Store, Scope]],
-        languages: Languages,
-        generations: dict[Store, int],
-    ) -> "Snapshot":
-        """One is taken for every sentence; `np.unique` would hash ids that are nearly sorted."""
-        distinct = {}
-        for store, group in groupby(scopes, itemgetter(0)):
-            ids = np.sort(np.concatenate([scope.ids() for _, scope in group]), kind="stable")
-            distinct[store] = ids[np.diff(ids, prepend=-1) > 0]
-        return Snapshot(distinct, languages, generations)
 
     def records(self) -> Iterator[Record]:
         """Those that would win over others come later."""

@@ -32,4 +32,6 @@ def escape(prose: str, escapes: Escapes) -> str:
 def escape_stored(stored: str, source: str, syntaxes: Syntaxes) -> str:
     """A stored translation may come from a message with other flags."""
     escapes = escapes_of(source, find_codes(source, syntaxes), syntaxes)
+    if not escapes:
+        return stored
     return change_prose(stored, find_codes(stored, syntaxes), lambda prose: escape(prose, escapes))
