@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request
@@ -70,18 +71,13 @@ async def health() -> dict[str, str]:
 @router.api_route("/languages", methods=["GET", "POST"])
 async def languages(service: TheService) -> list[dict[str, Any]]:
     """Weblate asks for them without its key."""
-    entries: dict[str, dict[str, Any]] = {}
-    for source, target in service.language_pairs:
-        for language in (source, target):
-            for code in _codes(language):
-                entries.setdefault(
-                    code, {"code": code, "name": language.english_name, "targets": []}
-                )
-        for code in _codes(source):
-            entries[code]["targets"] = list(
-                dict.fromkeys(entries[code]["targets"] + _codes(target))
-            )
-    return list(entries.values())
+    names = {code: each.english_name for each in _all_languages(service) for code in _codes(each)}
+
+    def targets(code: str) -> list[str]:
+        served = (target for source, target in service.language_pairs if code in _codes(source))
+        return list(dict.fromkeys(chain.from_iterable(map(_codes, served))))
+
+    return [{"code": code, "name": name, "targets": targets(code)} for code, name in names.items()]
 
 
 @router.api_route("/translate", methods=["GET", "POST"])
