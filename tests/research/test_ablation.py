@@ -10,7 +10,7 @@ from sartor.engines.hiero import training
 from sartor.engines.hiero.tuning.tuner import Tuner
 from sartor.evaluation.page import page
 from sartor.evaluation.plots import Point, scatter
-from sartor.research.ablation import Study
+from sartor.research.ablation import AblationStudy
 
 COMMAND = "grammar ablate -m memory.tsv --test test.tsv --from en --to de --runs 2 -o study".split()
 
@@ -54,7 +54,7 @@ def test_it_resumes_where_it_stopped_unless_the_data_changed(monkeypatch):
     assert main(command) == 130
     assert (main(command), len(calls)) == (0, 3 + 4)
     with monkeypatch.context() as patch:
-        patch.setattr(Study, "_dev", None)
+        patch.setattr(AblationStudy, "_dev", None)
         assert main(command) == 0
     with Path("memory.tsv").open("a", encoding="utf-8") as stream:
         stream.write("Yes\tJa\n")

@@ -139,7 +139,8 @@ def evaluate(
     for band, (low, high) in BANDS.items():
         rows = [row for row, match in enumerate(matches) if band_of(match.similarity) == band]
         bands.append(Band(low, high, len(rows), scores(rows)))
-    overall, signatures = scores(range(len(test))), scorer.signatures()
+    overall = scores(range(len(test)))
+    signatures = {name: scorer.signature(name) for name in ("BLEU", "chrF")}
     p_values = {
         name: scorer.p_value(outputs["adapted"], outputs[name], references)
         for name in outputs

@@ -44,9 +44,6 @@ class Scorer:
         _, results = test()
         return float(results["BLEU"][1].p_value)  # type: ignore[union-attr, arg-type]
 
-    def signatures(self, names: Sequence[str] = ("BLEU", "chrF")) -> dict[str, str]:
-        """Known once something has been scored."""
-        metrics = {"BLEU": self._bleu, "chrF": self._chrf}
-        return {
-            name: str(metric.get_signature()) for name, metric in metrics.items() if name in names
-        }
+    def signature(self, name: str) -> str:
+        """Of `BLEU` or `chrF`, once something has been scored."""
+        return str({"BLEU": self._bleu, "chrF": self._chrf}[name].get_signature())

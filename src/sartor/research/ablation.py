@@ -1,12 +1,12 @@
 """Zhang and Zong's study, on any corpus: what each kind of rule is worth."""
 
 import logging
-import statistics
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import mean, median_low
 from typing import NamedTuple
 
 from sartor.cache import digest
@@ -22,7 +22,7 @@ from sartor.errors import SartorError
 from sartor.evaluation.scores import Scorer
 from sartor.memory.splitting import fingerprints_of
 from sartor.research.runs import Runs
-from sartor.text.inline.masking import Pair, mask
+from sartor.text.inline.masking import Masked, Pair, mask
 from sartor.text.languages import Languages, direction
 from sartor.text.segmentation import Sentence
 
@@ -44,7 +44,7 @@ TABLES = {
 
 
 @dataclass
-class Run:
+class FilterRun:
     """One filter, tuned with each seed."""
 
     rules: float  # a test sentence
@@ -71,7 +71,7 @@ class Ablation(NamedTuple):
 
 
 @dataclass
-class Study:
+class AblationStudy:
     """Each finished run is kept in `folder`, and is not made again for the same data."""
 
     pairs: Sequence[Pair]
@@ -83,84 +83,60 @@ class Study:
 
     def __post_init__(self) -> None:
         known = set(self.pairs)
-        usable = [p for p in self.test if p not in known and is_fitting(p) and _trimmed(p)[1].text]
+        usable = [p for p in self.test if p not in known and is_fitting(p) and _masked(p)[1].text]
         if not usable:
             raise SartorError("the test set has no pairs that the memory lacks")
-        if len(usable) < len(self.test):
-            log.info(
-                "Leaving out %d test pairs that are in the memory, or unfit",
-                len(self.test) - len(usable),
-            )
+        if left_out := len(self.test) - len(usable):
+            log.info("Leaving out %d test pairs that are in the memory, or unfit", left_out)
         self.test = usable
 
     def carry_out(self, tables: Sequence[str]) -> Ablation:
         """The result also has any other table whose runs are all there."""
-        tables = [t for t, own in TABLES.items() if t in tables or all(map(self._stored, own))]
+        tables = [t for t, own in TABLES.items() if t in tables or all(map(self._runs.get, own))]
         filters = {"ALL": Filter()} | {n: f for table in tables for n, f in TABLES[table].items()}
         runs = {name: self._run(name, chosen) for name, chosen in filters.items()}
         scorer, references = Scorer(self.languages[1]), [pair.target for pair in self.test]
-        scores = {
-            n: [scorer.bleu(t, references) for t in run.translations] for n, run in runs.items()
-        }
-        typical = {
-            name: run.translations[scores[name].index(statistics.median_low(scores[name]))]
-            for name, run in runs.items()
-        }
-        rows = {
-            name: Row(
-                name,
-                run.rules,
-                run.rules / (runs["ALL"].rules or 1),
-                statistics.mean(scores[name]),
-                scores[name],
-                {
-                    b: scorer.p_value(typical[name], typical[b], references)
-                    for b in BASELINES
-                    if b in runs and b != name
-                },
-                run.milliseconds,
-            )
-            for name, run in runs.items()
-        }
+        scores, typical = {}, {}
+        for name, run in runs.items():
+            scores[name] = [scorer.bleu(texts, references) for texts in run.translations]
+            typical[name] = run.translations[scores[name].index(median_low(scores[name]))]
+
+        def row(name: str, run: FilterRun) -> Row:
+            baselines = (each for each in BASELINES if each in runs and each != name)
+            p_values = {b: scorer.p_value(typical[name], typical[b], references) for b in baselines}
+            share, bleu = run.rules / (runs["ALL"].rules or 1), mean(scores[name])
+            return Row(name, run.rules, share, bleu, scores[name], p_values, run.milliseconds)
+
+        rows = {name: row(name, run) for name, run in runs.items()}
         return Ablation(
             direction(self.languages),
             len(self.pairs),
             len(self.test),
-            scorer.signatures(["BLEU"])["BLEU"],
+            scorer.signature("BLEU"),
             {table: [rows[name] for name in TABLES[table] | {"ALL": None}] for table in tables},
         )
 
-    def _stored(self, name: str) -> Run | None:
-        stored = Runs(self.folder, self._digest).get(name)
-        return stored and Run(**stored)
-
-    def _run(self, name: str, chosen: Filter) -> Run:
-        if stored := self._stored(name):
-            return stored
+    def _run(self, name: str, chosen: Filter) -> FilterRun:
+        if stored := self._runs.get(name):
+            return FilterRun(**stored)
         (untuned, dev), (model, test) = self._dev, self._test
         log.info("Tuning and testing %s", name)
         tuned = Tuner(untuned.model, dev, chosen).tune(model.weights, self.seeds)
         tester = Tuner(model, test, chosen)
-        translations = [
-            [
-                self._unmasked(*each)
-                for each in zip(tester.translations(weights), self.test, strict=True)
-            ]
-            for weights in tuned
-        ]
+        translations = [list(map(_unmasked, self.test, tester.translations(w))) for w in tuned]
         timed, start = replace(model, weights=tuned[0], filter=chosen), time.process_time()
         for pair in test[:TIMED_SENTENCES]:
             timed.translate(pair.reading)
         milliseconds = 1000 * (time.process_time() - start) / len(test[:TIMED_SENTENCES])
-        run = Run(tester.rules / len(test), milliseconds, translations)
-        Runs(self.folder, self._digest).keep(name, asdict(run))
+        run = FilterRun(tester.rules / len(test), milliseconds, translations)
+        self._runs.keep(name, asdict(run))
         return run
 
     @cached_property
-    def _digest(self) -> str:
+    def _runs(self) -> Runs:
         data = [fingerprints_of(each).tobytes() for each in (self.pairs, self.dev or (), self.test)]
         grounds = data, self.languages, list(self.seeds), LIMITS, DEFAULT_WEIGHTS
-        return digest(grounds)
+        return Runs(self.folder, digest(grounds))
 
     @cached_property
     def _dev(self) -> tuple[training.UntunedModel, list[TuningPair]]:
@@ -175,16 +151,16 @@ class Study:
     def _test(self) -> tuple[Model, list[TuningPair]]:
         untuned, _ = self._dev
         model = untuned.completed(untuned.model.weights, Filter())
-        masked = [
-            Pair(mask(_trimmed(pair)[1], [find_reserved]).text, pair.target) for pair in self.test
-        ]
+        masked = [Pair(_masked(pair)[1].text, pair.target) for pair in self.test]
         return model, tuning_pairs(model, masked)
 
-    @staticmethod
-    def _unmasked(translation: str, pair: Pair) -> str:
-        before, sentence, after = _trimmed(pair)
-        return before + mask(sentence, [find_reserved]).unmask(translation) + after
+
+def _masked(pair: Pair) -> tuple[str, Masked, str]:
+    """Its source as one sentence, with what lies before and after it."""
+    before, sentence, after = Sentence.whole(pair.source).trimmed()
+    return before, mask(sentence, [find_reserved]), after
 
 
-def _trimmed(pair: Pair) -> tuple[str, Sentence, str]:
-    return Sentence.whole(pair.source).trimmed()
+def _unmasked(pair: Pair, translation: str) -> str:
+    before, masked, after = _masked(pair)
+    return before + masked.unmask(translation) + after

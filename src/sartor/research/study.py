@@ -22,6 +22,8 @@ COUNTS = (1, 4, 16, 128)
 MAX_COMPARED = 32  # pairs, up to which the other measures are tried too
 PAPER = Recipe("paper")
 
+Timed = list[tuple[str, float]]  # each sentence's translation, and its milliseconds
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -71,12 +73,12 @@ class Study:
         self._runs = Runs(folder, digest([*data, engine.fingerprint, given.beam, given.effort]))
         self._scorer = Scorer(translator.languages[1])
 
-    def carry_out(self, counts: Sequence[int] = COUNTS) -> Findings:
-        baseline = self._run("baseline", None)
+    def carry_out(self, counts: Sequence[int]) -> Findings:
+        sources, references = [p.source for p in self._test], [p.target for p in self._test]
+        baseline = self._run("baseline", None, sources)
 
-        def outcome(run: list[tuple[str, float]]) -> Outcome:
+        def outcome(run: Timed) -> Outcome:
             texts, others = ([text for text, _ in each] for each in (run, baseline))
-            references = [pair.target for pair in self._test]
             bands = {
                 band: self._scorer.bleu([texts[r] for r in rows], [references[r] for r in rows])
                 for band, rows in self._bands.items()
@@ -86,11 +88,12 @@ class Study:
             mean = sum(milliseconds for _, milliseconds in run) / len(run)
             return Outcome(self._scorer.bleu(texts, references), bands, p_value, mean)
 
-        def fixed(measure: str, count: int) -> list[tuple[str, float]]:
-            return self._run(f"{measure} {count}", Recipe("paper", measure, 0, count))
+        def fixed(measure: str, count: int) -> Timed:
+            return self._run(f"{measure} {count}", Recipe("paper", measure, 0, count), sources)
 
         def with_far(name: str, recipe: Recipe) -> Outcome:
-            far = dict(zip(self._far, self._run(name, recipe, self._far), strict=True))
+            run = self._run(name, recipe, [sources[row] for row in self._far])
+            far = dict(zip(self._far, run, strict=True))
             return outcome([far.get(row, near) for row, near in enumerate(fixed("levenshtein", 1))])
 
         by_count = {
@@ -105,25 +108,20 @@ class Study:
             "baseline": outcome(baseline),
             "paper": with_far("paper", PAPER),
             "paper, phrases": with_far("paper phrases", replace(PAPER, coverage="phrases")),
-            "default": outcome(self._run("default", Recipe())),
+            "default": outcome(self._run("default", Recipe(), sources)),
         }
         sentences = {band: len(rows) for band, rows in self._bands.items()}
-        signature = self._scorer.signatures(["BLEU"])["BLEU"]
+        signature = self._scorer.signature("BLEU")
         return Findings(self._translator.engine.name, sentences, signature, by_count, systems)
 
-    def _run(
-        self, name: str, recipe: Recipe | None, rows: Sequence[int] | None = None
-    ) -> list[tuple[str, float]]:
-        """Each sentence's translation and time. They go one at a time, so that times compare."""
+    def _run(self, name: str, recipe: Recipe | None, sources: list[str]) -> Timed:
+        """The sentences go one at a time, so that times compare."""
         if (stored := self._runs.get(name)) is not None:
             return list(stored)
         log.info("Running %s", name)
         translator = self._translator.with_memory(
             self._translator.memory if recipe else None, recipe
         )
-        sources = [
-            self._test[row].source for row in (range(len(self._test)) if rows is None else rows)
-        ]
         list(translator.translate_all(sources[:1]))  # builds whatever the recipe needs
         run = []
         for text in self._progress(sources, name, len(sources)):
