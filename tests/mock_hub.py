@@ -1,4 +1,4 @@
-"""A model hub on loopback, which notes all that it is sent."""
+"""A model hub on loopback, which records all that it is sent."""
 
 import hashlib
 import json

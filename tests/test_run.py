@@ -14,11 +14,11 @@ def run(tmp_path, monkeypatch):
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
     module.VENV, module.commands, module.failing = tmp_path, [], []
 
-    def note(command, **options):
+    def record(command, **options):
         module.commands.append(line := " ".join(map(str, command)))
         return SimpleNamespace(returncode=any(part in line for part in module.failing))
 
-    monkeypatch.setattr(subprocess, "run", note)
+    monkeypatch.setattr(subprocess, "run", record)
     module.venv = SimpleNamespace(create=lambda *arguments, **options: None)
     module.shutil = SimpleNamespace(which=lambda name: None)
     set_system(module, "linux", "x86_64", "2.36")

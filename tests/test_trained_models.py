@@ -96,9 +96,9 @@ def test_a_network_of_a_shared_store_is_refused(store, tiny_models, tmp_path):
 
 def test_a_job_resumes_only_with_the_grammar_that_began_it(store, grammar, tmp_path):
     def run():
-        with (tmp_path / "journal").open("a+b") as stream:
+        with (tmp_path / "results").open("a+b") as stream:
             (result,) = Translator(model=grammar).translate_all([TEXT], ResultCache(stream))
-        return result.translation, (tmp_path / "journal").read_text("utf-8").count("[")
+        return result.translation, (tmp_path / "results").read_text("utf-8").count("[")
 
     first = run()
     assert ("Portal" in first[0], run()) == (True, first)

@@ -8,12 +8,12 @@ from sartor.translator import Translator
 
 def replay(translator: Translator, document: Sequence[Pair]) -> Iterator[str]:
     """The references go into a copy of the memory, which is dropped afterwards."""
-    learner = translator.with_memory(translator.memory.with_scratch())
-    learner.prepare()
+    adaptive = translator.with_memory(translator.memory.with_scratch())
+    adaptive.prepare()
 
     def translations() -> Iterator[str]:
         for source, reference in document:
-            yield learner.translate(source).translation
-            learner.memory.add(source, reference)
+            yield adaptive.translate(source).translation
+            adaptive.memory.add(source, reference)
 
     return translations()

@@ -101,9 +101,9 @@ def _free_line(
     taken: list[tuple[float, float, float]], start: float, stop: float, y: float
 ) -> float:
     """The nearest height at which a label covers no earlier one."""
-    rivals = [height for first, last, height in taken if first < stop and start < last]
+    nearby = [height for first, last, height in taken if first < stop and start < last]
     heights = (y + shift * sign for shift in range(_HEIGHT) for sign in (1, -1))
-    free = next(h for h in heights if all(abs(h - other) >= _LINE_HEIGHT for other in rivals))
+    free = next(h for h in heights if all(abs(h - other) >= _LINE_HEIGHT for other in nearby))
     taken.append((start, stop, free))
     return free
 

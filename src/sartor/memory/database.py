@@ -134,7 +134,7 @@ class Database:
                 raise
             finally:
                 if write:
-                    self._note_own_write(session)
+                    self._record_own_write(session)
 
     @contextmanager
     def isolated(self) -> Iterator[None]:
@@ -181,7 +181,7 @@ class Database:
     def vacuum(self) -> None:
         with self._writing, self._session() as session:
             session.connection.execute("VACUUM")
-            self._note_own_write(session)
+            self._record_own_write(session)
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         with self._session() as session:
@@ -229,7 +229,7 @@ class Database:
                 self._refuse_other_formats(session.connection)
             session.state = state
 
-    def _note_own_write(self, session: _Session) -> None:
+    def _record_own_write(self, session: _Session) -> None:
         session.writes += 1
         state = self._look()
         if state and session.state and state.inode == session.state.inode:

@@ -173,7 +173,7 @@ class Memory:
             self._add(old._replace(target=target))
             if target != old.target:
                 if self.files_with(match):
-                    self._stores[0].note_replaced(old)
+                    self._stores[0].mark_replaced(old)
                 self.remove_match(match)
 
     def add_files(

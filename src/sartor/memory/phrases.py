@@ -20,7 +20,7 @@ _PLAIN = {
 }
 _TYPOGRAPHIC = regex.compile(rf"[{''.join(_PLAIN)}\p{{Default_Ignorable_Code_Point}}]")
 
-# Judged by shape and not by syntax, since erasing must also reach into syntaxes that are unknown.
+# Told by shape and not by syntax, since erasing must also reach into syntaxes that are unknown.
 _MARKS = "*`&~\\>}"
 _FORMATTING = rf"""(?x:
     <[^<>]*+> | \[[^\[\]]*+\] | \{{[^{{}}]*+\}}     # whatever is in brackets

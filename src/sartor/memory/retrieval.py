@@ -14,7 +14,7 @@ from sartor.memory.terms import Texts
 
 CANDIDATES = 1000  # how many texts Dice passes on to Levenshtein
 GOOD = 0.5  # a match this similar is found even if it shares only frequent words
-HOLDERS = 20  # how many more each of the query's rarer words may bring
+PER_WORD = 20  # how many more each of the query's rarer words may bring
 
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, and with bits all over
 OTHER = " "  # in a spelling, any word that the query does not have
@@ -69,12 +69,12 @@ def retrieve(
     scored = [probe.by_rare_words(len(words)) for probe in probes]
     chosen = _best_by_dice(scored)
     if broad:
-        chosen = [_with_holders(*each) for each in zip(probes, scored, chosen, strict=True)]
+        chosen = [_with_rare_words(*each) for each in zip(probes, scored, chosen, strict=True)]
     found = _by_levenshtein(scopes, chosen, query, words)
 
     # A text that shares only frequent words is in no list. Look for those that could be as good,
     # if they would be good matches or there is little else.
-    is_scarce = len(found.pair_ids) < HOLDERS
+    is_scarce = len(found.pair_ids) < PER_WORD
     wanted = 0.0 if is_scarce else max(found.similarities.max(), GOOD) - 1e-6
     others = [
         probe.by_frequent_words(len(words), wanted * len(query), listed)
@@ -116,9 +116,8 @@ class _Probe(NamedTuple):
 
     def by_rare_words(self, word_count: int) -> _Scored:
         shard, allowed = self.scope
-        texts, shared = count_runs(
-            np.sort(np.concatenate([shard.postings[:0], *map(shard.holders, self.places.tolist())]))
-        )
+        postings = [shard.postings[:0], *map(shard.postings_of, self.places.tolist())]
+        texts, shared = count_runs(np.sort(np.concatenate(postings)))
         texts = texts.astype(np.intp)
         if allowed is not None:
             texts, shared = texts[allowed[texts]], shared[allowed[texts]]
@@ -156,13 +155,13 @@ def _best_by_dice(scored: list[_Scored]) -> list[Indices]:
     ]
 
 
-def _with_holders(probe: _Probe, scored: _Scored, chosen: Indices) -> Indices:
+def _with_rare_words(probe: _Probe, scored: _Scored, chosen: Indices) -> Indices:
     """Adds, for each of the query's rarer words, the best texts that have it."""
     shard, allowed = probe.scope
     found = [chosen]
-    for holders in map(shard.holders, probe.places.tolist()):
-        holders = holders if allowed is None else holders[allowed[holders]]
-        found.append(holders[_top(scored.dice[np.searchsorted(scored.texts, holders)], HOLDERS)])
+    for postings in map(shard.postings_of, probe.places.tolist()):
+        texts = postings if allowed is None else postings[allowed[postings]]
+        found.append(texts[_top(scored.dice[np.searchsorted(scored.texts, texts)], PER_WORD)])
     return np.unique(np.concatenate(found))
 
 

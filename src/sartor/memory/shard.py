@@ -37,7 +37,7 @@ class Shard:
     def build(pair_ids: NDArray[np.int64], origins: NDArray[np.int32], texts: Texts) -> "Shard":
         owners = np.repeat(np.arange(len(pair_ids), dtype=np.uint64), texts.lengths)
         entries, _ = count_runs(np.sort(texts.terms.astype(np.uint64) << 32 | owners))
-        holders = (entries & 0xFFFFFFFF).astype(np.int32)
+        text_ids = (entries & 0xFFFFFFFF).astype(np.int32)
         vocabulary, counts = count_runs((entries >> 32).astype(np.uint32))
 
         bits = np.zeros(len(vocabulary), dtype=np.uint64)
@@ -45,9 +45,9 @@ class Shard:
         ends = np.cumsum(counts)
         for bit, word in enumerate(np.argsort(-counts, kind="stable")[:FREQUENT]):
             bits[word] = 1 << bit
-            masks[holders[ends[word] - counts[word] : ends[word]]] |= bits[word]
-        distinct = np.bincount(holders, minlength=len(pair_ids)).astype(np.int32)
-        postings = holders[np.repeat(bits == 0, counts)]
+            masks[text_ids[ends[word] - counts[word] : ends[word]]] |= bits[word]
+        distinct = np.bincount(text_ids, minlength=len(pair_ids)).astype(np.int32)
+        postings = text_ids[np.repeat(bits == 0, counts)]
         by_text = pair_ids, origins, texts.lengths, distinct, masks
         return Shard(*by_text, vocabulary, counts, bits, texts.terms, postings)
 
@@ -83,10 +83,10 @@ class Shard:
         return places[known], known
 
     def unlisted(self, words: Indices) -> NDArray[np.uint64]:
-        """The bit of each word that is too frequent to have `holders`, or else 0."""
+        """The bit of each word that is too frequent to have postings, or else 0."""
         return self.bits[words] * np.uint64(len(self) > SMALL)
 
-    def holders(self, word: int) -> NDArray[np.int32]:
+    def postings_of(self, word: int) -> NDArray[np.int32]:
         """The texts that have a word, by its place in the vocabulary, unless it is `unlisted`."""
         if len(self) <= SMALL and self.bits[word]:
             return np.flatnonzero(self.masks & self.bits[word]).astype(np.int32)

@@ -1,4 +1,4 @@
-"""Keeps apart the pairs that a model learns from and those that it is judged on."""
+"""Keeps apart the pairs that a model learns from and those that it is tested on."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b

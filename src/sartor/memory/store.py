@@ -116,7 +116,7 @@ class Store:
             self.add(records)
         self.deletions += bool(ids)
 
-    def note_replaced(self, record: Record) -> None:
+    def mark_replaced(self, record: Record) -> None:
         """That a correction here stands for that pair of a file, which cannot be erased there."""
         with self._writing():
             self.database.query(_REPLACED)

@@ -11,7 +11,7 @@ from sartor.engines.protocol import Engine
 from sartor.memory.coverage import Floats, greedy_cover
 from sartor.text.inline.masking import Pair, mask_pair
 
-RIVALS = 6  # of a phrase's pairs, so many of the shortest are scored: the likeliest is short
+TOP_K = 6  # of a phrase's pairs, so many of the shortest are scored: the likeliest is short
 MAX_SCORES = 100_000
 SHOWN_DISCOUNT = 0.3  # what a word is still worth once a chosen pair shows it
 MIN_SHARE = 0.06  # a further pair must add this share of all that the findings are worth
@@ -27,15 +27,15 @@ class Likeliest:
     def pairs_for(self, findings: Sequence[Finding]) -> list[Pair]:
         """Those of the longest phrases first."""
         ranked = sorted(findings, key=lambda finding: (-len(finding.words), -finding.score))
-        rivals = [sorted(each.pairs, key=lambda pair: len(pair.target))[:RIVALS] for each in ranked]
+        shortest = [sorted(each.pairs, key=lambda p: len(p.target))[:TOP_K] for each in ranked]
         if len(self._scores) > MAX_SCORES:
             self._scores.clear()
         new = dict.fromkeys(
-            p for own in rivals if len(own) > 1 for p in own if p not in self._scores
+            p for own in shortest if len(own) > 1 for p in own if p not in self._scores
         )
         masked = [mask_pair(pair) or pair for pair in new]
         self._scores.update(zip(new, self._scorer.log_likelihoods(masked), strict=True))
-        best = (max(own, key=lambda pair: self._scores.get(pair, 0)) for own in rivals)
+        best = (max(own, key=lambda pair: self._scores.get(pair, 0)) for own in shortest)
         return list(dict.fromkeys(best))
 
 

@@ -32,7 +32,7 @@ class Status(BaseModel):
     can_learn: bool = Field(description="whether there is a store to keep corrections in")
 
 
-class Job(LanguagePair):
+class TranslateRequest(LanguagePair):
     segments: list[Text | str]
 
 
@@ -90,10 +90,10 @@ async def status(service: TheService) -> Status:
 
 
 @router.post("/translate")
-async def translate(service: TheService, job: Job) -> list[Translated]:
+async def translate(service: TheService, given: TranslateRequest) -> list[Translated]:
     """A translation for each segment, with its warnings and matches."""
-    segments = [Segment(s) if isinstance(s, str) else s.as_segment() for s in job.segments]
-    results = await service.translate(service.languages(job.source, job.target), segments)
+    segments = [Segment(s) if isinstance(s, str) else s.as_segment() for s in given.segments]
+    results = await service.translate(service.languages(given.source, given.target), segments)
     return list(map(Translated.of, results))
 
 

@@ -31,6 +31,6 @@ def parsed(model: type[Model], parameters: Mapping[str, Any]) -> Model:
         raise invalid(error.errors()) from None
 
 
-def invalid(faults: Iterable[Mapping[str, Any]]) -> SartorError:
-    first = next(iter(faults))
+def invalid(errors: Iterable[Mapping[str, Any]]) -> SartorError:
+    first = next(iter(errors))
     return SartorError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}")

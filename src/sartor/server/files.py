@@ -30,7 +30,7 @@ from sartor.text.wrapping import unwrap
 
 router = APIRouter(prefix=UPLOADS.rstrip("/"))
 
-MAX_SPLIT = 5_000  # paragraphs that are each looked up before they are parted into sentences
+MAX_SPLIT = 5_000  # paragraphs that are each looked up before they are split into sentences
 AT_ONCE = 100  # look-ups that other clients may have to wait for
 
 
@@ -39,7 +39,7 @@ class Upload(LanguagePair):
     content: Base64Bytes
 
 
-class Job(Upload):
+class FileRequest(Upload):
     redo_fuzzy: bool = Field(False, description="also fuzzy, draft and needs-review units")
     joins_lines: bool = Field(False, description="a paragraph wrapped in plain text is one unit")
 
@@ -49,15 +49,15 @@ class Part(Text):
     place: str
 
 
-class Filled(BaseModel):
+class PartTarget(BaseModel):
     unit: int
     text: str = Field("", description="as it was given, which shows its place in the unit")
     translation: str
     is_confirmed: bool = Field(False, description="if not, it is marked for review")
 
 
-class FilledJob(Job):
-    segments: list[Filled]
+class FillRequest(FileRequest):
+    segments: list[PartTarget]
 
 
 class Finished(BaseModel):
@@ -71,12 +71,12 @@ class Imported(BaseModel):
 
 
 @router.post("/segments")
-async def segments(service: TheService, job: Job) -> list[Part]:
+async def segments(service: TheService, upload: FileRequest) -> list[Part]:
     """The segments of a file that await translation."""
-    languages = service.languages(job.source, job.target)
+    languages = service.languages(upload.source, upload.target)
 
     def read() -> list[tuple[Unit, list[str]]]:
-        _, _, units = _open(job, languages)
+        _, _, units = _open(upload, languages)
         return [(unit, _sentences(unit, languages)) for unit in units]
 
     def stored_whole(memory: Memory) -> set[str]:
@@ -101,17 +101,17 @@ async def segments(service: TheService, job: Job) -> list[Part]:
 
 
 @router.post("/fill")
-async def fill(service: TheService, job: FilledJob) -> Finished:
+async def fill(service: TheService, upload: FillRequest) -> Finished:
     """The file with a translation for each of its segments, and all else as it was."""
-    languages = service.languages(job.source, job.target)
+    languages = service.languages(upload.source, upload.target)
     try:
-        format_of(Path(job.name), languages[0])
+        format_of(Path(upload.name), languages[0])
     except SartorError:  # Sartor 0.1 began jobs on such files, as plain text
-        job.name = re.sub(r"(?i)(\.[gx]z)?$", r".txt\1", job.name, count=1)
+        upload.name = re.sub(r"(?i)(\.[gx]z)?$", r".txt\1", upload.name, count=1)
 
     def render() -> tuple[Finished, list[LockEntry]]:
-        kind, document, units = _open(job, languages)
-        targets = _targets(job, kind, units, languages)
+        kind, document, units = _open(upload, languages)
+        targets = _targets(upload, kind, units, languages)
         content = base64.b64encode(document.render(languages[1], targets)).decode()
         warnings = [f"{place}: {each}" for place, each in warnings_of(document, units, targets)]
         entries = lock_entries(kind, units, targets)
@@ -144,10 +144,10 @@ async def import_pairs(service: TheService, upload: Upload) -> Imported:
     return await service.change(service.languages(upload.source, upload.target), add)
 
 
-def _open(job: Job, languages: Languages) -> tuple[Format, Document, list[Unit]]:
-    with _on_disk(job) as path:
+def _open(upload: FileRequest, languages: Languages) -> tuple[Format, Document, list[Unit]]:
+    with _on_disk(upload) as path:
         file = FileJob(
-            path, source=languages[0], redo_fuzzy=job.redo_fuzzy, joins_lines=job.joins_lines
+            path, source=languages[0], redo_fuzzy=upload.redo_fuzzy, joins_lines=upload.joins_lines
         )
         document = file.open(languages)
         return file.format, document, document.units(languages[1])
@@ -166,9 +166,11 @@ def _credited(entries: list[LockEntry], memory: Memory) -> list[LockEntry]:
     ]
 
 
-def _targets(job: FilledJob, kind: Format, units: list[Unit], languages: Languages) -> list[Target]:
-    given: dict[int, list[Filled]] = {}
-    for segment in job.segments:
+def _targets(
+    upload: FillRequest, kind: Format, units: list[Unit], languages: Languages
+) -> list[Target]:
+    given: dict[int, list[PartTarget]] = {}
+    for segment in upload.segments:
         refuse_unfit(segment.translation)
         given.setdefault(segment.unit, []).append(segment)
     # A job that Sartor 0.1 began lacks the last units of a Word file: its charts and the like.
@@ -180,7 +182,7 @@ def _targets(job: FilledJob, kind: Format, units: list[Unit], languages: Languag
         for number, unit in enumerate(units)
     ]
     if given:
-        raise SartorError(f"{job.name}: it has no unit {min(given)}")
+        raise SartorError(f"{upload.name}: it has no unit {min(given)}")
     return targets
 
 
@@ -195,7 +197,7 @@ def _sentences(unit: Unit, languages: Languages) -> list[str]:
     return [each.text for each in found] if len(found) > 1 else [unit.text]
 
 
-def _target(unit: Unit, parts: list[Filled], languages: Languages) -> Target:
+def _target(unit: Unit, parts: list[PartTarget], languages: Languages) -> Target:
     texts = [part.translation for part in parts] or [unit.text] * (not unit.text.strip())
     if len(texts) != 1:
         between = _between(unit.text, parts) or segmentation.split(unit.text, languages[0])[0]
@@ -206,7 +208,7 @@ def _target(unit: Unit, parts: list[Filled], languages: Languages) -> Target:
     return Target(texts[0], is_confirmed, [], is_confirmed)
 
 
-def _between(text: str, parts: list[Filled]) -> list[str] | None:
+def _between(text: str, parts: list[PartTarget]) -> list[str] | None:
     """What lies around them, wherever the version that began the job made its cuts."""
     between, done = [], 0
     for part in parts:

@@ -104,7 +104,7 @@ async def translate(service: TheService, parameters: Parameters) -> dict[str, An
         results = await service.translate(pair, segments)
     answer["translatedText"] = [result.translation for result in results]
     if given.alternatives:
-        answer["alternatives"] = [_stored_rivals(each)[: given.alternatives] for each in results]
+        answer["alternatives"] = [_alternatives(each)[: given.alternatives] for each in results]
     return {name: each[0] if isinstance(given.q, str) else each for name, each in answer.items()}
 
 
@@ -124,8 +124,8 @@ async def detect(service: TheService, parameters: Parameters) -> list[dict[str, 
 
 def _detect(texts: Sequence[str], among: Sequence[Language]) -> list[dict[str, Any]]:
     return [
-        {"confidence": round(100 * chance), "language": _codes(language)[0]}
-        for language, chance in rank_languages(" ".join(texts), among)
+        {"confidence": round(100 * posterior), "language": _codes(language)[0]}
+        for language, posterior in rank_languages(" ".join(texts), among)
     ]
 
 
@@ -139,6 +139,6 @@ def _codes(language: Language) -> list[str]:
     return list(dict.fromkeys([_CODES.get(language, str(language)), str(language), *plain]))
 
 
-def _stored_rivals(result: Translation) -> list[str]:
+def _alternatives(result: Translation) -> list[str]:
     stored = (match.target for match in result.matches if match.source == result.source)
     return [target for target in stored if target != result.translation]

@@ -107,9 +107,8 @@ def mask(sentence: Sentence, finders: Sequence[Finder] = ()) -> Masked:
     text, tags = _rewrite(sentence, hidden, mask_tokens)
     text = _WIDE_NUMBER.sub(lambda number: unicodedata.normalize("NFKC", number[0]), text)
     is_all_caps = _is_all_caps(text)
-    return Masked(
-        _calm(text) if is_all_caps else text, hidden, tags, is_all_caps, sentence.escapes, ordinals
-    )
+    text = _sentence_case(text) if is_all_caps else text
+    return Masked(text, hidden, tags, is_all_caps, sentence.escapes, ordinals)
 
 
 def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
@@ -144,7 +143,8 @@ def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
     if not set(mask_token_at.values()) <= set(mask_tokens.values()):
         return None
     text, _ = _rewrite(target, hidden, mask_tokens)
-    return Pair(masked.text, _calm(text) if masked.is_all_caps and _is_all_caps(text) else text)
+    is_all_caps = masked.is_all_caps and _is_all_caps(text)
+    return Pair(masked.text, _sentence_case(text) if is_all_caps else text)
 
 
 def _as_read(
@@ -227,12 +227,12 @@ def _occurrences(texts: Iterable[str], within: str) -> list[Span]:
 
 def _is_all_caps(text: str) -> bool:
     words = MASK_TOKEN.sub("", text).replace("ß", "")
-    is_cased = not regex.search(r"\p{Lo}", words)  # an acronym in Chinese text is no shouting
+    is_cased = not regex.search(r"\p{Lo}", words)  # an acronym in Chinese text is not all caps
     return (
         is_cased and words.isupper() and bool(regex.search(r"\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2}", words))
     )
 
 
-def _calm(text: str) -> str:
+def _sentence_case(text: str) -> str:
     """Sentence case, at the same length."""
     return regex.sub(r"(?<=\p{L}.*)(?!X\d)[^İ]", lambda letter: letter[0].lower(), text)
