@@ -7,7 +7,7 @@ from scripted import pseudo_translator
 from sartor import Memory, SartorError, Translator
 from sartor.cli.main import main
 from sartor.evaluation.evaluate import evaluate, hold_out
-from sartor.evaluation.table import as_text
+from sartor.evaluation.report import as_text
 from sartor.text.inline.masking import Pair
 
 THINGS = {"door": "Tür", "pump": "Pumpe", "lamp": "Lampe", "box": "Kiste", "bottle": "Flasche"}

@@ -7,8 +7,7 @@ from sartor.cli.display import as_json, progress, say
 from sartor.cli.opening import open_memory, open_pairs, open_translator
 from sartor.cli.output import open_output
 from sartor.evaluation.evaluate import evaluate, hold_out
-from sartor.evaluation.report import as_html
-from sartor.evaluation.table import as_text
+from sartor.evaluation.report import as_html, as_text
 from sartor.text.inline.masking import Pair
 from sartor.translator import Translator
 

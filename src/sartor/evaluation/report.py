@@ -1,18 +1,27 @@
-"""An evaluation as a page, with sentences laid out as in Table 3 of Li, Zhang and Zong."""
+"""An evaluation as text for a terminal, and as a page."""
 
 from collections.abc import Iterator
 
 from lxml.builder import E
 from lxml.etree import _Element as Element
 from sacrebleu import sentence_chrf
+from tabulate import tabulate
 
 from sartor.evaluation.evaluate import Case, Evaluation
 from sartor.evaluation.page import page, printable, table
 from sartor.evaluation.plots import lines
-from sartor.evaluation.table import as_cells, verdicts
+from sartor.evaluation.scores import Score
 from sartor.text.differences import differences
 
 SHOWN = 10  # sentences that got better, and that got worse
+SIGNIFICANT = 0.05
+
+
+def as_text(evaluation: Evaluation) -> str:
+    headers, rows = _cells(evaluation)
+    text = tabulate(rows, headers, stralign="right", disable_numparse=True)
+    title = f"BLEU / chrF with {evaluation.model}"
+    return "\n".join([title, "", text, "", *_verdicts(evaluation), *_signatures(evaluation)])
 
 
 def as_html(evaluation: Evaluation) -> bytes:
@@ -24,9 +33,9 @@ def as_html(evaluation: Evaluation) -> bytes:
     better, worse = [c for c in changes if c[0] > 0], [c for c in changes[::-1] if c[0] < 0]
     return page(
         f"What the memory is worth to {evaluation.model}",
-        *map(E.p, verdicts(evaluation)),
+        *map(E.p, _verdicts(evaluation)),
         E.h2("BLEU / chrF, by the similarity of the best match"),
-        table(*as_cells(evaluation)),
+        table(*_cells(evaluation)),
         lines(series, "Similarity of the best match", "BLEU"),
         E.p(
             f"By chrF, adaptation made {len(better):,} sentences better and {len(worse):,} worse,"
@@ -36,8 +45,37 @@ def as_html(evaluation: Evaluation) -> bytes:
         ),
         *_section("Improved most", better),
         *_section("Harmed most", worse),
-        *(E.p(f"{name}|{text}") for name, text in evaluation.signatures.items()),
+        *map(E.p, _signatures(evaluation)),
     )
+
+
+def _cells(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:
+    systems = list(evaluation.scores)
+
+    def row(label: str, sentences: int, scores: dict[str, Score]) -> list[str]:
+        return [label, str(sentences), *(f"{s.bleu:.1f} / {s.chrf:.1f}" for s in scores.values())]
+
+    rows = [row(band.label, band.sentences, band.scores) for band in evaluation.bands]
+    rows.append(row("all", evaluation.sentences, evaluation.scores))
+    rows.append(
+        ["ms a sentence", "", *(f"{evaluation.milliseconds[name]:.1f}" for name in systems)]
+    )
+    return ["best match", "sentences", *systems], rows
+
+
+def _verdicts(evaluation: Evaluation) -> Iterator[str]:
+    for name, p_value in evaluation.p_values.items():
+        system, baseline = (name, "adapted") if name == "online" else ("adapted", name)
+        gain = evaluation.scores[system].bleu - evaluation.scores[baseline].bleu
+        verdict = "significant" if p_value < SIGNIFICANT else "not significant"
+        yield (
+            f"{system} against {baseline}: {gain:+.1f} BLEU,"
+            f" {verdict} (paired bootstrap, p = {p_value:.3f})"
+        )
+
+
+def _signatures(evaluation: Evaluation) -> list[str]:
+    return [f"{name}|{text}" for name, text in evaluation.signatures.items()]
 
 
 def _gain(case: Case) -> float:
@@ -48,6 +86,7 @@ def _gain(case: Case) -> float:
 
 
 def _section(title: str, changes: list[tuple[float, Case]]) -> Iterator[Element]:
+    """Its sentences are laid out as in Table 3 of Li, Zhang and Zong."""
     if changes:
         yield E.h2(title)
     for gain, case in changes[:SHOWN]:
