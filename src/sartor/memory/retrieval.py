@@ -208,9 +208,8 @@ def _fingerprints(texts: Texts) -> NDArray[np.uint64]:
 
 def _spell(texts: Texts, words: Terms) -> list[str]:
     places = np.searchsorted(words, texts.terms)
-    letters = (ord(OTHER) + (places + 1) * (words.take(places, mode="clip") == texts.terms)).astype(
-        "<u4"
-    )
+    is_shared = words.take(places, mode="clip") == texts.terms
+    letters = (ord(OTHER) + (places + 1) * is_shared).astype("<u4")
     joined = np.insert(letters, np.cumsum(texts.lengths)[:-1], ord("\n"))
     return joined.tobytes().decode("utf-32-le", "surrogatepass").split("\n")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import langcodes
@@ -71,14 +71,11 @@ def find_language(name: str) -> Language | None:
     """The language with this code or English name, such as `de_de`, `ger` or `German`."""
     name = name.strip().replace("_", "-").replace("@latin", "-Latn")
     name = _codes_by_name().get(name.casefold(), name) if len(name) > 3 else name
-    if not re.fullmatch(r"[A-Za-z]{2,3}(-\w+)*", name) or not langcodes.tag_is_valid(
-        name[:3].rstrip("-")
-    ):
+    code, _, variant = name.partition("-")
+    if not re.fullmatch(r"[A-Za-z]{2,3}(-\w+)*", name) or not langcodes.tag_is_valid(code):
         return None
     if not langcodes.tag_is_valid(name):  # a tool's own variant, such as `ca-MSMT`
-        code, _, variant = name.partition("-")
-        plain = Language.parse(code)
-        return Language(plain.code, plain.script, variant.upper())
+        return replace(Language.parse(code), region=variant.upper())
     given = langcodes.Language.get(name).prefer_macrolanguage()
     if given.language is None:
         return None

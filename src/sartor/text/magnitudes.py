@@ -11,7 +11,7 @@ from babel import Locale
 from babel.numbers import NumberFormatError, format_compact_decimal, format_decimal, parse_decimal
 
 from sartor.text.languages import Language, Languages
-from sartor.text.words import Span
+from sartor.text.words import Span, replace_spans
 
 _MYRIAD = 10_000
 _CHINESE_FACTORS = {"十": 10, "百": 100, "千": 1000}  # as in `百万`
@@ -42,15 +42,10 @@ def rescale(source: str, translation: str, languages: Languages) -> Rescaled:
         # With no word of scale that we know, it may have an abbreviation instead.
         for each in written:
             is_claimed = any(other.value == each.value for other in amounts)
-            if (
-                each.digits == amount.digits
-                and not is_claimed
-                and (each.scale > 1 or counts_otherwise)
-            ):
-                start, stop = each.span
-                translation = (
-                    translation[:start] + _spell(amount.value, languages[1]) + translation[stop:]
-                )
+            may_be_scaled = each.scale > 1 or counts_otherwise
+            if each.digits == amount.digits and may_be_scaled and not is_claimed:
+                spelling = _spell(amount.value, languages[1])
+                translation = replace_spans(translation, [(each.span, spelling)])
                 break
     spans, written = [], list(_amounts(translation, languages[1]))
     for amount in amounts:

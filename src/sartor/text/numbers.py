@@ -66,9 +66,8 @@ def reconcile(
         spellings = _spellings(number, *languages, is_copied)
         if found := _pattern(number[0]).search(unclaimed):
             unclaimed = _blanked(unclaimed, [found.span()])
-            if _SIGN.search(source, endpos=number.start()) and not _ANY_SIGN.search(
-                translation, endpos=found.start()
-            ):
+            is_negative = _SIGN.search(source, endpos=number.start())
+            if is_negative and not _ANY_SIGN.search(translation, endpos=found.start()):
                 missing.append(f"-{spellings[0]}")
             if regex.sub(f"[{_SPACE}]", " ", found[0]) not in spellings:
                 edits.append((found.span(), spellings[0]))

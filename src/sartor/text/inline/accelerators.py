@@ -18,6 +18,7 @@ _MARKED = regex.compile(
     """,
     regex.VERBOSE,
 )
+_BRACKETED = regex.compile(r"\(([&_~])([A-Z0-9])\)")  # as Chinese and Japanese write it
 
 
 class Accelerator(NamedTuple):
@@ -28,9 +29,7 @@ class Accelerator(NamedTuple):
 def remove(text: str, syntaxes: Syntaxes = SAFE) -> tuple[str, Accelerator | None]:
     if not regex.search("[&_~]", text) or len(text.split()) > MAX_LABEL_WORDS:
         return text, None
-    if bracketed := regex.search(
-        r"\(([&_~])([A-Z0-9])\)", text
-    ):  # as Chinese and Japanese write it
+    if bracketed := _BRACKETED.search(text):
         return text.replace(bracketed[0], "", 1), Accelerator(bracketed[1], bracketed[2])
     markers = _markers(text, syntaxes)
     if len(markers) != 1:

@@ -34,10 +34,8 @@ def carry_over(stored_source: str, stored_target: str, source: str) -> str | Non
     if source == stored_source:
         # Tools insist that line breaks at the edges agree.
         return source.replace(source.strip("\n"), stored_target.strip("\n"))
-    (old_source, target), (new_source, accelerator) = (
-        accelerators.remove_from_pair(stored_source.strip(), stored_target.strip()),
-        accelerators.remove(source.strip()),
-    )
+    old_source, target = accelerators.remove_from_pair(stored_source.strip(), stored_target.strip())
+    new_source, accelerator = accelerators.remove(source.strip())
     old, new, written = _exchangeable(old_source), _exchangeable(new_source), _exchangeable(target)
     if [code.text for code in old] != [code.text for code in new]:
         places = counterparts(old, written)

@@ -80,10 +80,8 @@ def fold_superscripts(sentence: Sentence) -> Sentence:
         if len(codes) < 2 or (codes[-2].kind, code.kind) != (Kind.OPEN, Kind.CLOSE):
             continue
         opener, floor = codes[-2], codes[-3].end if len(codes) > 2 else 0
-        before, after = (
-            _HOST_BEFORE.search(text, floor, opener.start),
-            _HOST_AFTER.match(text, code.end),
-        )
+        before = _HOST_BEFORE.search(text, floor, opener.start)
+        after = _HOST_AFTER.match(text, code.end)
         assert before and after  # both can be empty
         inside = text[opener.end : code.start]
         seams = text[opener.start - 1 : opener.start] + inside[:1], inside[-1:] + after[0][:1]
