@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scripted import pseudo_translator
 
 from sartor import FileJob, SartorError
-from sartor.translator import CHUNK
+from sartor.translator import WINDOW
 
-LINES = [f"Line number {n}" for n in range(2 * CHUNK + 10)]
+LINES = [f"Line number {n}" for n in range(2 * WINDOW + 10)]
 
 
 @pytest.fixture(autouse=True)
@@ -55,7 +55,7 @@ def test_a_repeated_segment_is_translated_once():
 
 def test_an_interrupted_job_goes_on_where_it_stopped():
     Path("out.txt").write_text("earlier")
-    interrupted_after(2 * CHUNK)
+    interrupted_after(2 * WINDOW)
     assert Path("out.txt").read_text() == "earlier"
     with Path("out.txt.unfinished").open("a") as cache:
         cache.write('["cut sh')
@@ -67,7 +67,7 @@ def test_an_interrupted_job_goes_on_where_it_stopped():
 
 
 def test_a_correction_since_the_interruption_counts():
-    interrupted_after(CHUNK)
+    interrupted_after(WINDOW)
     translator = pseudo_translator(("Line number 3", "Zeile drei"))
     assert FileJob("in.txt").run(translator, "out.txt").content.splitlines()[3] == b"Zeile drei"
     assert translator.engine.requests[0].text == "Line number 0"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 from grammars import toy_pairs
-from scripted import ScriptedScorer
+from scripted import ScriptedScorer, answers
 from serving import EN_DE, eventually, serving
 
-from sartor import Memory, Recipe, Translator
+from sartor import Match, Memory, Recipe, Translator
 from sartor.engines import memory_grammar
 from sartor.engines.hiero import training
 from sartor.memory import terms
@@ -141,13 +141,18 @@ def test_a_grammar_in_use_is_cached_again_without_the_erased_words(builds):
     in_use.current()
     assert has_secret()
     assert memory.remove(containing="vault") + memory.remove("Zu lang") == 2
-    texts, best = ["Please open the vault.", PAIRS[0][0]], memory.search(PAIRS[0][0], 1) * 2
-    drafts = in_use.drafts(texts, best, 3)
+    texts = ["Please open the vault.", PAIRS[0][0]]
+
+    def hypotheses(grammar):
+        (call,) = grammar.calls(texts[0], Match(*PAIRS[0], 1))
+        return answers(call.operation, texts)
+
+    before = hypotheses(in_use)
     assert (cached("model.npz"), has_secret()) == (1, False)
     later = memory_grammar.MemoryGrammar(Memory("s.sartor"))
-    assert later.drafts(texts, best, 3) == drafts
+    assert hypotheses(later) == before
     memory.add(*SECRET)
-    assert "Tresor" in str(later.drafts(texts, best, 1)[0])
+    assert "Tresor" in str(hypotheses(later)[0][0])
     assert len(builds) == 1
 
 

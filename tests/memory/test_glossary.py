@@ -54,7 +54,8 @@ def test_a_term_counts_in_any_form(target, translation, is_used):
 
 def test_tbx_gives_the_preferred_term_first_and_no_deprecated_one(tmp_path):
     (tmp_path / "g.tbx").write_text(TBX)
-    glossary = Translator(source="en", target="de", glossary=tmp_path / "g.tbx").glossary
+    translator = Translator(source="en", target="de", glossary=tmp_path / "g.tbx")
+    glossary = translator.configuration.glossary
     assert glossary.terms_in("a gasket") == [Term("gasket", ("Dichtung", "Dichtring"))]
 
 

@@ -49,7 +49,7 @@ def test_other_lines_stay(text):
 def test_a_message_is_translated_in_sentences_and_wrapped_again():
     translator = pseudo_translator()
     lines = str(translator.translate(f"Note:\n{PROSE}\n")).split("\n")
-    assert [request.text for request in translator.engine.requests][1:] == [" ".join(PROSE.split())]
+    assert {each.text for each in translator.engine.requests} == {"Note:", " ".join(PROSE.split())}
     assert (lines[0], lines[-1], max(map(len, lines)) <= 42) == ("Noteö:", "", True)
     (kept,) = translator.translate_all([Segment(PROSE, is_prose=True)])
     assert str(kept).replace("ö", "") == PROSE
