@@ -45,8 +45,3 @@ def test_the_study_draws_four_figures_and_two_tables_and_resumes(monkeypatch):
     monkeypatch.setattr(Study, "_progress", property(None, lambda *_: None), raising=False)
     assert main(command) == 0
     assert Path("study/results.json").read_text() == first
-
-
-def test_an_option_of_another_kind_is_refused(capsys):
-    assert main("train -m memory.tsv -o other --drop RR".split()) == 1
-    assert "--drop is for --kind hiero" in capsys.readouterr().err

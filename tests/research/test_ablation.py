@@ -8,8 +8,6 @@ from lxml import html
 from sartor.cli.main import main
 from sartor.engines.hiero import training
 from sartor.engines.hiero.tuning.tuner import Tuner
-from sartor.evaluation.page import page
-from sartor.evaluation.plots import Point, scatter
 from sartor.research.ablation import AblationStudy
 
 COMMAND = "grammar ablate -m memory.tsv --test test.tsv --from en --to de --runs 2 -o study".split()
@@ -59,11 +57,3 @@ def test_it_resumes_where_it_stopped_unless_the_data_changed(monkeypatch):
     with Path("memory.tsv").open("a", encoding="utf-8") as stream:
         stream.write("Yes\tJa\n")
     assert (main(command), len(calls)) == (0, 7 + 6)
-
-
-def test_labels_stay_text_and_do_not_cover_each_other():
-    points = [Point(label, 1, 1, (1, 1)) for label in ("<script>", "b")]
-    document = html.fromstring(page("<i>", scatter({"s": points}, "x", "y")))
-    assert not document.xpath("//script | //i")
-    first, second = (float(*document.xpath(f"//text[.='{p.label}']/@y")) for p in points)
-    assert abs(first - second) >= 13

@@ -25,7 +25,7 @@ OPTIONS = ["--from", "en", "--to", "de"]
 SARTOR = [
     sys.executable,
     "-c",
-    f"import sys; sys.path.append({str(Path(__file__).parent)!r}); import scripted\n"
+    f"import sys; sys.path.append({str(Path(__file__).parents[1])!r}); import scripted\n"
     "from sartor.cli import main, translate\n"
     f"translate.open_translator = lambda *_: scripted.pseudo_translator({STORED!r})\n"
     "sys.exit(main.main())",
