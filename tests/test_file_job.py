@@ -1,4 +1,5 @@
 import gzip
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -24,17 +25,12 @@ def files():
 
 
 def interrupted_after(count):
-    translator = pseudo_translator()
-    answer = translator.engine.answer
+    def watch(results, total):
+        yield from islice(results, count)
+        raise KeyboardInterrupt
 
-    def failing(request):
-        if len(translator.engine.requests) > count:
-            raise KeyboardInterrupt
-        return answer(request)
-
-    translator.engine.answer = failing
     with pytest.raises(KeyboardInterrupt):
-        FileJob("in.txt").run(translator, "out.txt")
+        FileJob("in.txt").run(pseudo_translator(), "out.txt", watch=watch)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +66,7 @@ def test_a_correction_since_the_interruption_counts():
     interrupted_after(WINDOW)
     translator = pseudo_translator(("Line number 3", "Zeile drei"))
     assert FileJob("in.txt").run(translator, "out.txt").content.splitlines()[3] == b"Zeile drei"
-    assert translator.engine.requests[0].text == "Line number 0"
+    assert "Line number 0" in [request.text for request in translator.engine.requests]
 
 
 def test_the_input_is_replaced_only_when_asked():

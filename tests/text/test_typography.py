@@ -1,10 +1,15 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from sartor.text.folding import fold_marks
 from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
+from sartor.text.quotations import find_quotations
 from sartor.text.segmentation import Sentence
 from sartor.text.typography import Typography, style_of, with_dashes_of
 
+MARKS = "“”„«»‹›‘’‚–—"
 GUILLEMETS = ('Open "a"', "Öffne »a«")
 
 
@@ -86,3 +91,14 @@ def test_the_matches_come_before_the_rest_of_the_memory():
 def test_a_fragment_gets_no_hyphen_that_its_source_lacks():
     assert with_dashes_of("pause", "-Pause") == "Pause"
     assert with_dashes_of("use -v", "-v nutzen") == "-v nutzen"
+
+
+@given(st.text(MARKS + "\"' \u00a0a1.(你「」", max_size=14))
+def test_any_run_of_marks_folds_in_order_and_keeps_its_words(text):
+    marks = sorted(span for q in find_quotations(text) for span in (q.opener, q.closer) if span)
+    assert all(text[start:end].strip() for start, end in marks)
+    folded, origins = fold_marks(text, MARKS)
+    assert len(folded) == len(origins)
+    assert origins == sorted(origins)
+    for result in (folded, restored(text, folded, "fr", [GUILLEMETS])):
+        assert list(filter(str.isalnum, result)) == list(filter(str.isalnum, text))
