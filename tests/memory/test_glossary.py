@@ -1,7 +1,9 @@
 import pytest
 from scripted import pseudo_translator
 
-from sartor import Glossary, Memory, Translator
+from sartor import Glossary, Memory, SartorError, Translator
+from sartor.formats.corpora.units import ReadOptions
+from sartor.text.languages import Language
 from sartor.text.terminology import Term
 
 GLOSSARY = Glossary(
@@ -86,3 +88,11 @@ def test_a_term_that_is_not_used_is_flagged():
     assert [result.warnings for result in results] == [
         ["the glossary has “Dichtung” for “seal”"]
     ] * 2
+
+
+def test_a_file_for_other_languages_is_passed_over_only_if_allowed(tmp_path):
+    (path := tmp_path / "g.tbx").write_text(TBX)
+    options = ReadOptions(Language.parse("en"), Language.parse("fr"))
+    assert not list(Glossary.read([path], options, may_be_empty=True))
+    with pytest.raises(SartorError, match="no pairs for en to fr"):
+        Glossary.read([path], options)

@@ -113,7 +113,7 @@ async def matches(
 ) -> list[FoundMatch]:
     """The pairs whose source is most like the text."""
     found = await service.read(service.languages(source, target), lambda m: m.search(text, limit))
-    return [FoundMatch(**vars(match), differences=compare(match.source, text)) for match in found]
+    return [FoundMatch.of(match, text) for match in found]
 
 
 @router.get("/memory/pairs")

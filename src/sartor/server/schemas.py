@@ -1,6 +1,7 @@
 """The objects that several routes take or give."""
 
 from datetime import datetime
+from typing import Self
 
 from pydantic import BaseModel, Field
 
@@ -42,9 +43,9 @@ class ComparedMatch(BaseModel):
     date: datetime | None
     differences: list[Stretch] = Field(description="from its source to the text")
 
-    @staticmethod
-    def of(match: Match, text: str) -> "ComparedMatch":
-        return ComparedMatch(**vars(match), differences=compare(match.source, text))
+    @classmethod
+    def of(cls, match: Match, text: str) -> Self:
+        return cls(**vars(match), differences=compare(match.source, text))
 
 
 class Translated(BaseModel):
