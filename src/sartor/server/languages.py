@@ -3,8 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from sartor.errors import SartorError
-from sartor.text.languages import Language, direction
-from sartor.text.languages import Languages as Languages
+from sartor.text.languages import Language, Languages, direction
 
 
 def served_pair(

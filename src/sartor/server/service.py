@@ -20,8 +20,9 @@ from sartor.pipeline.result_cache import ResultCache
 from sartor.pipeline.values import Segment, Translation
 from sartor.runtime.jobs import Job, Priority
 from sartor.server.guard import log_failure
-from sartor.server.languages import Languages, served_pair
+from sartor.server.languages import served_pair
 from sartor.server.refusals import MAX_CHARACTERS, MAX_SEGMENTS, QUEUE, RefusalError
+from sartor.text.languages import Languages
 from sartor.text.limits import refuse_unfit
 from sartor.translator import Translator
 
