@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from glob import glob
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,7 @@ def derive(*paths):
 
 
 def cached(pattern):
-    return len(list(Path("cache").rglob(pattern)))
+    return len(glob(f"cache/**/{pattern}", recursive=True))  # noqa: PTH207, as folders may vanish
 
 
 def has_secret():
