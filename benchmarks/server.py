@@ -112,8 +112,8 @@ class Bench:
             ThreadPoolExecutor(CLIENTS) as pool,
         ):
             list(pool.map(lambda text: translate(client, text, languages), texts))
-            row(f"MB, {CLIENTS} clients, {len(texts)} sentences", "at the end", "peak")
-            row("", megabytes(process, "VmRSS"), megabytes(process, "VmHWM"))
+            row(f"MB, {CLIENTS} clients, {len(texts)} sentences", "own", "mapped files", "peak")
+            row("", *(megabytes(process, each) for each in ("RssAnon", "RssFile", "VmHWM")))
 
     def weblate(self):
         def masked(text):
@@ -208,7 +208,7 @@ class Bench:
             end, sizes = time.monotonic() + 60 * MINUTES, []
             running = pool.map(work, range(CLIENTS))
             for _ in range(MINUTES):
-                samples = [time.sleep(5) or megabytes(process, "VmRSS") for _ in range(12)]
+                samples = [time.sleep(5) or megabytes(process, "RssAnon") for _ in range(12)]
                 sizes.append(round(statistics.median(samples)))
             list(running)
         row(f"{CLIENTS} clients for {MINUTES} minutes", f" {dict(outcomes)}")
@@ -228,7 +228,7 @@ def seconds(work, *arguments, pause=0):
 
 
 def megabytes(process, measure):
-    """Of the server and any workers, with their mapped files."""
+    """Of the server and any workers."""
     family = process, *psutil.Process(process.pid).children()
     statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in family)
     return sum(int(re.search(rf"{measure}:\s*(\d+)", each)[1]) for each in statuses) // 1024

@@ -11,6 +11,7 @@ from sartor.engines.model_folder import read_manifest
 from sartor.errors import SartorError
 from sartor.formats.corpora.readers import READERS
 from sartor.formats.streams import format_suffix
+from sartor.memory.heap import keep_heap_small
 from sartor.memory.memory import Memory
 from sartor.server.app import as_server, build_app, listen
 from sartor.server.guard import Access
@@ -20,6 +21,7 @@ from sartor.translator import Translator
 
 
 def run(arguments: Namespace) -> None:
+    keep_heap_small()
     hosts = [name.lower() for name in (*arguments.allow_host, arguments.host)]
     access = Access(arguments.api_key or os.environ.get("SARTOR_API_KEY"), hosts)
     with (
