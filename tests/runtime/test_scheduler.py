@@ -1,5 +1,6 @@
 import random
 import threading
+import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing
 
@@ -163,3 +164,15 @@ def test_sentences_in_batches_come_out_as_they_do_alone():
     translator = Translator(**EN_DE, model=ScriptedEngine(fumble))
     assert list(translator.translate_all(texts)) == list(map(translator.translate, texts))
     assert any(request.beam > 1 for request in translator.engine.requests)
+
+
+def test_a_new_batch_waits_for_its_share_of_the_jobs(stepper):
+    def way(text):
+        arrived.wait(60)
+        time.sleep(0.02 * int(text))
+        yield [Call(stepper, text, 1, patience=60, runs_alone=True)]
+
+    arrived = threading.Barrier(4)
+    with closing(Scheduler([], LocalExecutor(1.0))) as scheduler, ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda n: scheduler.run([way(n)], Job(Priority.INTERACTIVE)), "0123"))
+    assert [sorted(seen) for _, seen in stepper.batches] == [list("0123")]

@@ -21,6 +21,7 @@ class Call(NamedTuple):
     argument: Hashable
     size: int  # of the work, in characters that a neural model would write
     footprint: int | None = None  # the bytes that another process would need for it, if one can
+    patience: float = 0.0  # the seconds that it is worth waiting for others to share a batch
     runs_alone: bool = False  # on the one executor that has all cores, as for a GPU
 
 

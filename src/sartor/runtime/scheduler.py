@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from sartor.engines.calls import Call, Coroutine, Operation, Outcome, Rows, together
@@ -19,7 +19,8 @@ from sartor.runtime.jobs import Job, Priority
 
 BUDGET = 3000  # the size of a batch's calls
 TURN, HOLD = 2.0, 1.6  # of each turn's seconds, work waits for more urgent work for so many
-POLL = 0.05  # seconds
+LATE = 10  # times its patience, after which a row joins a running batch by itself
+POLL = 0.02  # seconds
 
 _numbers = count()
 
@@ -44,7 +45,7 @@ class _Batch:
 
     def __post_init__(self) -> None:
         self.call, job, _ = next(iter(self.rows.values()))
-        self.priority = job.priority
+        self.priority, self.since = job.priority, time.monotonic()
         self.kind = self.call.operation, self.priority, self.takes_all_cores
 
     @property
@@ -160,6 +161,9 @@ class Scheduler:
             except BaseException as error:  # its callers would hang if this thread ended
                 self._fail([batch] if batch else list(self._batches), error)
             if batch and not batch.rows:
+                with self._changed:  # those that it has answered may be about to call again
+                    for each in self._batches:
+                        each.since = time.monotonic() if each.kind == batch.kind else each.since
                 with suppress(Exception):
                     executor.drop(batch.number)
 
@@ -174,24 +178,38 @@ class Scheduler:
             ]
             own = [each for each in self._batches if each.executor is executor]
             by_kind = {each.kind: each for each in (*reversed(free), *own)}
-            due = [each for each in by_kind.values() if not self._is_held(each.priority)]
+            due = [
+                each
+                for each in by_kind.values()
+                if not self._is_held(each.priority)
+                and (each.executor or self._is_ripe(each, free, each.call.patience))
+            ]
             if not due:
                 if self._is_open:
                     self._changed.wait(POLL if by_kind else None)
                 return None
             batch = min(due, key=lambda each: each.last_step)
+            oldest = next((each for each in free if each.kind == batch.kind), batch)
+            if not batch.executor or self._is_ripe(oldest, free, LATE * batch.call.patience):
+                self._refill(batch, free)
             batch.executor, batch.last_step = executor, next(_numbers)
-            self._refill(batch, free)
             return batch
 
+    def _share(self, batch: _Batch) -> int:
+        """Of the jobs that could join it, those that fall to one worker."""
+        jobs = sum(job.priority == batch.priority for job in self._jobs)
+        return math.ceil(jobs / (1 if batch.takes_all_cores else len(self._executors)))
+
+    def _is_ripe(self, batch: _Batch, free: list[_Batch], patience: float) -> bool:
+        ready = sum(each.kind == batch.kind for each in free)
+        return ready >= self._share(batch) or time.monotonic() >= batch.since + patience
+
     def _refill(self, batch: _Batch, free: list[_Batch]) -> None:
-        """With other jobs' rows, up to its share of all. None may pass one that has to wait."""
-        total = sum(each.size for each in self._batches if each.kind == batch.kind)
-        share = total / (1 if batch.takes_all_cores else len(self._executors))
-        for other in (each for each in free if each.kind == batch.kind and each is not batch):
-            fits = batch.size + other.size <= BUDGET and batch.size + other.size / 2 <= share
+        """With the rows of its share of the jobs. None may pass one that has to wait."""
+        others = (each for each in free if each.kind == batch.kind and each is not batch)
+        for other in islice(others, self._share(batch) - (not batch.executor)):
             may_join = batch.may_join and other.may_join and batch.jobs.isdisjoint(other.jobs)
-            if not (fits and may_join):
+            if not (may_join and batch.size + other.size <= BUDGET):
                 return
             batch.rows, other.rows = batch.rows | other.rows, {}
 

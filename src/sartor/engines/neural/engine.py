@@ -22,7 +22,7 @@ from sartor.engines.neural.decoding.search import (
     beam_search,
     search,
 )
-from sartor.engines.neural.hardware import use_cores
+from sartor.engines.neural.hardware import on_all_cores, use_cores
 from sartor.engines.neural.measures import log_likelihoods, mean_vectors
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import Network, TokenPair
@@ -41,7 +41,7 @@ from sartor.text.words import Span
 
 TORCH_BYTES = 500_000_000  # that a process takes before it holds any weights
 GPU_BATCHES = 5  # of a CPU's, in one of a GPU's
-REFILL = 1.0  # rows that must wait, for each that is still being decoded
+PATIENCE = 0.15  # seconds
 MAX_UNCASED = 12  # words of an example; with more, it is not worth finding their case
 LEARNT_LOSS = 2.0  # a token; a model that training left above it needs its examples in full
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
@@ -83,7 +83,7 @@ class NeuralEngine(Engine):
         return self.model.fingerprint
 
     def call(self, operation: Operation, argument: Request | Pair) -> Call:
-        call = super().call(operation, argument)
+        call = super().call(operation, argument)._replace(patience=PATIENCE)
         if self.network.device.type != "cpu":
             return call._replace(size=call.size // GPU_BATCHES, runs_alone=True)
         if isinstance(argument, Request) and argument.depth is Depth.FULL:
@@ -95,8 +95,7 @@ class NeuralEngine(Engine):
         requests: dict[int, Request] = {}
         greedy = GreedySearch(self.network, self._barred)
         while waiting or greedy:
-            # A few rows would be costly to adapt by themselves, so they wait for the rest to end.
-            if len(waiting) >= REFILL * len(greedy):
+            if waiting:
                 requests |= (new := take(waiting))
                 steps = self._start(new, greedy)
             else:
@@ -127,7 +126,7 @@ class NeuralEngine(Engine):
         sets = [self._adaptation_set(request) for request, _ in sample]
         answers = [self.vocabulary.encode_pair(request.text, answer) for request, answer in sample]
         tuned = self.network.tuned_to(Depth.NORMAL)
-        return find_scale(tuned, sets, answers, len(self.vocabulary.target_prefix))
+        return on_all_cores(find_scale, tuned, sets, answers, len(self.vocabulary.target_prefix))
 
     def _start(self, requests: dict[int, Request], greedy: GreedySearch) -> Iterator[SearchResults]:
         """Adapts a model for each. Beams are searched here, and the rest join `greedy`."""

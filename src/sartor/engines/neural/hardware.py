@@ -2,6 +2,9 @@
 
 import logging
 import warnings
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import torch
 
@@ -9,6 +12,8 @@ from sartor.errors import SartorError
 from sartor.resources import usable_cores
 
 log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 _CORES = min(torch.get_num_threads(), usable_cores())  # torch knows which are hyperthreads
@@ -47,6 +52,12 @@ def use_cores(share: float) -> None:
     """For the calling thread alone, which has a count of its own once it has asked for it."""
     if torch.get_num_threads() != (count := max(1, int(share * _CORES))):
         torch.set_num_threads(count)
+
+
+def on_all_cores(work: Callable[..., Result], *arguments: object) -> Result:
+    """In a thread that ends: beside one more OpenMP team, the others sleep between products."""
+    with ThreadPoolExecutor(1, initializer=use_cores, initargs=(1.0,)) as thread:
+        return thread.submit(work, *arguments).result()
 
 
 def _gpu_failure() -> str | None:

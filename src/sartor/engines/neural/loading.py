@@ -10,7 +10,7 @@ import torch
 from sartor.engines.neural import hub
 from sartor.engines.neural.defaults import find_any_model
 from sartor.engines.neural.engine import ModelSpec, NeuralEngine
-from sartor.engines.neural.hardware import PRECISIONS, choose_device, choose_precision
+from sartor.engines.neural.hardware import PRECISIONS, choose_device, choose_precision, on_all_cores
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.heads import weigh_heads
 from sartor.engines.neural.model.transformer import Transformer
@@ -41,7 +41,7 @@ def engine_of(model: ModelSpec) -> NeuralEngine:
     """A network is loaded once a process, for all of its languages, until its files change."""
     with _loading[model.folder], hub.explain_damage(model.name):
         if model not in _engines:
-            _engines[model] = _load(model)
+            _engines[model] = on_all_cores(_load, model)
         return _engines[model]
 
 
