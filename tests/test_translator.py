@@ -49,6 +49,13 @@ def test_a_clause_is_translated_with_both_of_its_brackets():
     assert f"then {clause} (twice)" in [request.text for request in engine.requests]
 
 
+def test_numbers_survive_an_engine_that_garbles_several():
+    translator = Translator(source="en", target="de", model=ScriptedEngine(lambda _: "die Regel"))
+    result = translator.translate("rule 12 and rule 34 or rule 56 by rule 78")
+    assert result.translation == "die Regel 12 die Regel 34 die Regel 56 die Regel 78"
+    assert "translated in pieces, as it failed whole" in result.warnings
+
+
 def test_each_sentence_of_a_segment_is_looked_up(memory):
     engine = ScriptedEngine(lambda _: "Danke.")
     result = Translator(memory, model=engine).translate("<b>Acme pays the fee.</b>  Thanks.")

@@ -33,4 +33,5 @@ FALLBACKS = (
     Fallback(_retry(strength=0.0, beam=4, masks_numbers=True), MAJOR),
     Fallback(generation.in_clauses, 2 * MAJOR),
     Fallback(generation.between_codes, CRITICAL),
+    Fallback(generation.between_numbers, 4 * MAJOR),
 )

@@ -61,12 +61,29 @@ def in_clauses(task: Task, best: Candidate | None, route: Route) -> Coroutine[li
     return (yield from _in_pieces(best.source, list(pairwise(cuts)), route, keeps_codes=True))
 
 
+def between_numbers(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
+    """A weak model garbles a run of references such as `2017/363`, masked or not.
+
+    The pieces are not adapted, so they are no match for a candidate that is.
+    """
+    source, _ = as_request(task, Decoding(strength=0, masks_numbers=True), route)
+    return (
+        (yield from _between_mask_tokens(source, route))
+        if source.hidden and not (best and best.examples)
+        else []
+    )
+
+
 def between_codes(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
-    """The engine sees no code, and so can lose none."""
     assert best
-    text = best.source.text
+    return _between_mask_tokens(best.source, route)
+
+
+def _between_mask_tokens(source: Masked, route: Route) -> Coroutine[list[Candidate]]:
+    """The engine sees none, and so can lose none."""
+    text = source.text
     cuts = [0, *(at for code in MASK_TOKEN.finditer(text) for at in code.span()), len(text)]
-    return _in_pieces(best.source, list(pairwise(cuts))[::2], route, keeps_codes=False)
+    return _in_pieces(source, list(pairwise(cuts))[::2], route, keeps_codes=False)
 
 
 def _in_pieces(
