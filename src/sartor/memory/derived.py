@@ -109,6 +109,13 @@ def erase(sources: Sequence[Source], gone: Sequence[Holding] | None) -> None:
     _erase(is_void)
 
 
+def delete(entry: Path) -> None:
+    if entry.is_dir():
+        shutil.rmtree(entry, ignore_errors=True)
+    else:
+        entry.unlink(missing_ok=True)
+
+
 def _is_current(listing: Path, sources: Sequence[Source]) -> bool:
     listed = _description(listing)
     view = View(*listed["view"])

@@ -303,6 +303,14 @@ class Memory:
         view = derived.View(list(map(str, self.languages)), self._origins, len(self._held_out))
         return derived.folder_for(self._sources, view)
 
+    def save_derived(self, name: str, now: Snapshot, write: Callable[[Path], None]) -> None:
+        """Has `write` make that entry of the cache folder, unless a pair is gone since `now`."""
+        with derived.LOCK:
+            if (folder := self.cache_folder) and self.snapshot().since(now):
+                write(folder / name)
+                if not self.snapshot().since(now):  # erased by another process, meanwhile
+                    derived.delete(folder / name)
+
     def tidy_cache(self) -> None:
         """Erases what was derived from pairs that their files no longer have."""
         derived.erase_outdated(self._sources)

@@ -5,13 +5,13 @@ import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from sartor.engines.protocol import Engine, Vectors
 from sartor.errors import SartorError
 from sartor.formats.output import write_atomically
-from sartor.memory import derived
 from sartor.memory.matches import ALMOST, Match, as_match
 from sartor.memory.memory import Memory
 from sartor.memory.snapshot import Snapshot
@@ -72,16 +72,12 @@ class VectorIndex:
         self._vectors = np.concatenate(parts or [self._vectors])[rows]
         self._keys, self._matches, self._snapshot = keys, list(by_source.values()), now
         if len(known) > len(keys) or len(missing) >= min(WORTH_SAVING, len(keys) / 10):
-            self._save(now)
+            with suppress(SartorError):
+                self._memory.save_derived(self._name, now, self._write)
 
-    def _save(self, now: Snapshot) -> None:
-        """Unless a pair has been erased since `now`."""
-        with derived.LOCK, suppress(SartorError):
-            if (folder := self._memory.cache_folder) and self._memory.snapshot().since(now):
-                with write_atomically(folder / self._name, is_private=True) as stream:
-                    np.savez(stream, keys=self._keys, vectors=self._vectors.astype(np.float16))
-                if not self._memory.snapshot().since(now):  # by another process, meanwhile
-                    (folder / self._name).unlink(missing_ok=True)
+    def _write(self, path: Path) -> None:
+        with write_atomically(path, is_private=True) as stream:
+            np.savez(stream, keys=self._keys, vectors=self._vectors.astype(np.float16))
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
         """Rounded as the cache has them."""

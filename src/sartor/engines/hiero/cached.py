@@ -17,7 +17,6 @@ from sartor.engines.hiero.tokens import fold
 from sartor.engines.hiero.vocabulary import RESERVED, SymbolTable
 from sartor.engines.model_folder import read_manifest
 from sartor.errors import SartorError
-from sartor.memory import derived
 from sartor.memory.heap import trim_heap
 from sartor.memory.memory import Memory
 from sartor.memory.snapshot import Snapshot
@@ -49,16 +48,13 @@ class CachedFollower(Follower):
         return model
 
     def save(self, model: Model, now: Snapshot) -> None:
-        """Unless a pair has been erased since `now`."""
-        with derived.LOCK:
-            if (cache := self.memory.cache_folder) and self.memory.snapshot().since(now):
-                folder = cache / FOLDER
-                shutil.rmtree(folder, ignore_errors=True)  # a damaged one would not be replaced
-                with suppress(SartorError):  # with nowhere to write, it is built again next time
-                    storage.save(model, self.memory.languages, folder)
-                    write_entry(_drift_entry(folder), self.drift)
-                if not self.memory.snapshot().since(now):  # by another process, meanwhile
-                    shutil.rmtree(folder, ignore_errors=True)
+        def write(folder: Path) -> None:
+            shutil.rmtree(folder, ignore_errors=True)  # a damaged one would not be replaced
+            with suppress(SartorError):  # with nowhere to write, it is built again next time
+                storage.save(model, self.memory.languages, folder)
+                write_entry(_drift_entry(folder), self.drift)
+
+        self.memory.save_derived(FOLDER, now, write)
 
 
 def follower_of(memory: Memory, now: Snapshot, watch: Callable[[float], None]) -> Follower:
