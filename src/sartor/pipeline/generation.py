@@ -66,12 +66,10 @@ def between_numbers(task: Task, best: Candidate | None, route: Route) -> Corouti
 
     The pieces are not adapted, so they are no match for a candidate that is.
     """
+    if best and best.examples:
+        return []
     source, _ = as_request(task, Decoding(strength=0, masks_numbers=True), route)
-    return (
-        (yield from _between_mask_tokens(source, route))
-        if source.hidden and not (best and best.examples)
-        else []
-    )
+    return (yield from _between_mask_tokens(source, route)) if source.hidden else []
 
 
 def between_codes(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
