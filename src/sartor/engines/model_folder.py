@@ -16,7 +16,7 @@ from sartor.errors import SartorError
 from sartor.formats.output import explain_write_errors
 from sartor.memory.memory import Memory
 from sartor.memory.splitting import NONE_SEEN, Fingerprints
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 
 FORMAT_VERSION = 1
 MANIFEST = "sartor.json"
@@ -25,7 +25,7 @@ PAIRS = "pairs.npz"  # fingerprints
 
 class Manifest(NamedTuple):
     kind: str
-    languages: tuple[Language, Language]
+    languages: Languages
     settings: dict[str, Any]  # the kind's own
     files: tuple[str, ...] = ()
 

@@ -8,7 +8,7 @@ from sartor.memory.matches import Match
 from sartor.pipeline.values import Origin, Segment, Translation
 from sartor.text.inline import accelerators, icu
 from sartor.text.inline.syntaxes import Syntaxes, flags_like, select
-from sartor.text.languages import Language
+from sartor.text.languages import Languages
 from sartor.text.segmentation import Sentence, join, split
 from sartor.text.wrapping import Layout, rewrap, unwrap
 
@@ -18,7 +18,7 @@ _ORIGINS = get_args(Origin)  # of a segment's sentences, the one that comes last
 class Prepared(NamedTuple):
     source: str
     matches: list[Match]
-    languages: tuple[Language, Language]
+    languages: Languages
     syntaxes: Syntaxes
     accelerator: accelerators.Accelerator | None
     layouts: Sequence[Layout | None]  # by line, if any was wrapped
@@ -31,9 +31,7 @@ class Prepared(NamedTuple):
         return [Segment(branch) for message in self.messages for branch in message.branches]
 
 
-def prepare(
-    segment: Segment, matches: list[Match], languages: tuple[Language, Language]
-) -> Prepared:
+def prepare(segment: Segment, matches: list[Match], languages: Languages) -> Prepared:
     text, accelerator = segment.text, None
     syntaxes = select(segment.flags or flags_like(text, (each.target for each in matches)))
     layouts: Sequence[Layout | None] = ()

@@ -26,7 +26,7 @@ from sartor.errors import SartorError
 from sartor.memory.memory import Memory
 from sartor.text.inline.masking import Pair
 from sartor.text.inline.projection import Link, Links
-from sartor.text.languages import Language
+from sartor.text.languages import Languages
 from sartor.text.numbers import reconcile
 from sartor.text.words import Span
 
@@ -52,7 +52,7 @@ class HieroEngine(Engine):
     name: str
     trained: Model
     trained_fingerprint: str
-    languages: tuple[Language, Language]
+    languages: Languages
     memory: Memory
     learns: bool = False  # also the pairs of `memory` that it was not trained on
     is_own: bool = False  # known to be made from `memory`

@@ -17,7 +17,7 @@ from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.vocabulary import Sentences, SymbolTable
 from sartor.engines.model_folder import Manifest, temporary_folder_for, write_manifest
 from sartor.errors import SartorError
-from sartor.text.languages import Language
+from sartor.text.languages import Languages
 
 KIND = "hiero"
 ARRAYS = "model.npz"
@@ -27,7 +27,7 @@ _DAMAGE = (  # as the manifest, the archive and the arrays' headers show it
 )
 
 
-def save(model: Model, languages: tuple[Language, Language], folder: Path) -> None:
+def save(model: Model, languages: Languages, folder: Path) -> None:
     corpus, bitext, aligner = model.corpus, model.corpus.bitext, model.aligner
     settings = {
         "weights": dict(zip(FEATURES, model.weights.round(6).tolist(), strict=True)),

@@ -12,7 +12,7 @@ from sartor.engines.neural.probe import translates
 from sartor.engines.neural.repository import AbsentError, NoAnswerError
 from sartor.engines.neural.tokenization.language_codes import T5_TARGETS, m2m100_code, short_codes
 from sartor.errors import NoModelError, SartorError
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 
 log = logging.getLogger(__name__)
 
@@ -31,9 +31,7 @@ def default_models(source: Language, target: Language) -> list[str]:
     return names
 
 
-def find_any_model(
-    model: str | os.PathLike[str] | None, languages: tuple[Language, Language]
-) -> tuple[str, Path]:
+def find_any_model(model: str | os.PathLike[str] | None, languages: Languages) -> tuple[str, Path]:
     """The name and the folder of that model, or of the default one."""
     if model is not None:
         return os.fspath(model), hub.find_model(os.fspath(model))

@@ -36,7 +36,7 @@ from sartor.errors import SartorError
 from sartor.memory.examples import Example
 from sartor.text.casing import other_forms, with_forms
 from sartor.text.inline.masking import Pair
-from sartor.text.languages import Language
+from sartor.text.languages import Languages
 from sartor.text.words import Span
 
 TORCH_BYTES = 500_000_000  # that a process takes before it holds any weights
@@ -54,7 +54,7 @@ class ModelSpec(NamedTuple):
     name: str
     folder: Path
     fingerprint: str
-    languages: tuple[Language, Language]
+    languages: Languages
     device: str
     precision: str
 

@@ -16,7 +16,7 @@ from sartor.engines.neural.model.heads import weigh_heads
 from sartor.engines.neural.model.transformer import Transformer
 from sartor.engines.neural.tokenization.families import load_vocabulary
 from sartor.errors import SartorError
-from sartor.text.languages import Language
+from sartor.text.languages import Languages
 
 _engines: dict[ModelSpec, NeuralEngine] = {}
 _loading: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
@@ -24,7 +24,7 @@ _loading: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 
 def load_neural(
     model: str | os.PathLike[str] | None,
-    languages: tuple[Language, Language],
+    languages: Languages,
     device: str | None = None,
     precision: str | None = None,
 ) -> NeuralEngine:

@@ -9,7 +9,7 @@ from sartor.engines.neural.tokenization.vocabulary import Vocabulary
 from sartor.errors import SartorError
 from sartor.text.casing import count_forms, truecased
 from sartor.text.inline.masking import Pair, mask_pair
-from sartor.text.languages import Language
+from sartor.text.languages import Languages
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 class Data(NamedTuple):
     pairs: Sequence[Pair]
     held_out: Sequence[Pair]
-    languages: tuple[Language, Language]
+    languages: Languages
 
     def encoded(self, vocabulary: Vocabulary) -> tuple[list[TokenPair], list[TokenPair]]:
         def encode(raw: Sequence[Pair]) -> list[TokenPair]:
