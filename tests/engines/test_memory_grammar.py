@@ -148,3 +148,10 @@ def test_a_server_does_not_wait_for_it(memory):
     translator = Translator(memory, model=ScriptedScorer(), waits_for_grammar=False)
     assert not hypotheses_for(UNSURE, translator)
     eventually(lambda: hypotheses_for(UNSURE, translator))
+
+
+def test_a_correction_in_all_caps_with_a_new_word_is_learnt(memory):
+    translator = Translator(memory, model=ScriptedScorer(), effort="fast")
+    translator.prepare()
+    memory.add("THE GEARBOX", "DAS GETRIEBE")
+    assert "getriebe" in translator.translate("Please clean the gearbox.").translation.lower()

@@ -29,7 +29,7 @@ from sartor.engines.hiero.lm.shapes import ShapeModel
 from sartor.engines.hiero.reading import Reader, Reading
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.grammar import Grammar
-from sartor.engines.hiero.vocabulary import NAME_CLASS, UNKNOWN, Sentences, SymbolTable
+from sartor.engines.hiero.vocabulary import NAME_CLASS, RESERVED, UNKNOWN, Sentences, SymbolTable
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints, fingerprints_of
 from sartor.text.casing import truecased
@@ -146,7 +146,8 @@ class Model:
 
     def _count_forms(self) -> Counter[str]:
         target = self.corpus.bitext.target
-        counts = np.bincount(np.delete(target.words, target.starts[:-1])).tolist()
+        inner = np.delete(target.words, target.starts[:-1])
+        counts = np.bincount(inner[inner >= len(RESERVED)]).tolist()
         return +Counter(dict(zip(self.vocabulary.words, counts, strict=False)))
 
     def extract(self, reading: Reading) -> Grammar:
