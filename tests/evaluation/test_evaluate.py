@@ -7,6 +7,7 @@ from scripted import pseudo_translator
 from sartor import Memory, SartorError, Translator
 from sartor.cli.main import main
 from sartor.evaluation.evaluate import evaluate, hold_out
+from sartor.evaluation.online import one_shot_recall
 from sartor.evaluation.report import as_text
 from sartor.text.inline.masking import Pair
 
@@ -76,3 +77,10 @@ def test_online_learns_each_reference_after_its_sentence_and_keeps_none():
     assert result.scores["online"].bleu == expected.score > result.scores["adapted"].bleu
     assert len(translator.memory) == 1
     assert "online against adapted: +" in as_text(result)
+
+
+def test_recall_counts_a_missed_word_at_its_next_use_only():
+    references = ["alte Kolonne", "neue Kolonne", "neue alte Kolonne", "eine Tafel", "zwei Tafel"]
+    online = ["alte Spalte", "junge Kolonne", "junge alte Spalte", "eine Tafel", "zwei Tische"]
+    recall = one_shot_recall(references, {"online": online, "adapted": ["neue"] * 5})
+    assert (recall.words, recall.right) == (2, {"online": 1, "adapted": 1})

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sartor.errors import SartorError
-from sartor.evaluation.online import replay
+from sartor.evaluation.online import Recall, one_shot_recall, replay
 from sartor.evaluation.scores import Score, Scorer
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
@@ -59,6 +59,7 @@ class Evaluation:
     bands: list[Band]
     signatures: dict[str, str]
     cases: list[Case]
+    recall: Recall | None = None  # only online
 
 
 def band_of(similarity: float) -> str:
@@ -147,6 +148,10 @@ def evaluate(
         if name != "adapted"
     }
     cases = list(map(Case, sources, references, matches, outputs["unadapted"], outputs["adapted"]))
-    return Evaluation(
-        translator.engine.name, len(test), overall, p_values, milliseconds, bands, signatures, cases
-    )
+    figures = overall, p_values, milliseconds, bands, signatures
+    recall = None
+    if online:
+        recall = one_shot_recall(
+            references, {name: outputs[name] for name in ("adapted", "online")}
+        )
+    return Evaluation(translator.engine.name, len(test), *figures, cases, recall)

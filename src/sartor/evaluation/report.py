@@ -72,6 +72,12 @@ def _verdicts(evaluation: Evaluation) -> Iterator[str]:
             f"{system} against {baseline}: {gain:+.1f} BLEU,"
             f" {verdict} (paired bootstrap, p = {p_value:.3f})"
         )
+    if (recall := evaluation.recall) and recall.words:
+        online, adapted = (recall.right[name] / recall.words for name in ("online", "adapted"))
+        yield (
+            f"of {recall.words:,} words that corrections introduced, {online:.0%} were right at"
+            f" their next use; without the corrections, {adapted:.0%}"
+        )
 
 
 def _signatures(evaluation: Evaluation) -> list[str]:
