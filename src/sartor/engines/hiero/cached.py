@@ -38,12 +38,15 @@ class CachedFollower(Follower):
     def model_at(self, now: Snapshot) -> Model:
         earlier, old = self.latest or (now, self.trained)
         model = super().model_at(now)
-        changes = 0 if model is old else len(np.setxor1d(old.seen, model.seen))
-        self.drift += changes
+        has_lost = now.since(earlier) is None
+        self.drift += len(
+            np.setxor1d(old.seen, model.seen) if has_lost else model.seen[len(old.seen) :]
+        )
+        is_rebuilt = model.language_model is not old.language_model
         del old
-        if now.since(earlier) is None:
+        if has_lost:
             self.save(_without_traces(model, now.fingerprints()), now)
-        if changes:
+        if is_rebuilt:
             trim_heap()
         return model
 

@@ -26,15 +26,15 @@ class Follower:
 
     def model_at(self, now: Snapshot) -> Model:
         if self.latest and (added := now.since(self.latest[0])):
-            model, pairs = self.latest[1], list(added.pairs())
+            model, pairs, may_lag = self.latest[1], list(added.pairs()), True
         else:
-            model, pairs = self.trained, list(now.pairs())
+            model, pairs, may_lag = self.trained, list(now.pairs()), False
             if self.forgets:
                 model = (self.latest[1] if self.latest else model).only(fingerprints_of(pairs))
         new = unseen(pairs, model.seen) if pairs and self.learns else []
         if len(new) >= WORTH_A_MESSAGE:
             log.info("Aligning %s pairs that the grammar lacks", f"{len(new):,}")
-        self.latest = now, model.with_more(new) if new else model
+        self.latest = now, model.with_more(new, may_lag=may_lag) if new else model
         if self.forgets:
             self.trained = self.latest[1]  # which frees the older model
         return self.latest[1]

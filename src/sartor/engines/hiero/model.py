@@ -67,6 +67,7 @@ DEFAULT_WEIGHTS = {  # the mean of tuned weights over five corpora
 POPS = 100
 TOP_K = 50  # translations among which minimum Bayes risk (MBR) chooses
 SHARPNESS = 1.0
+MAX_LAG = 0.002  # a share of the pairs
 
 
 class ScoredTranslation(NamedTuple):
@@ -92,6 +93,7 @@ class Model:
     made_from: tuple[str, ...] = ()  # a digest of the path of each of the memory's files
     weights: Array = field(default_factory=lambda: np.array([DEFAULT_WEIGHTS[f] for f in FEATURES]))
     filter: Filter = field(default_factory=Filter)
+    lag: int = 0  # pairs
 
     @property
     def seen(self) -> Fingerprints:
@@ -101,8 +103,14 @@ class Model:
         """Whether it has learnt each."""
         return (self._learnt.find(pairs) != ABSENT).tolist()
 
-    def with_more(self, pairs: Sequence[Pair]) -> "Model":
-        """Having also learnt these raw pairs. Only the aligner and the weights stay as they are."""
+    def with_more(self, pairs: Sequence[Pair], *, may_lag: bool = False) -> "Model":
+        """Having also learnt these raw pairs. The aligner and the weights stay as they are.
+
+        If it `may_lag`, so do the language model and the lexical weights, while few pairs are new
+        to them. They take most of the time, and a correction must not be waited for.
+        """
+        lag = self.lag + len(pairs)
+        may_lag = may_lag and lag < MAX_LAG * len(self.fingerprints)
         masked = truecased(masked_pairs(pairs), self._count_forms)
         model = replace(
             self,
@@ -113,8 +121,10 @@ class Model:
             sides = zip(*masked.values(), strict=True)
             source, target = (Tokenised.of(side, self.vocabulary) for side in sides)
             more = learn(source, target, self.aligner, self.vocabulary, self.corpus.bitext)
-            model.corpus = self.corpus.with_more(more)
-            model.language_model = model_language(model.corpus.bitext, self.monolingual)
+            model.corpus = self.corpus.with_more(more, may_lag=may_lag)
+            model.lag = lag * may_lag
+            if not may_lag:
+                model.language_model = model_language(model.corpus.bitext, self.monolingual)
         return model
 
     def only(self, seen: Fingerprints) -> "Model":
@@ -130,6 +140,7 @@ class Model:
             corpus=Corpus.of(bitext, self.corpus.limits),
             language_model=model_language(bitext, self.monolingual),
             fingerprints=self.fingerprints[kept],
+            lag=0,
         )
 
     @cached_property

@@ -132,6 +132,20 @@ def test_suffixes_are_in_order_however_the_text_was_added(seed):
         assert sorted(suffixes) == np.flatnonzero(text.words).tolist()
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_corpus_that_lags_differs_only_in_the_earlier_words_weights(seed):
+    whole, _ = corpus_of(random_pairs(seed, 10), Limits())
+    first, rest = (whole.bitext.only(part) for part in np.split(np.arange(10), [7]))
+    earlier = Corpus.of(first, Limits())
+    grown = earlier.with_more(rest, may_lag=True)
+    for name in ("is_needed", "gaps", "wholes"):
+        assert np.array_equal(getattr(grown, name), getattr(whole, name))
+    for name in ("source_words", "target_words"):
+        old, words, exact = (getattr(each, name) for each in (earlier, grown, whole))
+        assert np.array_equal(words[len(old) :], exact[len(old) :])
+        assert np.array_equal(words[: len(old)], old)
+
+
 def test_pairs_added_later_count_as_if_they_had_been_there():
     corpus, vocabulary = corpus_of(random_pairs(3, 10), Limits())
     first, rest = (corpus.bitext.only(part) for part in np.split(np.arange(10), [6]))

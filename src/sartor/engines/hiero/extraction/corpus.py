@@ -78,67 +78,100 @@ class Corpus(NamedTuple):
     @staticmethod
     def of(bitext: Bitext, limits: Limits, suffixes: list[Array] | None = None) -> "Corpus":
         texts = bitext.source.words, bitext.target.words
-        source_suffixes, target_suffixes = suffixes or map(sort_suffixes, texts)
-        links = bitext.links.T
-        kinds, _ = number_keys(texts[0][links[0]].astype(np.int64) << 32 | texts[1][links[1]])
-        counts = np.bincount(kinds)[kinds]
-        corpus = Corpus(
-            bitext,
-            limits,
-            source_suffixes,
-            target_suffixes,
-            _describe_words(texts[0], texts[1], links[0], links[1], counts),
-            _describe_words(texts[1], texts[0], links[1], links[0], counts),
-            _needed_words(texts[0], links[0]),
-            *np.zeros((2, len(texts[0])), np.int32),
-        )
-        _find_phrases(corpus)
-        return corpus
+        empty = np.zeros(0, np.int32)
+        no_words = np.zeros(0, _WORD)
+        none = Corpus(bitext, limits, empty, empty, no_words, no_words, empty, empty, empty)
+        return none._described(bitext, suffixes or list(map(sort_suffixes, texts)))
 
-    def with_more(self, more: Bitext) -> "Corpus":
+    def with_more(self, more: Bitext, *, may_lag: bool = False) -> "Corpus":
+        """If it `may_lag`, the earlier words keep their lexical weights, which is far quicker."""
         old, new = self.bitext, self.bitext.followed_by(more)
         suffixes = [
             add_suffixes(self.source_suffixes, new.source.words, len(old.source.words) - 1),
             add_suffixes(self.target_suffixes, new.target.words, len(old.target.words) - 1),
         ]
-        return Corpus.of(new, self.limits, suffixes)
+        return self._described(new, suffixes) if may_lag else Corpus.of(new, self.limits, suffixes)
+
+    def _described(self, bitext: Bitext, suffixes: list[Array]) -> "Corpus":
+        """For a bitext that starts with the words that this one describes."""
+        texts, links = (bitext.source.words, bitext.target.words), bitext.links.T
+        known = self.source_words, self.target_words
+        start = len(self.source_words)
+        first = int(np.searchsorted(links[0], start))
+        counts = _link_counts(texts[0].take(links[0]), texts[1].take(links[1]), first)
+        tallies = [_tallied(*side) for side in zip(texts, links, strict=True)]
+        source, target = (
+            _describe_words(
+                known[a], texts[a], texts[b], links[a], links[b], counts, tallies[a], tallies[b]
+            )
+            for a, b in ((0, 1), (1, 0))
+        )
+        phrases = (np.pad(each, (0, len(source) - start)) for each in (self.gaps, self.wholes))
+        linked, alone, _ = tallies[0]
+        needed = np.append(linked > NEEDED * (linked + alone + 0.5), False)  # for all later words
+        corpus = Corpus(bitext, self.limits, *suffixes, source, target, needed, *phrases)  # type: ignore[call-arg]
+        _find_phrases(corpus, start)
+        return corpus
 
 
-def _needed_words(words: Array, linked: Array) -> Array:
-    """It ends with an entry for all later words."""
-    is_linked = np.zeros(len(words), bool)
-    is_linked[linked] = True
-    return np.append(np.bincount(words, is_linked) > NEEDED * (np.bincount(words) + 0.5), False)
+def _link_counts(source: Array, target: Array, first: int) -> Array:
+    """For each link from the `first` on, how often its two words are linked anywhere."""
+    is_new = np.zeros((2, max(source.max(initial=0), target.max(initial=0)) + 1), bool)
+    is_new[0, source[first:]] = is_new[1, target[first:]] = True
+    is_alike = np.flatnonzero(is_new[0].take(source) & is_new[1].take(target))
+    kinds, _ = number_keys(source[is_alike].astype(np.int64) << 32 | target[is_alike])
+    return np.bincount(kinds)[kinds[len(kinds) - len(source) + first :]]
 
 
-def _describe_words(own: Array, other: Array, here: Array, there: Array, counts: Array) -> Array:
+def _tallied(words: Array, linked: Array) -> Array:
+    """For each word: how often it has links, how often it has none, and how many it has in all."""
+    tally = np.zeros((3, words.max() + 1), np.int64)
+    _tally(words, np.ascontiguousarray(linked), np.zeros(len(words), np.bool_), tally)
+    return tally
+
+
+def _describe_words(
+    known: Array,
+    own: Array,
+    other: Array,
+    here: Array,
+    there: Array,
+    counts: Array,
+    *tallies: Array,
+) -> Array:
     """The lexical weights are those of Koehn, Och and Marcu (2003).
 
-    `here` and `there` are the two ends of each link, and `counts` says how often its words are
-    linked anywhere.
+    `here` and `there` are the two ends of each link. `counts` are for the links of the words that
+    come after the `known` ones.
     """
-    words = np.zeros(len(own), _WORD)
+    start, first = len(known), len(here) - len(counts)
+    words, places = np.zeros(len(own) - start, _WORD), here[first:] - start
     words["low"] = UNLINKED
-    np.minimum.at(words["low"], here, there)
-    np.maximum.at(words["high"], here, there)
-    degrees = np.bincount(here, minlength=len(own))
-    words["links_before"] = np.cumsum(degrees) - degrees
+    np.minimum.at(words["low"], places, there[first:])
+    np.maximum.at(words["high"], places, there[first:])
+    degrees = np.bincount(places, minlength=len(words))
+    words["links_before"] = first + np.cumsum(degrees) - degrees
 
-    other_events = np.maximum(np.bincount(there, minlength=len(other)), 1)
-    probabilities = counts / np.bincount(other, other_events)[other[there]]
-    is_alone = (degrees == 0) & (own != 0)
-    from_nothing = np.bincount(own, is_alone)[own] / max(is_alone.sum(), 1)
-    mean = np.bincount(here, probabilities, len(own)) / np.maximum(degrees, 1)
-    words["cost"] = -np.log10(
-        np.where(is_alone, from_nothing, mean), where=own != 0, out=np.zeros(len(own))
-    )
-    return words
+    alone, events, new = tallies[0][1], tallies[1][1:].sum(0), own[start:]
+    mean = np.bincount(places, counts / events[other[there[first:]]], len(words))
+    weights = np.where(degrees, mean / np.maximum(degrees, 1), alone[new] / max(alone.sum(), 1))
+    words["cost"] = -np.log10(weights, where=new != 0, out=np.zeros(len(words)))
+    return np.concatenate([known.view(np.int32), words.view(np.int32)]).view(_WORD)
 
 
 @kernel
-def _find_phrases(corpus: Corpus) -> None:
+def _tally(words: Array, linked: Array, is_linked: Array, tally: Array) -> None:
+    for place in linked:
+        is_linked[place] = True
+        tally[2, words[place]] += 1
+    for place in range(len(words)):
+        tally[0 if is_linked[place] else 1, words[place]] += words[place] != 0
+
+
+@kernel
+def _find_phrases(corpus: Corpus, first: int) -> None:
     text, source, target = corpus.bitext.source.words, corpus.source_words, corpus.target_words
-    for start in range(len(text)):
+    for start in range(first, len(text)):
         low, high = UNLINKED, 0
         for last in range(start, start + corpus.limits.span):
             if text[last] == 0:
