@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sartor.errors import SartorError
     from sartor.file_job import FileJob
+    from sartor.memory.choices import TermChoice
     from sartor.memory.glossary import Glossary
     from sartor.memory.matches import Match
     from sartor.memory.memory import Memory
@@ -22,6 +23,7 @@ __all__ = [
     "Recipe",
     "SartorError",
     "Segment",
+    "TermChoice",
     "Training",
     "Translation",
     "Translator",
@@ -37,6 +39,7 @@ _HOMES = {
     "Match": "memory.matches",
     "Memory": "memory.memory",
     **dict.fromkeys(["Segment", "Translation"], "pipeline.values"),
+    "TermChoice": "memory.choices",
     "Recipe": "research.recipe",
     **dict.fromkeys(["Training", "train_hiero", "train_rnnsearch", "train_tuned"], "training"),
 }

@@ -3,17 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import replace
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from sartor.engines.calls import Coroutine, Outcome
 from sartor.engines.memory_grammar import Bar
 from sartor.engines.model_folder import read_manifest
 from sartor.engines.protocol import Engine, Request
 from sartor.errors import SartorError
 from sartor.formats.corpora.units import ReadOptions
+from sartor.formats.patterns import read_patterns
 from sartor.memory.glossary import Glossary
 from sartor.memory.memory import Memory, PathName
+from sartor.pipeline.alternatives import WordAlternative, other_translations, other_words
 from sartor.pipeline.calibration import calibration_of
+from sartor.pipeline.completion import Sessions, complete
 from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.result_cache import ResultCache
 from sartor.pipeline.route import Route
@@ -23,7 +28,9 @@ from sartor.research.recipe import Recipe
 from sartor.research.route import RecipeRoute
 from sartor.runtime.jobs import Job, Priority
 from sartor.runtime.pool import MAX_WORKERS, scheduler_for
+from sartor.text.formality import Formality, refuse_unknown_formality
 from sartor.text.languages import Language
+from sartor.text.limits import refuse_unfit
 
 MAX_BEAM = 16
 WINDOW = 128  # segments in hand at a time
@@ -50,6 +57,8 @@ class Translator:
         device: str | None = None,
         precision: str | None = None,
         workers: int | None = None,
+        protect: PathName | Iterable[str] = (),
+        formality: Formality | None = None,
         waits_for_grammar: bool = True,
         bar: Bar | None = None,
     ) -> None:
@@ -70,6 +79,7 @@ class Translator:
             manifest.refuse_other_uses(str(model), self.memory)
             if manifest.kind == "hiero" and not recipe.is_default:
                 raise SartorError(f"{model}: a grammar draws on all pairs, and takes no recipe")
+        refuse_unknown_formality(formality, self.languages[1])
         if not isinstance(glossary, Glossary):
             paths = [Path(glossary)] if glossary else []
             glossary = Glossary.read(paths, ReadOptions(*self.languages))
@@ -84,11 +94,13 @@ class Translator:
             precision,
             workers,
             waits_for_grammar,
+            read_patterns(Path(protect)) if isinstance(protect, str | PathLike) else tuple(protect),
+            formality,
         )
         self._route = (Route if recipe.is_default else RecipeRoute)(
             self.memory, self.configuration, bar
         )
-        self._bar = bar
+        self._bar, self._sessions = bar, Sessions(self.memory)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _configured, (self.memory.opener(), self.configuration)
@@ -118,6 +130,26 @@ class Translator:
     def translate(self, text: str, context: str = "") -> Translation:
         return next(self.translate_all([Segment(text, context)]))
 
+    def complete(self, text: str | Segment, prefix: str, job: Job | None = None) -> Translation:
+        """A translation that starts with the prefix, which may end in the middle of a word."""
+        refuse_unfit(prefix)
+        return self._run(complete(self._sessions.of(_as_segment(text)), prefix, self._route), job)
+
+    def alternatives(
+        self, text: str | Segment, count: int = 3, job: Job | None = None
+    ) -> list[Translation]:
+        """Up to so many that differ clearly from the usual one, and from each other."""
+        session = self._sessions.of(_as_segment(text))
+        return self._run(other_translations(session, count, self._route), job)
+
+    def alternatives_at(
+        self, text: str | Segment, translation: str, place: int, job: Job | None = None
+    ) -> list[WordAlternative]:
+        """Other words for the one at that character of a translation, the likeliest first."""
+        refuse_unfit(translation)
+        session = self._sessions.of(_as_segment(text))
+        return self._run(other_words(session, translation, place, self._route), job)
+
     def translate_all(
         self,
         segments: Iterable[str | Segment],
@@ -132,14 +164,19 @@ class Translator:
             raise TypeError("translate_all takes many segments; for one, call translate")
         job = job or Job(Priority.of(len(segments) if isinstance(segments, Sized) else None))
         cache, scheduler = cache or ResultCache(), scheduler_for(self.configuration.workers)
-        pending = (
-            Segment(s) if isinstance(s, str) else s._replace(flags=tuple(s.flags)) for s in segments
-        )
+        pending = map(_as_segment, segments)
         while window := list(islice(pending, WINDOW)):
             ways = {segment: translate(segment, self._route, cache) for segment in window}
             results = dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
-            for result in map(results.__getitem__, window):  # a repeat gets lists of its own
-                yield replace(result, warnings=[*result.warnings], matches=[*result.matches])
+            yield from (results[segment].copy() for segment in window)
+
+    def _run(self, way: Coroutine[Outcome], job: Job | None) -> Outcome:
+        scheduler = scheduler_for(self.configuration.workers)
+        return scheduler.run([way], job or Job(Priority.INTERACTIVE))[0]
+
+
+def _as_segment(text: str | Segment) -> Segment:
+    return Segment(text) if isinstance(text, str) else text._replace(flags=tuple(text.flags))
 
 
 def languages_for(

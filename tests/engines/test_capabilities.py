@@ -14,7 +14,7 @@ def test_an_engine_that_cannot_align_still_gets_its_tags_back():
 
 
 def test_the_neural_engine_goes_on_from_a_prefix(t5_small):
-    requests = [Request("The door is open.", prefix="Das Tor", beam=beam) for beam in (1, 2)]
+    requests = [Request("The door is open.", prefix="Das Tor ", beam=beam) for beam in (1, 2)]
     assert t5_small.capabilities.takes_prefix
     assert [own[0].text for own in answers(t5_small.generate, requests)] == [
         "Das Tor ist offen."

@@ -4,7 +4,7 @@ from scripted import pseudo_translator
 from sartor import Glossary, Memory, SartorError, Translator
 from sartor.formats.corpora.units import ReadOptions
 from sartor.text.languages import Language
-from sartor.text.terminology import Term
+from sartor.text.terms.term import Term
 
 GLOSSARY = Glossary(
     [
@@ -51,14 +51,17 @@ def test_terms_are_found(text, terms):
     ],
 )
 def test_a_term_counts_in_any_form(target, translation, is_used):
-    assert Term("x", (target,)).is_used_in(translation) == is_used
+    languages = Language.parse("en"), Language.parse("fr" if " " in target else "de")
+    assert bool(Term("x", (target,)).used_in(translation, languages)) == is_used
 
 
-def test_tbx_gives_the_preferred_term_first_and_no_deprecated_one(tmp_path):
+def test_tbx_gives_the_preferred_term_first_and_forbids_a_deprecated_one(tmp_path):
     (tmp_path / "g.tbx").write_text(TBX)
     translator = Translator(source="en", target="de", glossary=tmp_path / "g.tbx")
     glossary = translator.configuration.glossary
-    assert glossary.terms_in("a gasket") == [Term("gasket", ("Dichtung", "Dichtring"))]
+    assert glossary.terms_in("a gasket") == [
+        Term("gasket", ("Dichtung", "Dichtring"), avoided=("Siegel",))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +84,7 @@ def test_a_term_that_is_not_used_is_flagged():
     memory = Memory(source="en", target="de")
     memory.add("Check the seal.", "Siegel prüfen.")
     engine = pseudo_translator().engine
-    engine.answer = lambda _: "Das Siegel ist alt."
+    engine.answer = lambda _: "Es ist ja alt."
     results = Translator(memory, model=engine, glossary=GLOSSARY).translate_all(
         ["Check the seal.", "The seal is old."]
     )
@@ -96,3 +99,68 @@ def test_a_file_for_other_languages_is_passed_over_only_if_allowed(tmp_path):
     assert not list(Glossary.read([path], options, may_be_empty=True))
     with pytest.raises(SartorError, match="no pairs for en to fr"):
         Glossary.read([path], options)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "en,de,status\nseal,Dichtung,preferred\nseal,Siegel,Forbidden\nBlue Wave,,do not translate",
+        "English;German;Forbidden;DNT\nseal;Dichtung;;\nseal;Siegel;x;\nBlue Wave;Blue Wave;no;yes",
+        "de,en,Forbidden terms,Translatable\nDichtung,seal,Siegel,true\n,Blue Wave,,FALSE",
+        "source,target,Status (de)\nseal,Dichtung,\nseal,Siegel,not recommended\nBlue Wave,,DNT",
+    ],
+)
+def test_a_table_marks_forbidden_and_untranslatable_terms(tmp_path, table):
+    (path := tmp_path / "g.csv").write_text(table + "\n")
+    glossary = Translator(source="en", target="de", glossary=path).configuration.glossary
+    assert glossary.terms_in("a seal") == [Term("seal", ("Dichtung",), avoided=("Siegel",))]
+    assert glossary.untranslatable == ("Blue Wave",)
+    memory = Memory(path, source="en", target="de")
+    assert [match.target for match in memory.concordance("")] == ["Dichtung"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "term"),
+    [
+        ('<descrip type="Translation needed">No</descrip>', ""),
+        ("", '<termNote type="translationNote">no</termNote>'),
+    ],
+)
+def test_tbx_marks_untranslatable_terms(tmp_path, entry, term):
+    (path := tmp_path / "g.tbx").write_text(
+        f'<martif><text><body><termEntry>{entry}<langSet xml:lang="en"><tig><term>Blue Wave</term>'
+        f"{term}</tig></langSet></termEntry></body></text></martif>"
+    )
+    translator = Translator(
+        source="en", target="de", glossary=path, model=pseudo_translator().engine
+    )
+    assert translator.translate("A blue wave, Blue Wave").translation == "A blueö waveö, Blue Wave"
+
+
+def test_a_word_that_is_forbidden_everywhere_is_avoided(t5_small):
+    plain = Translator(source="en", target="de", model=t5_small)
+    assert "Auto" in plain.translate("The car is new.").translation
+    glossary = Glossary(forbidden=[("", "Auto")])
+    result = Translator(source="en", target="de", model=t5_small, glossary=glossary).translate(
+        "The car is new."
+    )
+    assert ("Auto" in result.translation, result.warnings) == (False, [])
+    assert result.translation.endswith(" ist neu.")
+
+
+def test_a_forbidden_word_in_an_exact_match_is_flagged():
+    memory = Memory(source="en", target="de")
+    memory.add("Check the seals.", "Alle Siegel prüfen.")
+    translator = Translator(memory, glossary=Glossary(forbidden=[("seal", "Siegel")]))
+    assert translator.translate("Check the seals.").warnings == ["the glossary forbids “Siegel”"]
+
+
+def test_a_term_that_the_translation_has_anyway_changes_nothing(t5_small):
+    memory = Memory(source="en", target="de")
+    memory.add("Check the seal for wear.", "Dichtung auf Verschleiß prüfen.")
+    plain, with_terms = (
+        Translator(memory, model=t5_small, glossary=each).translate("Check the bearing for wear.")
+        for each in (None, Glossary([("bearing", "Lager")]))
+    )
+    assert with_terms.translation == plain.translation
+    assert [(term.target, term.authority) for term in with_terms.terms] == [("Lager", "glossary")]

@@ -162,7 +162,7 @@ def count_units(path, target):
     [
         ("angular-2.0-translated.xlf2", "de en", 25, {}),
         ("angular-linotp-de.xlf", "en de", 411, {DRAFT: 1, TAGS: 3}),
-        ("astronomy-v3.tbx", "en es", 80, {"untranslated": 6, "deprecated target": 12}),
+        ("astronomy-v3.tbx", "en es", 80, {"untranslated": 6, "forbidden": 12}),
         ("azure-1.2.xlf", "en zh-HK", 138, {COPY: 15, TAGS: 10}),
         ("dgt-utf16.tmx", "en de", 19, {"other languages": 6}),
         ("django-humanize-de.po", "en de", 107, {}),

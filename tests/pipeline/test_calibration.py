@@ -2,7 +2,7 @@ import pytest
 import torch
 from scripted import ScriptedScorer
 
-from sartor import Glossary, Memory, Translator
+from sartor import Memory, Translator
 from sartor.engines.neural.adaptation import calibration
 
 
@@ -31,12 +31,6 @@ def test_each_memory_has_its_own_step_which_is_found_once(tmp_path):
         scales.append(engine.requests[-1].calibration)
     assert scales == [0.25, 1.0, 0.25]
     assert [len(sample) for sample in engine.samples] == [16, 16]
-
-
-def test_a_sentence_with_only_glossary_terms_is_covered():
-    engine, glossary = Calibrated(), Glossary([("pump", "Pumpe")])
-    Translator(source="en", target="de", model=engine, glossary=glossary).translate("A pump.")
-    assert engine.requests[0].calibration == 0.25
 
 
 def test_it_is_done_again_as_a_memory_grows():

@@ -15,7 +15,7 @@ SAMPLE = 200
 
 
 def run(arguments: Namespace) -> None:
-    inputs = [arguments.test, *arguments.memory, *arguments.glossary]
+    inputs = [arguments.test, arguments.protect, *arguments.memory, *arguments.glossary]
     with open_output(arguments.report, inputs) if arguments.report else nullcontext() as report:
         translator, test = open_test(arguments, arguments.n or SAMPLE)
         evaluation = evaluate(translator, test[: arguments.n], progress, online=arguments.online)

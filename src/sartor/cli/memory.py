@@ -19,8 +19,14 @@ def run(arguments: Namespace) -> None:
         return _add(arguments)
     if arguments.action == "remove" and not is_store(arguments.store):
         raise SartorError(f"{arguments.store}: not a store")
-    actions = {"search": _search, "export": _export, "remove": _remove, "info": _info}
-    with open_memory(arguments, arguments.store) as memory:
+    actions = {
+        "search": _search,
+        "export": _export,
+        "remove": _remove,
+        "terms": _terms,
+        "info": _info,
+    }
+    with open_memory(arguments, arguments.store, *vars(arguments).get("memory", ())) as memory:
         return actions[arguments.action](memory, arguments)
 
 
@@ -65,6 +71,30 @@ def _export(memory: Memory, arguments: Namespace) -> None:
 def _remove(memory: Memory, arguments: Namespace) -> None:
     removed = memory.remove(*arguments.texts, containing=arguments.containing)
     print(f"{arguments.store}: {counted(removed, 'pair')} removed")
+
+
+def _terms(memory: Memory, arguments: Namespace) -> None:
+    if arguments.drop is not None:
+        if not memory.drop_term_choice(arguments.drop):
+            raise SartorError(f"{arguments.store}: no term choice for “{arguments.drop}”")
+        print(f"{arguments.store}: the choice for “{arguments.drop}” is dropped")
+    if arguments.export:
+        written = memory.export_term_choices(arguments.export)
+        print(f"{arguments.export}: {counted(written, 'term')} written")
+    if arguments.drop is not None or arguments.export:
+        return
+    choices = memory.term_choices()
+    if arguments.json:
+        print(*map(as_json, choices), sep="\n", end="\n" * bool(choices))
+    elif choices:
+        rows = [
+            (c.source, c.target, ", ".join(c.replaces), c.origin, c.date.date()) for c in choices
+        ]
+        print(
+            tabulate(rows, ["term", "choice", "replaces", "origin", "date"], disable_numparse=True)
+        )
+    else:
+        say(f"{arguments.store}: no correction has chosen a term")
 
 
 def _info(memory: Memory, arguments: Namespace) -> None:

@@ -10,10 +10,12 @@ from typing import Any
 from sartor.cli.arguments.parsing import given
 from sartor.cli.display import progress, share_bar
 from sartor.formats.corpora.units import ReadOptions
+from sartor.formats.patterns import read_patterns
 from sartor.memory.glossary import Glossary
 from sartor.memory.importing import read_pairs
 from sartor.memory.memory import Memory
 from sartor.research.recipe import Recipe
+from sartor.text.formality import has_formality
 from sartor.text.inline.masking import Pair
 from sartor.translator import Translator, languages_for
 
@@ -54,5 +56,9 @@ def open_translator(
 ) -> Translator:
     reading = ReadOptions(*memory.languages, encoding=arguments.encoding)
     options = given(arguments, "model", "adapt", "effort", "beam", "device", "precision", "workers")
+    if arguments.protect:
+        options["protect"] = read_patterns(arguments.protect, arguments.encoding)
+    if arguments.formality and (has_formality(memory.languages[1]) or not may_be_empty):
+        options["formality"] = arguments.formality  # a server may have other languages too
     options |= {"glossary": Glossary.read(arguments.glossary, reading, may_be_empty), **others}
     return Translator(memory, recipe=_recipe(arguments), bar=share_bar, **options)

@@ -104,7 +104,9 @@ def _translate_file(arguments: Namespace) -> None:
 def _guard_output(arguments: Namespace, kind: Format) -> None:
     """An earlier output is no input, even in a memory's folder, as long as it is unedited."""
     if output := arguments.output:
-        refuse_to_replace(output, filter(None, [arguments.file, *arguments.glossary]))
+        refuse_to_replace(
+            output, filter(None, [arguments.file, arguments.protect, *arguments.glossary])
+        )
         target = Language.parse(arguments.target) if arguments.target else None
         if not refuse_if_edited(output, kind, target):
             refuse_to_replace(output, arguments.memory)

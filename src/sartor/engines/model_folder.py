@@ -38,7 +38,7 @@ class Manifest(NamedTuple):
             others = np.setdiff1d(read_seen(Path(folder)), memory.snapshot().fingerprints())
             if (
                 len(others)
-                and np.isin(others, memory.with_all_origins().snapshot().fingerprints()).any()
+                and np.isin(others, memory.with_origins(None).snapshot().fingerprints()).any()
             ):
                 raise SartorError(
                     f"{folder}: the model was trained on pairs of other origins too;"

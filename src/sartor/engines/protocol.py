@@ -1,14 +1,14 @@
 """What the pipeline asks of whatever does the translating. All text here is masked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sartor.engines.calls import Call, Operation, Rows
+from sartor.engines.calls import Call, Operation, Rows, at_once
 from sartor.memory.examples import Example
 from sartor.memory.memory import Memory
 from sartor.memory.splitting import NONE_SEEN, Fingerprints
@@ -22,7 +22,7 @@ class Capabilities(NamedTuple):
     adapts: bool = False  # to a request's examples and hypotheses; it has `calibrate`
     scores: bool = False  # it has `embed` and `log_likelihoods`
     aligns: bool = False  # it has `align`
-    takes_prefix: bool = False
+    takes_prefix: bool = False  # and a rank
     is_fine_tuned: bool = False  # pretrained, and then trained on a memory
 
 
@@ -42,6 +42,13 @@ class Depth(IntEnum):
     FULL = 3  # every weight, as in the paper
 
 
+class Kept:
+    """What an engine may keep of its work on one sentence, for later requests: an adapted model."""
+
+    def __init__(self) -> None:
+        self.work: dict[Hashable, Any] = {}
+
+
 class Request(NamedTuple):
     text: str
     examples: tuple[Example, ...] = ()  # the most useful first
@@ -51,7 +58,10 @@ class Request(NamedTuple):
     beam: int = 1
     is_seen: bool = False  # the first example is among the pairs that the engine has `seen`
     calibration: float = 1.0  # what `calibrate` gave for this memory
-    prefix: str = ""  # with which the translation has to start
+    prefix: str = ""  # with which the translation has to start; its last word may be unfinished
+    rank: int = 0  # of the word that follows the prefix, among those that could
+    kept: Kept | None = None
+    barred: tuple[str, ...] = ()  # words that it must not write
 
 
 class Output(NamedTuple):
@@ -81,7 +91,8 @@ class Engine(ABC):
         if isinstance(argument, Pair):
             return Call(operation, argument, len(argument.target))
         learnt = sum(len(example.target) for example in argument.examples)
-        return Call(operation, argument, len(argument.text) * argument.beam + learnt)
+        call = Call(operation, argument, len(argument.text) * argument.beam + learnt)
+        return call._replace(size=1, runs_alone=True) if argument.kept else call
 
     def following(self, memory: Memory) -> "Engine":
         """One that is made of pairs gives another, which also draws on those of this memory."""
@@ -94,6 +105,10 @@ class Engine(ABC):
     def align(self, waiting: Rows, share: float) -> Iterator[Rows]:
         """An operation, from each `Pair` to its `Links`."""
         raise NotImplementedError
+
+    def score(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        """An operation, from each `Pair` to its log-likelihood."""
+        return at_once(waiting, self.log_likelihoods)
 
     def calibrate(self, sample: Sequence[tuple[Request, str]]) -> float:
         """The share of its usual adaptation that does no harm to these references."""

@@ -19,6 +19,7 @@ from sartor.memory.store import Record, Store
 log = logging.getLogger(__name__)
 
 PAUSE = 0.5  # seconds between looks, at least
+MAX_CORRECTIONS = 50  # new pairs in one rewriting of a file; more are an import
 States = list[FileState]  # of a file, or of two line-aligned ones
 
 
@@ -57,7 +58,11 @@ class FileFollower:
         replaced = set(self._memory.replaced())
         records = [record for record in records if record.fingerprint not in replaced]
         wanted = {record[:6] for record in records}
-        old = store.select(Criteria(None if is_whole_store else [origin_of(path)]))
+        old = list(store.select(Criteria(None if is_whole_store else [origin_of(path)])))
+        known = {record[:6] for record in old}
+        if len(new := [each for each in records if each[:6] not in known]) <= MAX_CORRECTIONS:
+            for record in sorted(new, key=lambda record: record.date or 0):
+                self._memory.confirm(record, store)
         store.replace([record.id for record in old if record[:6] not in wanted], records)
 
     def _read(self, file: PairFile) -> list[Record] | None:

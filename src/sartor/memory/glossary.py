@@ -1,67 +1,103 @@
-"""Terms that a translation must use."""
+"""Terms that a translation must use, must not use, or must leave as they are."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from sartor.errors import SartorError
+from sartor.formats.corpora.term_status import FORBIDDEN, UNTRANSLATABLE
 from sartor.formats.corpora.units import ReadOptions
-from sartor.memory.importing import OtherLanguagesError, read_pairs
+from sartor.memory.importing import OtherLanguagesError, read_terms
 from sartor.text.inline.codes import blank_codes
 from sartor.text.languages import Language
-from sartor.text.terminology import Term
-from sartor.text.words import words
+from sartor.text.terms.term import Term
+from sartor.text.words import Span, words
 
 _KEY = 2  # letters of a term's first word that no ending changes
 
 
 class Glossary:
     def __init__(
-        self, pairs: Iterable[tuple[str, str]] = (), source: str | Language = "en"
+        self,
+        pairs: Iterable[tuple[str, str]] = (),
+        source: str | Language = "en",
+        *,
+        forbidden: Iterable[tuple[str, str]] = (),
+        untranslatable: Iterable[str] = (),
     ) -> None:
-        """A source that is listed twice may be translated either way."""
-        entries: dict[str, tuple[str, list[str]]] = {}  # its first spelling, and its targets
-        for term, target in pairs:
-            if not (term.strip() and target.strip()):
-                raise SartorError("a glossary entry needs text on both sides")
-            key = term if term.isupper() else term.casefold()
-            entries.setdefault(key, (term, []))[1].append(target)
-        is_english = Language.parse(source).code == "en"
+        """A source that is listed twice may be translated either way.
+
+        A `forbidden` translation whose source is empty is forbidden in every sentence.
+        """
+        self.untranslatable = tuple(dict.fromkeys(each.strip() for each in untranslatable))
+        pairs, forbidden = [*pairs, *((each, each) for each in self.untranslatable)], [*forbidden]
+        if not all(side.strip() for side in [*chain(*pairs), *(t for _, t in forbidden)]):
+            raise SartorError("a glossary entry needs text on both sides")
+        spellings: dict[str, str] = {}  # the first of each source
+        targets, avoided = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        for found, listed in ((targets, pairs), (avoided, forbidden)):
+            for term, target in (map(str.strip, pair) for pair in listed):
+                key = term if term.isupper() else term.casefold()
+                found[spellings.setdefault(key, term)].append(target)
         self._by_start: dict[str, list[Term]] = {}
-        for term, targets in entries.values():
-            entry = Term(term, tuple(dict.fromkeys(targets)), is_english)
-            self._by_start.setdefault(words(term.lower())[0][:_KEY], []).append(entry)
+        is_english = Language.parse(source).code == "en"
+        for term in spellings.values():
+            allowed = (each for each in dict.fromkeys(targets[term]) if each not in avoided[term])
+            self._add(Term(term, tuple(allowed), is_english, tuple(dict.fromkeys(avoided[term]))))
 
     def __iter__(self) -> Iterator[Term]:
         return (term for terms in self._by_start.values() for term in terms)
 
     @staticmethod
+    def of(terms: Iterable[Term]) -> "Glossary":
+        glossary = Glossary()
+        for term in terms:
+            glossary._add(term)
+        return glossary
+
+    @staticmethod
     def read(paths: Iterable[Path], options: ReadOptions, may_be_empty: bool = False) -> "Glossary":
         """If it `may_be_empty`, a file for other languages is passed over."""
-        pairs = []
+        found = []
         for path in paths:
             with suppress(*[OtherLanguagesError] * may_be_empty):
-                pairs += read_pairs(path, options)
-        return Glossary(pairs, options.source or "en")
+                found += read_terms(path, options)
+        return Glossary(
+            [pair for pair, status in found if not status],
+            options.source or "en",
+            forbidden=[pair for pair, status in found if status == FORBIDDEN],
+            untranslatable=[pair.source for pair, status in found if status == UNTRANSLATABLE],
+        )
 
-    def terms_in(self, text: str) -> list[Term]:
-        """Where terms overlap, the longer one counts: `oil seal` and not `seal`."""
-        if not self._by_start:
+    def terms_in(self, text: str, *others: "Glossary") -> list[Term]:
+        """Where terms overlap, the longer one counts: `oil seal` and not `seal`.
+
+        Of two that are as long, that of this glossary does, and then those of the `others`.
+        """
+        if not any(each._by_start for each in (self, *others)):
             return []
         text = " ".join(blank_codes(text).split())
-        lowered = text.lower()
-        starts = dict.fromkeys(word[:_KEY] for word in words(lowered))
-        found = [
-            (span, term)
-            for start in starts
-            for term in self._by_start.get(start, ())
-            if all(word[:-1] in lowered for word in term.source.lower().replace("-", " ").split())
-            for span in term.spans(text)
-        ]
+        found = [each for glossary in (self, *others) for each in glossary._found_in(text)]
         taken: set[int] = set()
-        terms = []
-        for span, term in sorted(found, key=lambda each: -len(each[1].source)):
+        terms = list(self._by_start.get("", ()))
+        for span, term in sorted(found, key=lambda each: each[0][0] - each[0][1]):
             if taken.isdisjoint(range(*span)):
-                taken.update(range(*span))
+                taken.update(range(*span) if term.targets else ())
                 terms.append(term)
         return list(dict.fromkeys(terms))
+
+    def _add(self, term: Term) -> None:
+        start = "".join(words(term.source.lower())[:1])[:_KEY]
+        self._by_start.setdefault(start, []).append(term)
+
+    def _found_in(self, text: str) -> Iterator[tuple[Span, Term]]:
+        lowered = text.lower()
+        for start in dict.fromkeys(word[:_KEY] for word in words(lowered)):
+            for term in self._by_start.get(start, ()):
+                parts = term.source.lower().replace("-", " ").split()
+                if term.source in self.untranslatable and term.source not in text:
+                    continue  # `Apple` is a name, and `apple` a word
+                if all(word[:-1] in lowered for word in parts):
+                    yield from ((span, term) for span in term.spans(text))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import chain, islice
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.readers import PairFile, read_units
+from sartor.formats.corpora.term_status import FORBIDDEN
 from sartor.formats.corpora.units import (
     ReadOptions,
     Side,
@@ -65,6 +67,22 @@ def read_pairs(path: Path, options: ReadOptions) -> list[Pair]:
     return [Pair(record.source, record.target) for record in records]
 
 
+def read_terms(path: Path, options: ReadOptions) -> list[tuple[Pair, str]]:
+    """Each with its status, if it is no plain translation. Then one side may be empty."""
+    units = list(read_units(path, options))
+    terms = []
+    for status, _, term in (unit for unit in units if isinstance(unit, Skipped)):
+        if term and len(sides := (term.sides * 2)[: max(2, len(term.sides))]) > 1:
+            languages = [side.language for side in term.sides] + [None] * (len(term.sides) == 1)
+            for first, second, _ in _plan(tuple(languages), options, str(path)):
+                pair = Pair(sides[first].text.strip(), sides[second].text.strip())
+                terms += [(pair, status)] * bool(pair[status == FORBIDDEN])
+    with suppress(*[OtherLanguagesError] * bool(terms)):
+        records = _records(iter(units), "", options, ImportReport(str(path)))
+        terms += ((Pair(record.source, record.target), "") for record in records)
+    return terms
+
+
 def import_files(
     store: Store,
     files: Sequence[PairFile],
@@ -106,7 +124,7 @@ def _records(
     matched = False
     for unit in units:
         if isinstance(unit, Skipped):
-            report.skip(*unit)
+            report.skip(unit.reason, unit.line)
             continue
         languages = tuple([side.language for side in unit.sides])
         found.update(languages)

@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, islice
-from operator import itemgetter
+from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -22,15 +21,17 @@ from sartor.formats.corpora.units import ReadOptions
 from sartor.formats.output import refuse_to_replace
 from sartor.formats.streams import format_suffix
 from sartor.memory import derived
+from sartor.memory.choices import TermChoice, TermChoices
 from sartor.memory.criteria import Criteria, refuse_blank
 from sartor.memory.database import is_store
 from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
+from sartor.memory.lexicon import Lexicon
 from sartor.memory.matches import Match, Neighbours, as_match, as_record, similarity_of
 from sartor.memory.origins import resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
-from sartor.memory.snapshot import Snapshot
+from sartor.memory.snapshot import Snapshot, snapshot_of
 from sartor.memory.splitting import NONE_SEEN, Fingerprints, eligible, unseen
 from sartor.memory.store import Holding, Record, Store
 from sartor.memory.terms import hash_texts
@@ -39,6 +40,8 @@ from sartor.text.languages import Language, Languages, direction
 from sartor.text.limits import refuse_unfit
 
 PathName = str | PathLike[str]
+
+CORRECTIONS = "corrections"  # their origin, if they are given none
 
 
 class Memory:
@@ -78,6 +81,8 @@ class Memory:
         self._held_out: frozenset[tuple[Store, int]] = frozenset()
         self._scope_cache: dict[int, Scope] = {}
         self._may_be_empty = False
+        self._lexicons: dict[object, tuple[object, Lexicon]] = {}  # by view, with a revision
+        self._choices: dict[object, tuple[object, TermChoices]] = {}
 
     @staticmethod
     def create(path: PathName, **options: Any) -> "Memory":
@@ -138,11 +143,13 @@ class Memory:
         """The same pairs, behind a store that takes all additions and is never saved."""
         view = copy.copy(self)
         view._stores = [Store(), *self._stores]
+        view._lexicons, view._choices = {}, {}
         return view
 
-    def with_all_origins(self) -> "Memory":
+    def with_origins(self, origins: list[str] | None) -> "Memory":
+        """None means all."""
         view = copy.copy(self)
-        view._origins, view._scope_cache = None, {}
+        view._origins, view._scope_cache = origins, {}
         return view
 
     @property
@@ -162,19 +169,50 @@ class Memory:
         self, source: str, target: str, *, context: str = "", origin: str | None = None
     ) -> None:
         """Put a correction into the first store. It counts from the next sentence on."""
-        origin = self._origin(origin) or "corrections"
+        origin = self._origin(origin) or CORRECTIONS
         first, second = map(str, self.languages)
-        self._add(Record(first, second, source, target, origin, context))
+        self.confirm(Record(first, second, source, target, origin, context))
 
     def correct(self, match: Match, target: str) -> None:
         """Replace the translation of that one pair. It keeps its languages, origin and context."""
         old = as_record(match)
         with self._correcting:  # or two opposite corrections would erase each other's pair
-            self._add(old._replace(target=target))
+            self.confirm(old._replace(target=target))
             if target != old.target:
                 if self.files_with(match):
                     self._stores[0].mark_replaced(old)
                 self.remove_match(match)
+
+    def confirm(self, record: Record, copy: Store | None = None) -> None:
+        """Adds a pair with the term choices that it makes. A file's pair goes into its `copy`."""
+        if not record.source.strip() or not record.target.strip():
+            raise SartorError("a pair needs text on both sides")
+        refuse_unfit(record.source + record.target + record.context)
+        # It must be the newest, even beside pairs from a computer whose clock was wrong.
+        view = self.between(record.source_language, record.target_language, may_be_empty=True)
+        dates = [m.date for m in view.search(record.source) if m.similarity == 1 and m.date]
+        date = max([time.time_ns() // 1000, *(int(each.timestamp() * 1e6) + 2 for each in dates)])
+        choices = view.choices.made_by(record, date)
+        if not (choices or self.is_limited or record.origin == CORRECTIONS):
+            choices = view.with_origins([record.origin]).choices.made_by(record, date)
+        if copy:
+            copy.add([record])
+        if choices or not copy:
+            self._stores[0].add([] if copy else [record._replace(date=date)], choices)
+
+    def term_choices(self) -> list[TermChoice]:
+        """What corrections have taught, the latest first."""
+        return self.choices.listed()
+
+    def drop_term_choice(self, source: str) -> bool:
+        """Its pairs stay. Says whether there was one for that source term."""
+        refuse_unfit(source)
+        return self.choices.drop(source)
+
+    def export_term_choices(self, path: PathName) -> int:
+        """Write them to a .csv or .tsv glossary, and say how many."""
+        refuse_to_replace(Path(path), self.paths)
+        return self.choices.export(Path(path))
 
     def add_files(
         self, *paths: PathName, origin: str | None = None, aligned: bool = False
@@ -265,12 +303,12 @@ class Memory:
         return Neighbours(text, context, candidates, [store for store, _ in scopes], self.languages)
 
     def snapshot(self) -> Snapshot:
-        generations, distinct = {store: store.database.generation for store in self._stores}, {}
-        for store, group in groupby(self._scopes(), itemgetter(0)):
-            # This runs for every sentence; `np.unique` would hash ids that are nearly sorted.
-            ids = np.sort(np.concatenate([scope.ids() for _, scope in group]), kind="stable")
-            distinct[store] = ids[np.diff(ids, prepend=-1) > 0]
-        return Snapshot(distinct, self.languages, generations)
+        return self.snapshots()(())
+
+    def snapshots(self) -> Callable[[Sequence[Sequence[str]]], Snapshot]:
+        """Of the pairs as they are now, those whose source has a word of each of some sets."""
+        generations = {store: store.database.generation for store in self._stores}
+        return partial(snapshot_of, self._scopes(), self.languages, generations)
 
     def hold_out(
         self, count: int, lengths: range, seed: int = 0, seen: Fingerprints = NONE_SEEN
@@ -290,7 +328,24 @@ class Memory:
                 break
         rest = copy.copy(self)
         rest._held_out, rest._scope_cache = frozenset(held_out), {}
+        rest._lexicons, rest._choices = {}, {}
         return sample, rest
+
+    @property
+    def lexicon(self) -> Lexicon:
+        revision, (known, lexicon) = self.revision, self._lexicons.get(self._view, (None, None))
+        if not lexicon or (revision != known and lexicon.is_stale()):
+            lexicon = Lexicon(self)
+        self._lexicons[self._view] = revision, lexicon
+        return lexicon
+
+    @property
+    def choices(self) -> TermChoices:
+        revision, (known, choices) = self.revision, self._choices.get(self._view, (None, None))
+        if not choices or revision != known:
+            choices = TermChoices(self, self._stores, self._origins)
+            self._choices[self._view] = revision, choices
+        return choices
 
     @property
     def path_digests(self) -> tuple[str, ...]:
@@ -326,6 +381,10 @@ class Memory:
         return [(store.database.generation, store.deletions) for store in self._stores]
 
     @property
+    def _view(self) -> object:
+        return self.languages, self._origins and tuple(self._origins)
+
+    @property
     def _criteria(self) -> Criteria:
         return Criteria(self._origins, self._options.languages)
 
@@ -334,16 +393,6 @@ class Memory:
         refuse_blank("an origin", given)
         return given or (self._origins[0] if self._origins else None)
 
-    def _add(self, record: Record) -> None:
-        if not record.source.strip() or not record.target.strip():
-            raise SartorError("a pair needs text on both sides")
-        refuse_unfit(record.source + record.target + record.context)
-        # It must be the newest, even beside pairs from a computer whose clock was wrong.
-        view = self.between(record.source_language, record.target_language, may_be_empty=True)
-        dates = [m.date for m in view.search(record.source) if m.similarity == 1 and m.date]
-        date = max([time.time_ns() // 1000, *(int(each.timestamp() * 1e6) + 2 for each in dates)])
-        self._stores[0].add([record._replace(date=date)])
-
     def _erase(self, criteria: Criteria) -> int:
         gone, (first, *others) = None, self._stores
         try:
@@ -351,6 +400,8 @@ class Memory:
             removed = first.remove(criteria, always_rewrites=criteria.is_thorough)
             gone = removed + [holding for store in others for holding in store.remove(criteria)]
         finally:
+            self._lexicons.clear()
+            self._choices.clear()
             derived.erase(self._sources, gone)
         return sum(holding.pairs for holding in gone)
 

@@ -93,6 +93,20 @@ def retrieve(
     )
 
 
+def pairs_with(scope: Scope, wanted: Sequence[Terms]) -> NDArray[np.int64]:
+    """The ids of the texts that have a word of each of these sets, in ascending order."""
+    shard, texts = scope.shard, None
+    for words in wanted:
+        places, _ = shard.look_up(words)
+        own = [shard.postings[:0], *map(shard.postings_of, places.tolist())]
+        if bits := np.bitwise_or.reduce(shard.unlisted(places)):
+            own.append(np.flatnonzero(shard.masks & bits).astype(np.int32))
+        found, _ = count_runs(np.sort(np.concatenate(own)))
+        texts = found if texts is None else np.intersect1d(texts, found, assume_unique=True)
+    assert texts is not None
+    return shard.pair_ids.take(texts if scope.allowed is None else texts[scope.allowed[texts]])
+
+
 class _Scored(NamedTuple):
     texts: Indices  # in ascending order
     dice: NDArray[np.float32]  # halved

@@ -1,13 +1,17 @@
 """All the pairs of a memory, and those that have come since."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sartor.memory.retrieval import Scope, pairs_with
 from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
 from sartor.memory.store import Record, Store
+from sartor.memory.terms import hash_words
 from sartor.text.inline.masking import Pair
 from sartor.text.languages import Languages
 
@@ -35,6 +39,15 @@ class Snapshot(NamedTuple):
     def fingerprints(self) -> Fingerprints:
         return fingerprints_of(self.pairs())
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.ids.values()))
+
+    def sample(self, count: int) -> "Snapshot":
+        """About so many, evenly spread."""
+        step = max(1, -(-self.size // count))
+        return self._replace(ids={store: ids[::step] for store, ids in self.ids.items()})
+
     def shuffled(self, seed: int, seen: Fingerprints) -> Iterator[Pair]:
         """In random order, and without those that are `seen`."""
         stores, sizes = list(self.ids), list(map(len, self.ids.values()))
@@ -56,3 +69,18 @@ class Snapshot(NamedTuple):
                 return None
             added[store] = added.get(store, old)[len(old) :]
         return self._replace(ids=added)
+
+
+def snapshot_of(
+    scopes: Sequence[tuple[Store, Scope]],
+    languages: Languages,
+    generations: dict[Store, int],
+    having: Sequence[Sequence[str]],
+) -> Snapshot:
+    wanted, distinct = list(map(hash_words, having)), {}
+    for store, group in groupby(scopes, itemgetter(0)):
+        parts = [pairs_with(scope, wanted) if wanted else scope.ids() for _, scope in group]
+        # This runs for every sentence; `np.unique` would hash ids that are nearly sorted.
+        ids = np.sort(np.concatenate(parts), kind="stable")
+        distinct[store] = ids[np.diff(ids, prepend=-1) > 0]
+    return Snapshot(distinct, languages, generations)

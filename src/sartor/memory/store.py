@@ -25,6 +25,11 @@ _RECORD = """source_language, target_language, source, target, name, context, da
              source_markup, target_markup, pairs.id"""
 _REPLACED = """CREATE TABLE IF NOT EXISTS replaced (
                    fingerprint INTEGER PRIMARY KEY, origin INTEGER NOT NULL)"""
+_CHOICES = """CREATE TABLE IF NOT EXISTS term_choices (
+                  fingerprint INTEGER NOT NULL, source_language TEXT NOT NULL,
+                  source_start INTEGER NOT NULL, source_end INTEGER NOT NULL,
+                  target_start INTEGER NOT NULL, target_end INTEGER NOT NULL, date INTEGER NOT NULL,
+                  PRIMARY KEY (fingerprint, source_start))"""
 
 
 class Record(NamedTuple):
@@ -62,6 +67,18 @@ class Record(NamedTuple):
         )
 
 
+class ChoiceRow(NamedTuple):
+    """Where a pair has a term choice. The pair may be in a file that is read beside the store."""
+
+    fingerprint: int
+    source_language: str
+    source_start: int
+    source_end: int
+    target_start: int
+    target_end: int
+    date: int
+
+
 class Holding(NamedTuple):
     source_language: str
     target_language: str
@@ -89,9 +106,23 @@ class Store:
             )
             self.index.add_after(last_id)
 
-    def add(self, records: Iterable[Record]) -> int:
+    def add(self, records: Iterable[Record], choices: Sequence[ChoiceRow] = ()) -> int:
         with self.adding() as add:
+            if choices:
+                self.database.query(_CHOICES)
+                insert = "INSERT OR REPLACE INTO term_choices VALUES (?, ?, ?, ?, ?, ?, ?)"
+                self.database.execute_many(insert, choices)
             return add(records)
+
+    def choices(self) -> list[ChoiceRow]:
+        rows = self._has("term_choices") and self.database.query("SELECT * FROM term_choices")
+        return list(map(ChoiceRow._make, rows or ()))
+
+    def drop_choices(self, rows: Sequence[ChoiceRow]) -> None:
+        if own := set(rows).intersection(self.choices()):
+            with self._writing():
+                delete = "DELETE FROM term_choices WHERE fingerprint = ? AND source_start = ?"
+                self.database.execute_many(delete, [(r.fingerprint, r.source_start) for r in own])
 
     def remove(self, criteria: Criteria, *, always_rewrites: bool = False) -> list[Holding]:
         """Says what has gone."""
@@ -128,7 +159,7 @@ class Store:
 
     def replaced(self) -> list[int]:
         """Their fingerprints. One counts until the store has no pair of its origin left."""
-        if not self.database.query("SELECT 1 FROM sqlite_master WHERE name = 'replaced'"):
+        if not self._has("replaced"):
             return []
         listing = "SELECT fingerprint FROM replaced JOIN origins ON origins.id = origin"
         return [each for (each,) in self.database.query(listing)]
@@ -154,7 +185,14 @@ class Store:
     def origin_ids(self) -> dict[str, int]:
         return dict(self.database.query("SELECT name, id FROM origins"))
 
+    def _has(self, table: str) -> bool:
+        """Some are made only when they are needed."""
+        return bool(self.database.query("SELECT 1 FROM sqlite_master WHERE name = ?", table))
+
     def _delete(self, ids: Sequence[int]) -> None:
+        if ids and self._has("term_choices"):
+            of_pair = "fingerprint = (SELECT fingerprint FROM pairs WHERE id = ?)"
+            self.database.execute_many(f"DELETE FROM term_choices WHERE {of_pair}", zip(ids))
         if ids:
             self.database.execute_many("DELETE FROM pairs WHERE id = ?", zip(ids))
             self.database.query("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM pairs)")

@@ -1,37 +1,52 @@
 """How a whole memory writes, for what a sentence's matches do not show."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from sartor.memory.lexicon import Lexicon
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
+from sartor.text.formality import Formality, formality_of
+from sartor.text.inline.masking import Pair
 from sartor.text.typography import Style, style_of
 
-SAMPLE = 1000  # pairs
-MAX_LENGTH = 2000  # characters on one side of a pair in it
-STALE = 0.02  # the share by which the memory must grow or shrink for a new sample to be drawn
 RELATED = 50  # pairs
+MIN_ADDRESSES, CONSISTENCY = 2, 0.9  # pairs that address the reader, and the share that agree
 
 
-@dataclass
+class _Found(NamedTuple):
+    lexicon: Lexicon | None  # whose sample it is of
+    typography: Style
+    formality: Formality | None
+
+
 class MemoryStyle:
-    memory: Memory | None = None
-    _size: int = field(default=0, init=False)
-    _revision: object = field(default=None, init=False)
-    _typography: Style = field(default_factory=dict, init=False)
+    def __init__(self, memory: Memory | None = None) -> None:
+        self._memory, self._found = memory, _Found(None, {}, None)
 
     def typography(self) -> Style:
-        if self.memory is not None and (revision := self.memory.revision) != self._revision:
-            size = len(self.memory)
-            if abs(size - self._size) >= int(STALE * self._size):
-                now, step = self.memory.snapshot(), 1 + size // SAMPLE
-                sample = now._replace(ids={store: ids[::step] for store, ids in now.ids.items()})
-                short = (pair for pair in sample.pairs() if max(map(len, pair)) <= MAX_LENGTH)
-                self._size, self._typography = size, style_of(short)
-            self._revision = revision  # last, or another thread would take the old style
-        return self._typography
+        return self._current().typography
+
+    def formality(self) -> Formality | None:
+        """How it addresses the reader, if it is consistent."""
+        return self._current().formality
 
     def related(self, source: str) -> list[Match]:
         """Pairs that are likely to have the words of this one."""
-        if self.memory is None:
+        if self._memory is None:
             return []
-        return self.memory.neighbours(source, broad=True).best(RELATED)
+        return self._memory.neighbours(source, broad=True).best(RELATED)
+
+    def _current(self) -> _Found:
+        if (
+            self._memory is not None
+            and (lexicon := self._memory.lexicon) is not self._found.lexicon
+        ):
+            self._found = _Found(lexicon, style_of(lexicon.sample), _formality(lexicon))
+        return self._found
+
+
+def _formality(lexicon: Lexicon) -> Formality | None:
+    pairs: list[Pair] = [*lexicon.sample, *lexicon.usage("you").pairs, *lexicon.usage("your").pairs]
+    found = [each for pair in set(pairs) if (each := formality_of(pair, lexicon.languages))]
+    usual = max(sorted(found), key=found.count, default=None)
+    return usual if found.count(usual) >= max(MIN_ADDRESSES, CONSISTENCY * len(found)) else None  # type: ignore[arg-type]

@@ -44,6 +44,10 @@ class Texts(NamedTuple):
     lengths: NDArray[np.int32]
 
 
+def hash_words(words: Iterable[str]) -> NDArray[np.uint32]:
+    return np.array([crc32(word.encode()) for word in words], np.uint32)
+
+
 def hash_texts(texts: Iterable[str]) -> Texts:
     terms, lengths = array("I"), array("i")
     for text in texts:

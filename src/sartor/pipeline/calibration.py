@@ -49,11 +49,8 @@ def _sample(route: Route) -> list[tuple[Request, str]]:
     if len(sample := _requests(tasks, route)) >= MIN_PAIRS:
         log.info("Checking the step size for %s on this memory", route.engine.name)
         return sample
-    terms = islice(route.configuration.glossary, MIN_PAIRS)
-    tasks = [(Task(Sentence.whole(term.source), [], [term]), term.targets[0]) for term in terms]
     pairs = islice(memory.snapshot().pairs(), MIN_PAIRS)
-    tasks += ((_task(source, memory), target) for source, target in pairs)
-    return _requests(tasks, route)
+    return _requests([(_task(source, memory), target) for source, target in pairs], route)
 
 
 def _task(source: str, memory: Memory) -> Task:
@@ -65,7 +62,7 @@ def _requests(tasks: Sequence[tuple[Task, str]], route: Route) -> list[tuple[Req
     """Of the tasks that have examples, each with its reference as the engine would write it."""
     sample = []
     for task, reference in tasks:
-        masked = mask_pair(Pair(task.sentence.text, reference), [route.engine.unreadable])
+        masked = mask_pair(Pair(task.sentence.text, reference), route.finders)
         _, request = as_request(task, Decoding(), route)
         if masked and request.examples and size(reference) <= MAX_SENTENCE_SIZE:
             sample.append((request, masked.target))

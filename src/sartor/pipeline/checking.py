@@ -7,7 +7,7 @@ from sartor.text.qa.checks import Checker
 
 
 def check(candidate: Candidate, task: Task, route: Route) -> Candidate:
-    checker = Checker(candidate.source, candidate.examples, route.languages, task.terms)
+    checker = Checker(candidate.source, candidate.examples, route.languages, task.formality)
     return candidate._replace(issues=[*checker.check(*candidate.output), *candidate.issues])
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sartor.engines.protocol import Engine
 from sartor.memory.glossary import Glossary
 from sartor.memory.memory import PathName
+from sartor.text.formality import Formality
 
 if TYPE_CHECKING:
     from sartor.research.recipe import Recipe
@@ -25,3 +26,5 @@ class Configuration:
     precision: str | None
     workers: int | None
     waits_for_grammar: bool
+    protect: tuple[str, ...]  # patterns
+    formality: Formality | None

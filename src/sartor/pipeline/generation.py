@@ -11,6 +11,7 @@ from sartor.pipeline.calibration import calibration_of
 from sartor.pipeline.requests import Decoding, as_request
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Candidate, Task
+from sartor.text.formality import addresses, barred, opposite
 from sartor.text.inline.codes import blank_codes
 from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair, join_masked
 from sartor.text.numbers import reconcile
@@ -20,6 +21,7 @@ from sartor.text.segmentation import cuts_for_length
 from sartor.text.words import Span, size
 
 SYSTEMS = (Decoding(beam=4, depth=Depth.DEEP), Decoding(depth=Depth.SHALLOW), Decoding(examples=4))
+FORMALITY_SYSTEMS = [Decoding(each, beam=4, holds_formality=True) for each in (0.9, 0.5, 0.0)]
 CLAUSE_SIZE = 150
 _WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its last
 _CLAUSE = regex.compile(r"(?=.*\w)[^\s.,;:].*(?<![\s.,;:])")  # with its brackets and quotes
@@ -48,10 +50,32 @@ def from_engine(
     prepared = [as_request(task, decoding, route) for decoding in decodings]
     answers = yield from _generate([request for _, request in prepared], route)
     return [
-        Candidate(masked, _examples(request), output, system=system)
+        Candidate(masked, _examples(request), output, (), system, decodings[system].strength)
         for system, ((masked, request), outputs) in enumerate(zip(prepared, answers, strict=True))
         for output in outputs
     ]
+
+
+def retry(
+    decoding: Decoding, task: Task, best: Candidate | None, route: Route
+) -> Coroutine[list[Candidate]]:
+    """A general model has its own habits of address, whatever the first attempt had."""
+    is_general = not decoding.strength
+    holds = bool(
+        task.formality and (is_general or (best and _has_other_address(best, task, route)))
+    )
+    return from_engine([decoding._replace(holds_formality=holds)], task, best, route)
+
+
+def with_formality(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
+    if not (best and _has_other_address(best, task, route)):
+        return []
+    return (yield from from_engine(FORMALITY_SYSTEMS, task, best, route))
+
+
+def _has_other_address(candidate: Candidate, task: Task, route: Route) -> bool:
+    pair = Pair(candidate.source.text, candidate.output.text)
+    return bool(task.formality and addresses(pair, opposite(task.formality), route.languages))
 
 
 def in_clauses(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
@@ -89,12 +113,13 @@ def _in_pieces(
 ) -> Coroutine[list[Candidate]]:
     text, pattern = source.text, _CLAUSE if keeps_codes else _WORDS
     pieces = [piece for span in spans if (piece := pattern.search(text, *span))]
-    answers = yield from _generate([Request(piece[0]) for piece in pieces], route)
+    words = barred(route.formality, route.languages[1]) if route.formality else ()
+    answers = yield from _generate([Request(piece[0], barred=words) for piece in pieces], route)
     for piece, (output, *_) in reversed(list(zip(pieces, answers, strict=True))):
         written = output.text if keeps_codes else blank_codes(MASK_TOKEN.sub(" ", output.text))
         written = " ".join(written.split()).rstrip(".") or piece[0]
         text = join_masked(join_masked(text[: piece.start()], written), text[piece.end() :])
-    return [Candidate(source, [], Output(text), [_IN_PIECES])]
+    return [Candidate(source, [], Output(text), [_IN_PIECES], strength=0)]
 
 
 def _generate(requests: list[Request], route: Route) -> Coroutine[list[list[Output]]]:

@@ -5,10 +5,12 @@ from typing import NamedTuple
 from sartor.memory.matches import Match, Neighbours
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Segment, Translation
+from sartor.text.formality import address_warnings
 from sartor.text.inline.escapes import escape_stored
 from sartor.text.inline.exact import carry_over, placeholder_issues
+from sartor.text.inline.masking import Pair
 from sartor.text.inline.syntaxes import select
-from sartor.text.qa.checks import missing_terms
+from sartor.text.qa.terms import term_warnings
 
 REPORTED_MATCHES = 3
 
@@ -28,8 +30,8 @@ def look_up(segment: Segment, route: Route) -> Found:
             syntaxes = select(segment.flags)
             stored = escape_stored(stored, text, syntaxes)
             warnings = placeholder_issues(text, stored, syntaxes)
-            warnings += (i.message for i in missing_terms(given.glossary.terms_in(text), stored))
-            return Found(
-                neighbours, matches, Translation(text, stored, "memory", warnings, matches)
-            )
+            warnings += term_warnings(route.terms_in(text), Pair(text, stored), route.languages)
+            warnings += address_warnings(Pair(text, stored), given.formality, route.languages)
+            exact = Translation(text, stored, "memory", warnings, matches)
+            return Found(neighbours, matches, exact)
     return Found(neighbours, matches)

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple, get_args
 
 from sartor.memory.matches import Match
+from sartor.pipeline.route import Route
 from sartor.pipeline.values import Origin, Segment, Translation
 from sartor.text.inline import accelerators, icu
 from sartor.text.inline.syntaxes import Syntaxes, flags_like, select
@@ -31,9 +32,10 @@ class Prepared(NamedTuple):
         return [Segment(branch) for message in self.messages for branch in message.branches]
 
 
-def prepare(segment: Segment, matches: list[Match], languages: Languages) -> Prepared:
-    text, accelerator = segment.text, None
-    syntaxes = select(segment.flags or flags_like(text, (each.target for each in matches)))
+def prepare(segment: Segment, matches: list[Match], route: Route) -> Prepared:
+    text, accelerator, languages = segment.text, None, route.languages
+    flags = segment.flags or flags_like(text, (each.target for each in matches))
+    syntaxes = (*route.protected, *select(flags))
     layouts: Sequence[Layout | None] = ()
     if not segment.is_prose:
         text, accelerator = accelerators.remove(text, syntaxes)
@@ -60,4 +62,5 @@ def assemble(prepared: Prepared, parts: list[Translation]) -> Translation:
         warnings += [f"add the plural form “{n}”" for n in message.missing_plurals(languages[1])]
     warnings += (warning for part in parts for warning in part.warnings)
     origin = max((part.origin for part in parts), key=_ORIGINS.index)
-    return Translation(source, text, origin, list(dict.fromkeys(warnings)), matches)
+    terms = dict.fromkeys(term for part in parts for term in part.terms)
+    return Translation(source, text, origin, list(dict.fromkeys(warnings)), matches, list(terms))

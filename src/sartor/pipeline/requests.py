@@ -7,10 +7,11 @@ from sartor.memory.examples import Example, as_examples
 from sartor.memory.splitting import fingerprints_of
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Task
+from sartor.text import formality
 from sartor.text.inline.masking import Finder, Masked, Pair, mask
 from sartor.text.numbers import number_spans
 
-TERM_SIMILARITY = 0.3  # how far a glossary term counts as a match, where there is no better
+SHOWN_SIMILARITY = 0.4  # how far an example of formality counts as a match
 
 
 class Decoding(NamedTuple):
@@ -20,25 +21,41 @@ class Decoding(NamedTuple):
     beam: int = 1  # at least
     depth: Depth | None = None  # in place of the effort's
     examples: int | None = None  # at most
-    inserts_terms: bool = False  # into the source
     masks_numbers: bool = False
+    holds_formality: bool = False  # at the cost of the matches that do not
+    enforces_terms: bool = False  # by writing them into the source, and barring what is forbidden
+    rank: int = 0  # of the word after a prefix
 
 
 def as_request(task: Task, decoding: Decoding, route: Route) -> tuple[Masked, Request]:
     engine, effort, strength = route.engine, route.effort, decoding.strength
-    finders: list[Finder] = [engine.unreadable, *([number_spans] if decoding.masks_numbers else [])]
+    finders: list[Finder] = [*route.finders, *([number_spans] if decoding.masks_numbers else [])]
     masked = mask(task.sentence, finders)
     matches = task.matches[: decoding.examples] if strength else []
+    shown: list[Pair] = []
+    barred: tuple[str, ...] = ()
+    if task.formality and decoding.holds_formality:
+        other = formality.opposite(task.formality)
+        matches = [
+            m
+            for m in matches
+            if not formality.addresses(Pair(m.source, m.target), other, route.languages)
+        ]
+        shown = formality.examples(task.formality, route.languages) if strength else []
+        barred = formality.barred(task.formality, route.languages[1])
     examples = as_examples(matches, masked, finders, route.style.related)
     text = masked.text
-    for term in task.terms if decoding.inserts_terms else ():
-        text = term.brought_into(text)
-    if strength:  # a term is an example too, and comes right after the best match
-        examples[1:1] = [Example(t.source, t.targets[0], TERM_SIMILARITY) for t in task.terms]
+    for term in task.terms if decoding.enforces_terms else ():
+        text, barred = term.brought_into(text), (*barred, *term.avoided_forms(route.languages))
+    examples += (Example(*pair, SHOWN_SIMILARITY) for pair in shown)
     # The grammar could only guess at the case of words that the memory has only in capitals.
-    hypotheses = task.hypotheses if strength and not any(e.uncased for e in examples[:1]) else ()
+    is_guided = strength and not barred and not any(each.uncased for each in examples[:1])
+    hypotheses = task.hypotheses if is_guided else ()
     depth = effort.depth if decoding.depth is None or effort.depth is Depth.FULL else decoding.depth
     beam = max(route.configuration.beam, decoding.beam, effort.beam)
     best = fingerprints_of(Pair(match.source, match.target) for match in matches[:1])
     is_seen = any(each in engine.seen for each in best)
-    return masked, Request(text, tuple(examples), hypotheses, strength, depth, beam, is_seen)
+    request = Request(text, tuple(examples), hypotheses, strength, depth, beam, is_seen)
+    return masked, request._replace(
+        prefix=task.prefix, rank=decoding.rank, kept=task.kept, barred=barred
+    )

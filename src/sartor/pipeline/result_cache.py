@@ -5,6 +5,7 @@ import os
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,7 +13,7 @@ from sartor.cache import digest
 from sartor.formats.output import explain_write_errors
 from sartor.pipeline.calibration import calibration_of
 from sartor.pipeline.route import Route
-from sartor.pipeline.values import Task, Translation
+from sartor.pipeline.values import AppliedTerm, Task, Translation
 
 MAX_RESULTS = 200_000  # in memory at a time
 
@@ -27,8 +28,9 @@ class ResultCache:
             stream.seek(0)
             for line in stream:
                 with suppress(ValueError, TypeError):  # the line that an interruption cut short
-                    key, text, origin, warnings = json.loads(line)
-                    self._results[key] = Translation("", text, origin, warnings)
+                    key, text, origin, warnings, terms = json.loads(line)
+                    applied = [AppliedTerm(*each) for each in terms]
+                    self._results[key] = Translation("", text, origin, warnings, terms=applied)
             stream.write(b"\n")
         self._limit = len(self._results) + limit
 
@@ -40,7 +42,8 @@ class ResultCache:
         if len(self._results) > self._limit:
             self._results.popitem(last=False)
         if self._stream:
-            line = json.dumps([key, result.translation, result.origin, result.warnings])
+            terms = list(map(astuple, result.terms))
+            line = json.dumps([key, result.translation, result.origin, result.warnings, terms])
             self._stream.write(f"{line}\n".encode())
             self._stream.flush()
         return result
@@ -49,10 +52,12 @@ class ResultCache:
 def key_of(task: Task, route: Route) -> str:
     """Equal for tasks that must come out the same. The first call may calibrate."""
     pairs = [(match.source, match.target, match.similarity) for match in task.matches]
-    calibration = calibration_of(route) if task.matches or task.terms else None
+    calibration = calibration_of(route) if task.matches else None
     settings = route.languages, route.configuration.beam, route.effort, calibration
     style = sorted(map(repr, route.style.typography().items()))
-    return digest([route.engine.fingerprint, settings, style, task._replace(matches=()), pairs])
+    return digest(
+        [route.engine.fingerprint, settings, style, task._replace(matches=(), kept=None), pairs]
+    )
 
 
 @contextmanager

@@ -15,7 +15,11 @@ from sartor.memory.memory import Memory
 from sartor.memory.style import MemoryStyle
 from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.effort import NORMAL, Effort
+from sartor.text.formality import Formality
+from sartor.text.inline.masking import Finder
+from sartor.text.inline.protection import protected
 from sartor.text.segmentation import Sentence
+from sartor.text.terms.term import Term
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +34,7 @@ class Route:
         self.grammar = MemoryGrammar(memory, waits=configuration.waits_for_grammar, bar=bar)
         self.style = MemoryStyle(memory if configuration.adapt else None)
         self.chosen_effort = Effort.named(configuration.effort)
+        self.protected = protected(configuration.protect, configuration.glossary.untranslatable)
         self._parts: dict[object, Any] = {}
         self._making = threading.RLock()
 
@@ -40,6 +45,27 @@ class Route:
         """The pairs to learn from, the most useful first."""
         effort = self.chosen_effort
         return select_matches(neighbours, effort.examples, effort.min_coverage)
+
+    def terms_in(self, text: str) -> list[Term]:
+        """The glossary's, and then those that corrections have chosen."""
+        if not self.configuration.adapt:
+            return self.configuration.glossary.terms_in(text)
+        choices = self.memory.choices
+        return [
+            term._replace(avoided=choices.replaced_by(term.source))
+            if term.authority == "correction"
+            else term
+            for term in self.configuration.glossary.terms_in(text, choices.glossary)
+        ]
+
+    @property
+    def formality(self) -> Formality | None:
+        return self.configuration.formality or self.style.formality()
+
+    @property
+    def finders(self) -> list[Finder]:
+        """Of what is masked beside the codes, in a sentence and in its examples alike."""
+        return [self.engine.unreadable, *(each.spans for each in self.protected)]
 
     @property
     def model(self) -> Engine:

@@ -21,9 +21,10 @@ def select_examples(sentence: Sentence, neighbours: Neighbours, route: Route) ->
         matches = route.select(sentence, neighbours) if sentence.has_words else []
         sentence = with_names_translated(sentence, partial(_pairs_with, matches, route.memory))
     if matches and route.uses_grammar:
-        calls = route.grammar.calls(mask(sentence, [route.engine.unreadable]).text, matches[0])
-    hypotheses = yield calls  # even with none, so that all sentences keep in step
-    return Task(sentence, matches, given.glossary.terms_in(sentence.prose), *hypotheses)
+        calls = route.grammar.calls(mask(sentence, route.finders).text, matches[0])
+    found = yield calls  # even with none, so that all sentences keep in step
+    hypotheses = found[0] if found else ()
+    return Task(sentence, matches, route.terms_in(sentence.prose), hypotheses, route.formality)
 
 
 def _pairs_with(matches: Sequence[Match], memory: Memory, name: str) -> list[Pair]:

@@ -1,15 +1,16 @@
 """The values that pass from one stage to the next, in the order in which they arise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from sartor.engines.protocol import Hypothesis, Output
+from sartor.engines.protocol import Hypothesis, Kept, Output
 from sartor.memory.matches import Match
+from sartor.text.formality import Formality
 from sartor.text.inline.masking import Masked, Pair
 from sartor.text.qa.checks import CRITICAL, QaIssue
 from sartor.text.segmentation import Sentence
-from sartor.text.terminology import Term
+from sartor.text.terms.term import Authority, Term
 
 Origin = Literal["unchanged", "memory", "model", "adapted"]
 
@@ -28,6 +29,9 @@ class Task(NamedTuple):
     matches: Sequence[Match] = ()  # the most useful first
     terms: Sequence[Term] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
+    formality: Formality | None = None
+    kept: Kept | None = None  # while someone types
+    prefix: str = ""  # that they have typed, masked
 
 
 class Candidate(NamedTuple):
@@ -38,6 +42,7 @@ class Candidate(NamedTuple):
     output: Output
     issues: Sequence[QaIssue] = ()
     system: int | None = 0  # which of several systems made it; None for the grammar
+    strength: float = 1.0  # of its adaptation
 
     @property
     def severity(self) -> int:
@@ -47,6 +52,13 @@ class Candidate(NamedTuple):
         return total if is_critical else min(total, CRITICAL - 1)
 
 
+@dataclass(frozen=True)
+class AppliedTerm:
+    source: str
+    target: str
+    authority: Authority
+
+
 @dataclass
 class Translation:
     source: str
@@ -54,6 +66,13 @@ class Translation:
     origin: Origin
     warnings: list[str] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)
+    terms: list[AppliedTerm] = field(default_factory=list)
 
     def __str__(self) -> str:
         return self.translation
+
+    def copy(self) -> "Translation":
+        """With lists of its own."""
+        return replace(
+            self, warnings=[*self.warnings], matches=[*self.matches], terms=[*self.terms]
+        )

@@ -6,12 +6,22 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from sartor.errors import SartorError
+from sartor.memory.choices import TermChoice
 from sartor.memory.criteria import refuse_blank
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
 from sartor.pipeline.values import Segment
 from sartor.server.context import TheService
-from sartor.server.schemas import ComparedMatch, LanguagePair, Stretch, Text, Translated, compare
+from sartor.server.refusals import MAX_ALTERNATIVES, MAX_CHARACTERS
+from sartor.server.schemas import (
+    ComparedMatch,
+    LanguagePair,
+    Stretch,
+    Text,
+    Translated,
+    as_segment,
+    compare,
+)
 from sartor.text.inline.exact import placeholder_issues
 from sartor.text.limits import refuse_unfit
 
@@ -34,6 +44,36 @@ class Status(BaseModel):
 
 class TranslateRequest(LanguagePair):
     segments: list[Text | str]
+
+
+class OneSegment(LanguagePair):
+    segment: Text | str
+
+
+class CompleteRequest(OneSegment):
+    prefix: str = Field(max_length=MAX_CHARACTERS, description="may end in the middle of a word")
+
+
+class AlternativesRequest(OneSegment):
+    count: int = Field(3, ge=1, le=MAX_ALTERNATIVES)
+
+
+class PlaceRequest(OneSegment):
+    translation: str = Field(max_length=MAX_CHARACTERS)
+    place: int = Field(description="a character of the word, counted from 0")
+
+
+class OtherWord(BaseModel):
+    word: str
+    translation: str = Field(description="as it goes on from that word")
+
+
+class ChosenTerm(LanguagePair):
+    term: str = Field(description="in the source language")
+
+
+class Dropped(BaseModel):
+    dropped: bool = Field(description="false if there was no such choice")
 
 
 class Comparison(LanguagePair):
@@ -68,6 +108,7 @@ class FoundMatch(ComparedMatch):
 
 class Stored(BaseModel):
     warnings: list[str]
+    terms: list[TermChoice] = Field(description="the choices that this pair makes")
 
 
 class Removed(BaseModel):
@@ -92,9 +133,41 @@ async def status(service: TheService) -> Status:
 @router.post("/translate")
 async def translate(service: TheService, given: TranslateRequest) -> list[Translated]:
     """A translation for each segment, with its warnings and matches."""
-    segments = [Segment(s) if isinstance(s, str) else s.as_segment() for s in given.segments]
+    segments = list(map(as_segment, given.segments))
     results = await service.translate(service.languages(given.source, given.target), segments)
     return list(map(Translated.of, results))
+
+
+@router.post("/complete")
+async def complete(service: TheService, given: CompleteRequest) -> Translated:
+    """A translation that starts with what the translator has typed."""
+    languages, segment = service.languages(given.source, given.target), as_segment(given.segment)
+    result = await service.run(
+        languages, [segment], lambda t, job: t.complete(segment, given.prefix, job)
+    )
+    return Translated.of(result)
+
+
+@router.post("/alternatives")
+async def alternatives(service: TheService, given: AlternativesRequest) -> list[Translated]:
+    """Translations that differ clearly from the usual one, and from each other."""
+    languages, segment = service.languages(given.source, given.target), as_segment(given.segment)
+    found = await service.run(
+        languages, [segment], lambda t, job: t.alternatives(segment, given.count, job)
+    )
+    return list(map(Translated.of, found))
+
+
+@router.post("/alternatives/words")
+async def other_words(service: TheService, given: PlaceRequest) -> list[OtherWord]:
+    """Other words for one place in a translation, the likeliest first."""
+    languages, segment = service.languages(given.source, given.target), as_segment(given.segment)
+    found = await service.run(
+        languages,
+        [segment],
+        lambda t, job: t.alternatives_at(segment, given.translation, given.place, job),
+    )
+    return [OtherWord(word=word, translation=translation) for word, translation in found]
 
 
 @router.post("/compare")
@@ -139,8 +212,30 @@ async def add(service: TheService, given: Correction) -> Stored:
         is_kept = old != given.translation and memory.occurrences(given.text, old)
         return [f"the old translation is kept; {_UNCLEAR}"] if is_kept else []
 
-    warnings = await service.change(service.languages(given.source, given.target), correct)
-    return Stored(warnings=placeholder_issues(given.text, given.translation) + warnings)
+    languages = service.languages(given.source, given.target)
+    warnings = await service.change(languages, correct)
+    choices = await service.read(
+        languages, lambda m: m.choices.listed((given.text, given.translation))
+    )
+    return Stored(
+        warnings=placeholder_issues(given.text, given.translation) + warnings,
+        terms=choices,
+    )
+
+
+@router.get("/memory/terms")
+async def term_choices(service: TheService, source: str, target: str) -> list[TermChoice]:
+    """The terms that corrections have chosen, the latest first."""
+    return await service.read(service.languages(source, target), Memory.term_choices)
+
+
+@router.post("/memory/terms/drop")
+async def drop_term_choice(service: TheService, given: ChosenTerm) -> Dropped:
+    """Undoes a choice. Its pairs stay."""
+    languages = service.languages(given.source, given.target)
+    return Dropped(
+        dropped=await service.change(languages, lambda m: m.drop_term_choice(given.term))
+    )
 
 
 @router.post("/memory/remove")

@@ -11,10 +11,13 @@ from starlette.datastructures import ImmutableMultiDict
 
 from sartor.errors import SartorError
 from sartor.pipeline.values import Segment, Translation
+from sartor.runtime.jobs import Job
 from sartor.server.context import TheService, parsed, refuse_without_key
+from sartor.server.refusals import MAX_ALTERNATIVES
 from sartor.server.service import Service
 from sartor.text.identification import rank_languages
 from sartor.text.languages import Language
+from sartor.translator import Translator
 
 router = APIRouter(include_in_schema=False)
 
@@ -98,13 +101,19 @@ async def translate(service: TheService, parameters: Parameters) -> dict[str, An
         # Weblate checks its settings with this request, whatever the server lists.
         if (texts, source, target) != (["test"], "en", "de"):
             raise
-        results = [Translation("test", "test", "unchanged")]
+        results, others = [Translation("test", "test", "unchanged")], [list[str]()]
     else:
         segments = [Segment(text, is_prose=given.format == "html") for text in texts]
         results = await service.translate(pair, segments)
+        count = min(given.alternatives or 0, MAX_ALTERNATIVES)
+
+        def alternatives(translator: Translator, job: Job) -> list[list[str]]:
+            return [list(map(str, translator.alternatives(s, count, job))) for s in segments]
+
+        others = await service.run(pair, segments, alternatives) if count else []
     answer["translatedText"] = [result.translation for result in results]
     if given.alternatives:
-        answer["alternatives"] = [_alternatives(each)[: given.alternatives] for each in results]
+        answer["alternatives"] = others
     return {name: each[0] if isinstance(given.q, str) else each for name, each in answer.items()}
 
 
@@ -137,8 +146,3 @@ def _codes(language: Language) -> list[str]:
     """Clients ask only for what is listed, so a regional variety is also listed plainly."""
     plain = [language.code] if Language.parse(language.code).serves(language) else []
     return list(dict.fromkeys([_CODES.get(language, str(language)), str(language), *plain]))
-
-
-def _alternatives(result: Translation) -> list[str]:
-    stored = (match.target for match in result.matches if match.source == result.source)
-    return [target for target in stored if target != result.translation]

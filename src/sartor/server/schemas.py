@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from sartor.memory.matches import Match
-from sartor.pipeline.values import Origin, Segment, Translation
+from sartor.pipeline.values import AppliedTerm, Origin, Segment, Translation
 from sartor.text.differences import differences
 
 
@@ -24,9 +24,6 @@ class Text(BaseModel):
     context: str = Field("", description="such as a PO file's msgctxt")
     is_prose: bool = Field(False, description="then & and _ mark no accelerators")
     flags: list[str] = Field([], max_length=50, description="as in a PO file, such as c-format")
-
-    def as_segment(self) -> Segment:
-        return Segment(self.text, self.context, self.is_prose, tuple(self.flags))
 
 
 class Stretch(BaseModel):
@@ -54,6 +51,7 @@ class Translated(BaseModel):
     origin: Origin
     warnings: list[str]
     matches: list[ComparedMatch]
+    terms: list[AppliedTerm] = Field(description="of the glossary and of corrections, that it has")
 
     @staticmethod
     def of(result: Translation) -> "Translated":
@@ -63,3 +61,9 @@ class Translated(BaseModel):
 
 def compare(old: str, new: str) -> list[Stretch]:
     return [Stretch(old=before, new=after) for before, after in differences(old, new)]
+
+
+def as_segment(given: Text | str) -> Segment:
+    if isinstance(given, str):
+        return Segment(given)
+    return Segment(given.text, given.context, given.is_prose, tuple(given.flags))

@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from typing import TypeVar
 
 from sartor.errors import SartorError
@@ -81,7 +80,19 @@ class Service:
     async def translate(
         self, languages: Languages, segments: Sequence[Segment], *, adapt: bool = True
     ) -> list[Translation]:
-        """The work is cancelled with the task that awaits it."""
+        def work(translator: Translator, job: Job) -> list[Translation]:
+            translator = translator if adapt else translator.with_memory(None)
+            return list(translator.translate_all(segments, self._cache if adapt else None, job))
+
+        return await self.run(languages, segments, work)
+
+    async def run(
+        self,
+        languages: Languages,
+        segments: Sequence[Segment],
+        work: Callable[[Translator, Job], Result],
+    ) -> Result:
+        """Work on these segments. It is cancelled with the task that awaits it."""
         for segment in segments:
             refuse_unfit(segment.text + segment.context)
         if _is_over(segments, 1):
@@ -91,7 +102,7 @@ class Service:
             raise RefusalError(429, "too much text is waiting; try again soon")
         self._jobs[job := Job(Priority.of(len(segments)))] = segments
         try:
-            return await self._in_thread(partial(self._translate, languages, segments, job, adapt))
+            return await self._in_thread(lambda: work(self._ready(languages), job))
         finally:
             job.cancel()
             del self._jobs[job]
@@ -131,18 +142,16 @@ class Service:
         finally:
             self._requests -= 1
 
-    def _translate(
-        self, languages: Languages, segments: Sequence[Segment], job: Job, adapt: bool = True
-    ) -> list[Translation]:
-        translator = self._translator(languages)
-        translator = translator if adapt else translator.with_memory(None)
+    def _ready(self, languages: Languages) -> Translator:
         self._forget_erased()
-        return list(translator.translate_all(segments, self._cache if adapt else None, job))
+        return self._translator(languages)
 
     def _work_ahead(self) -> None:
         while self._ahead and not self._is_closed.is_set():
             with suppress(Exception):  # a client is told when it asks for those segments
-                self._translate(*self._ahead.popleft(), self._background_job)
+                languages, segments = self._ahead.popleft()
+                translator = self._ready(languages)
+                list(translator.translate_all(segments, self._cache, self._background_job))
 
     def _forget_erased(self) -> None:
         """Sentences that are under way keep the old cache, which goes with them."""

@@ -62,7 +62,7 @@ COMMANDS = [
     ),
     command(
         "memory",
-        "keep pairs in a store: add, search, export, remove, info",
+        "keep pairs in a store: add, search, export, remove, terms, info",
         commands("action", ActionParser, *MEMORY_ACTIONS),
     ),
     command(

@@ -1,7 +1,9 @@
 """The actions of `sartor memory`."""
 
+from pathlib import Path
+
 from sartor.cli.arguments.options import ORIGIN, READING
-from sartor.cli.arguments.parsing import command, flag, number, option, path, together
+from sartor.cli.arguments.parsing import command, flag, number, option, path, repeated, together
 
 _STORE = together(path("store STORE", "such as client.sartor"), READING)
 
@@ -39,6 +41,16 @@ MEMORY_ACTIONS = [
         ORIGIN,
         option("texts TEXT", "a whole source or target, or both", nargs="*"),
         option("--containing PHRASE", "on either side, in any case"),
+    ),
+    command(
+        "terms",
+        "list the term choices that corrections have made",
+        _STORE,
+        ORIGIN,
+        repeated("-m --memory", "a file whose corrections `serve` has followed", type=Path),
+        option("--drop TERM", "undo the choice for this source term; its pairs stay"),
+        path("--export OUT", "write them as a glossary, ending in .csv or .tsv"),
+        flag("--json", "one object a choice"),
     ),
     command("info", "count the pairs by languages and origin", _STORE, ORIGIN, flag("--json")),
 ]

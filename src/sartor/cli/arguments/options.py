@@ -82,6 +82,13 @@ def model_options(*, several: bool = False) -> Option:
         repeated(
             "--glossary FILE", "terms to use: TBX, CSV, TSV or XLSX; may be repeated", type=Path
         ),
+        path("--protect FILE", "regular expressions, one a line, for text that must stay as it is"),
+        option(
+            "--formality",
+            "how the reader is addressed (default: as in the memory)",
+            choices=["formal", "informal"],
+            type=str.lower,
+        ),
         repeated("--model MODEL", of_several, dest="models")
         if several
         else option("--model", about),

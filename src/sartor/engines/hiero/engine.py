@@ -28,11 +28,13 @@ from sartor.text.inline.masking import Pair
 from sartor.text.inline.projection import Link, Links
 from sartor.text.languages import Languages
 from sartor.text.numbers import reconcile
-from sartor.text.words import Span
+from sartor.text.prefixes import rest_after
+from sartor.text.words import Span, words
 
 log = logging.getLogger(__name__)
 
 ALTERNATIVES = 5  # for each unit of a beam over 1; translations here differ by single words
+COMPLETIONS = 200  # translations among which a prefix is sought
 
 
 def load_hiero(folder: Path, manifest: Manifest, memory: Memory) -> "HieroEngine":
@@ -58,7 +60,10 @@ class HieroEngine(Engine):
     is_own: bool = False  # known to be made from `memory`
 
     def __post_init__(self) -> None:
-        self.capabilities, self.seen = Capabilities(aligns=True), self.trained.seen
+        self.capabilities, self.seen = (
+            Capabilities(aligns=True, takes_prefix=True),
+            self.trained.seen,
+        )
         self._updating = threading.Lock()
         self._latest: tuple[object, Model, str] | None = None  # for that revision of the memory
 
@@ -82,6 +87,11 @@ class HieroEngine(Engine):
             reading = model.reader.read(request.text)
             count = 1 if request.beam == 1 else ALTERNATIVES * request.beam
             new = [f"“{word}” is new to the model, and left as it is" for word in reading.unknown]
+            if request.prefix or request.rank:
+                work = request.kept.work if request.kept else {}
+                if (key := (request.text, id(model))) not in work:
+                    work[key] = model.translate(reading, COMPLETIONS, COMPLETIONS)
+                return [Output(self._continued(request, [each.text for each in work[key]]))]
             return [
                 Output(
                     reconcile(request.text, text, self.languages, is_copied=True).text,
@@ -91,6 +101,16 @@ class HieroEngine(Engine):
             ]
 
         return in_threads(translate, requests, share_of_cores(share, len(requests)))
+
+    def _continued(self, request: Request, translations: list[str]) -> str:
+        """By the translation that starts most like the prefix, as in Barrachina et al. (2009)."""
+        rests = sorted(
+            (rest_after(request.prefix, text) for text in translations), key=lambda each: each.edits
+        )
+        by_word = {tuple(words(rest.text)[:1]): rest.text for rest in reversed(rests)}
+        ranked = list(dict.fromkeys(by_word[tuple(words(rest.text)[:1])] for rest in rests))
+        text = request.prefix + ranked[min(request.rank, len(ranked) - 1)]
+        return reconcile(request.text, text, self.languages, is_copied=True).text
 
     def align(self, waiting: Rows, share: float) -> Iterator[Rows]:
         return at_once(waiting, self._links)

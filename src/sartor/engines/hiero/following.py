@@ -46,7 +46,7 @@ def is_made_from(model: Model, memory: Memory) -> bool:
         return True
     if not memory.paths:
         return False
-    now = memory.with_all_origins().snapshot()
+    now = memory.with_origins(None).snapshot()
     if (
         not memory.is_limited
     ):  # a file of pairs may be just a part of the memory, so only stores count

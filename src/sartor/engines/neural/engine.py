@@ -15,6 +15,7 @@ from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt_stepwise
 from sartor.engines.neural.decoding import alignment
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.search import (
+    TOP_K,
     Generated,
     GreedySearch,
     SearchQuery,
@@ -22,6 +23,7 @@ from sartor.engines.neural.decoding.search import (
     beam_search,
     search,
 )
+from sartor.engines.neural.decoding.typed_prefix import TypedPrefix
 from sartor.engines.neural.hardware import on_all_cores, use_cores
 from sartor.engines.neural.measures import log_likelihoods, mean_vectors
 from sartor.engines.neural.model.checkpoint import Checkpoint
@@ -83,7 +85,9 @@ class NeuralEngine(Engine):
         return self.model.fingerprint
 
     def call(self, operation: Operation, argument: Request | Pair) -> Call:
-        call = super().call(operation, argument)._replace(patience=PATIENCE)
+        if (call := super().call(operation, argument)).runs_alone:
+            return call  # someone is typing
+        call = call._replace(patience=PATIENCE)
         if self.network.device.type != "cpu":
             return call._replace(size=call.size // GPU_BATCHES, runs_alone=True)
         if isinstance(argument, Request) and argument.depth is Depth.FULL:
@@ -106,6 +110,10 @@ class NeuralEngine(Engine):
     def align(self, waiting: Rows, share: float) -> Iterator[Rows]:
         use_cores(share)
         return at_once(waiting, partial(alignment.align, self.network, self.vocabulary))
+
+    def score(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        use_cores(share)
+        return super().score(waiting, share)
 
     def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:
         room = self.network.architecture.max_positions
@@ -142,12 +150,17 @@ class NeuralEngine(Engine):
                     own = tune_copy(self._checkpoint, self.network, pairs, prefix_length, strength)
                     yield {number: search(own, [queries[number]], request.beam, self._barred)[0]}
                 continue
+            # Requests share a model if they have the same `kept`, and the same to learn.
+            works = {n: request.kept.work if request.kept else {} for n, request in alike.items()}
+            keys = {n: (depth, tuple(sets[n].examples), sets[n].strength) for n in alike}
+            due = {(id(works[n]), keys[n]): n for n in alike if keys[n] not in works[n]}.values()
             tuned = self.network.tuned_to(depth)
-            for updates in adapt_stepwise(tuned, [sets[n] for n in alike], prefix_length):
-                for query, update in zip(queries.values(), updates, strict=True):
-                    query.update = update
+            for updates in adapt_stepwise(tuned, [sets[n] for n in due], prefix_length):  # noqa: B007
                 yield {}
+            for number, update in zip(due, updates, strict=True):
+                works[number][keys[number]] = update
             for number, query in queries.items():
+                query.update = works[number][keys[number]]
                 by_beam.setdefault(alike[number].beam, {})[number] = query
         greedy.add(by_beam.pop(1, {}))
         for width, queries in by_beam.items():
@@ -195,8 +208,9 @@ class NeuralEngine(Engine):
 
     def _query(self, request: Request, adaptation_set: AdaptationSet) -> SearchQuery:
         source, start = self._source(request.text), self.vocabulary.target_prefix
-        prefix = start + self.vocabulary.encode_target(request.prefix)
-        room = self.network.architecture.max_positions - len(prefix)
+        typed = TypedPrefix.of(request.prefix, min(request.rank, TOP_K - 1), self.vocabulary)
+        if (room := self.network.architecture.max_positions - len(start)) <= len(typed.tokens):
+            raise SartorError(f"{self.name}: a prefix of {len(typed.tokens)} tokens is too long")
         words = source[len(self.vocabulary.source_prefix) : -1]
         hypotheses = [
             (list(map(self.vocabulary.encode_target, hypothesis.pieces)), hypothesis.posterior)
@@ -212,17 +226,18 @@ class NeuralEngine(Engine):
         bias = NgramBias(
             hypotheses,
             request.strength * (FINE_TUNED_BIAS if self.capabilities.is_fine_tuned else 1),
+            map(self.vocabulary.encode_target, request.barred),
         )
-        return SearchQuery(source, prefix, min(room, 3 * len(words) + 12), likely=likely, bias=bias)
+        limit = min(room, max(3 * len(words), len(typed.tokens) + len(words)) + 12)
+        return SearchQuery(source, start, limit, likely=likely, bias=bias, typed=typed)
 
     def _outputs(self, found: list[Generated], request: Request) -> list[Output]:
-        known = [request.text, *(example.target for example in request.examples)]
+        known = [request.text, request.prefix, *(example.target for example in request.examples)]
         known += (piece for hypothesis in request.hypotheses[:1] for piece in hypothesis.pieces)
         vocabulary, target = self.vocabulary, self.model.languages[1]
-        given = vocabulary.encode_target(request.prefix)
         outputs = []
         for tokens, is_finished in found:
-            text = vocabulary.target.decode(given + tokens)
+            text = vocabulary.target.decode(tokens)
             text = repair_unknown_tokens(text, known, target, vocabulary.lacks)
             outputs.append(Output(with_copied_words(text, request.text), is_finished))
         return outputs

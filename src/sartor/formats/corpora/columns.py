@@ -8,10 +8,11 @@ from typing import NamedTuple
 from babel import Locale
 
 from sartor.errors import SartorError
+from sartor.formats.corpora.term_status import field_of
 from sartor.formats.corpora.units import ReadOptions
 from sartor.text.languages import Language, find_language
 
-Column = Language | str | None  # a language, one of SIDES or DETAILS, or nothing of use
+Column = Language | str | None  # a language, one of SIDES, DETAILS or FIELDS, or nothing of use
 
 SIDES = ("source", "target")
 DETAILS = ("context", "date", "origin")  # the last columns of Sartor's own exports
@@ -87,7 +88,11 @@ def _exported_languages(head: list[list[str]]) -> list[Language]:
 
 
 def _named(name: str) -> Column:
-    return None if name in ("", "-") else _NAMES.get(name.casefold()) or Language.parse(name)
+    return (
+        None
+        if name in ("", "-")
+        else _NAMES.get(name.casefold()) or field_of(name) or Language.parse(name)
+    )
 
 
 def _names_both_sides(columns: Sequence[Column]) -> bool:
@@ -121,7 +126,7 @@ def _heading(cell: str, expected: list[Language]) -> Column:
     for name in [inside] if _NAMES.get(outside) in SIDES else [with_region, text, outside]:
         if language := _language(name, expected):
             return language
-    return _NAMES.get(outside)
+    return _NAMES.get(outside) or field_of(outside)
 
 
 def _without_filler(name: str) -> str:

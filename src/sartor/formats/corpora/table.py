@@ -12,6 +12,15 @@ from sartor.formats.corpora import wordfast
 from sartor.formats.corpora.columns import DETAILS, SIDES, find_layout
 from sartor.formats.corpora.dates import DateColumn
 from sartor.formats.corpora.delimited import Rows, read_rows
+from sartor.formats.corpora.term_status import (
+    FIELDS,
+    FORBIDDEN,
+    IS_FORBIDDEN,
+    NO,
+    UNTRANSLATABLE,
+    YES,
+    status_of,
+)
 from sartor.formats.corpora.units import (
     ReadOptions,
     Side,
@@ -82,12 +91,29 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> TranslationUnits:
         else:
             cells = [cell.rstrip("\0").strip() for cell in cells]
         texts = [Side(language, cells[index]) for index, language in sides]
+        if fields := {name: cells[place[name]] for name in FIELDS if name in place}:
+            yield from (marked := list(_marked_terms(texts, fields, line, options)))
+            if marked and status_of(fields.items()) in (FORBIDDEN, UNTRANSLATABLE):
+                continue
         if len(texts) > 2:
             texts = [side for side in texts if side.text]
         context, date, origin = [cells[place[n]] if n in place else "" for n in DETAILS]
         yield TranslationUnit(
             texts, context, dates.read(date, line), origin if is_own_export else ""
         )
+
+
+def _marked_terms(
+    sides: list[Side], fields: dict[str, str], line: int, options: ReadOptions
+) -> TranslationUnits:
+    """A column of forbidden terms may hold a yes for its row, or the words themselves."""
+    if (status := status_of(fields.items())) in (FORBIDDEN, UNTRANSLATABLE):
+        yield Skipped(status, line, TranslationUnit(sides))
+    if (listed := fields.get(IS_FORBIDDEN, "")).lower() not in {"", "-", *YES, *NO}:
+        wanted = options.source
+        source = next((s for s in sides if s.language and s.language == wanted), sides[0])
+        for word in filter(str.strip, re.split("[;,|]", listed)):
+            yield Skipped(FORBIDDEN, line, TranslationUnit([source, Side(options.target, word)]))
 
 
 def _filled(rows: Rows) -> Rows:

@@ -1,8 +1,10 @@
 """TBX termbases, of version 2 (MARTIF) and 3."""
 
+from itertools import chain, takewhile
 from pathlib import Path
 
 from sartor.errors import SartorError
+from sartor.formats.corpora.term_status import FORBIDDEN, UNTRANSLATABLE, field_of, status_of
 from sartor.formats.corpora.units import (
     ReadOptions,
     Side,
@@ -12,8 +14,6 @@ from sartor.formats.corpora.units import (
 )
 from sartor.formats.xml import XML_LANG, Element, local_name, stream_elements
 from sartor.text.languages import Language, find_language
-
-_NOT_TO_USE = ("deprecated", "superseded", "notrecommended", "obsolete", "forbidden")
 
 
 def read(path: Path, options: ReadOptions) -> TranslationUnits:
@@ -31,18 +31,25 @@ def read(path: Path, options: ReadOptions) -> TranslationUnits:
         ]
         original = options.source or next((side.language for side, _ in terms), None)
         sources = [side for side, _ in terms if _is_in(side, original)]
-        usable = [
+        others = [
             side
-            for side, status in sorted(terms, key=lambda t: t[1] != "preferred")
-            if status != "deprecated"
+            for side, status in sorted(terms, key=lambda each: each[1] != "preferred")
+            if status != FORBIDDEN and side not in sources
         ]
-        others = [side for side in usable if side not in sources]
+        line = entry.sourceline
+        if any(
+            status == UNTRANSLATABLE and (side in sources or _is_in(side, options.target))
+            for side, status in terms
+        ):
+            yield from (Skipped(UNTRANSLATABLE, line, TranslationUnit([each])) for each in sources)
+            continue
         yield from [TranslationUnit([source, *others]) for source in sources] or [
             TranslationUnit(others)
         ]
         for side, status in terms:
-            if status == "deprecated" and side not in sources and _is_in(side, options.target):
-                yield from [Skipped("deprecated target", entry.sourceline)] * len(sources)
+            if status == FORBIDDEN and side not in sources and _is_in(side, options.target):
+                for source in sources or [Side(original, "")]:
+                    yield Skipped(FORBIDDEN, line, TranslationUnit([source, side]))
     raise SartorError(f"{path}: XML, but not TBX")
 
 
@@ -51,13 +58,12 @@ def _is_in(side: Side, language: Language | None) -> bool:
 
 
 def _status(term: Element) -> str:
-    notes = " ".join(
-        (note.text or "").lower()
-        for sibling in term.itersiblings()
-        for note in sibling.iter()
-        if "status" in (note.get("type") or local_name(note)).lower()
-        or note.get("type") == "normativeAuthorization"
+    """By the notes beside it, and those of its language's section and of its entry."""
+    beside = (note for sibling in term.itersiblings() for note in sibling.iter("{*}*"))
+    above = (
+        note
+        for parent in takewhile(lambda each: local_name(each) != "body", term.iterancestors())
+        for note in parent.iterchildren("{*}descrip")
     )
-    if any(word in notes for word in _NOT_TO_USE):
-        return "deprecated"
-    return "preferred" if "preferred" in notes else "admitted"
+    notes = chain(beside, above)
+    return status_of((field_of(n.get("type") or local_name(n)), n.text or "") for n in notes)

@@ -41,6 +41,7 @@ class TranslationUnit(NamedTuple):
 class Skipped(NamedTuple):
     reason: str
     line: int | None = None
+    term: TranslationUnit | None = None  # for a glossary, if the reason is the term's status
 
 
 TranslationUnits = Iterator[TranslationUnit | Skipped]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import regex
 
+from sartor.text.formality import Formality, address_warnings
 from sartor.text.inline.codes import Kind, find_codes
 from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair
 from sartor.text.languages import Languages
@@ -13,7 +14,6 @@ from sartor.text.numbers import number_spans, reconcile
 from sartor.text.qa.negation import negation_issues
 from sartor.text.quotations import find_quotations
 from sartor.text.segmentation import count_sentences
-from sartor.text.terminology import Term
 from sartor.text.words import UNKNOWN, size, words
 
 CRITICAL, MAJOR, MINOR = 100, 10, 1
@@ -33,20 +33,12 @@ class QaIssue(NamedTuple):
     severity: int
 
 
-def missing_terms(terms: Sequence[Term], translation: str) -> list[QaIssue]:
-    return [
-        QaIssue(f"the glossary has “{term.targets[0]}” for “{term.source}”", MAJOR)
-        for term in terms
-        if not term.is_used_in(translation)
-    ]
-
-
 @dataclass
 class Checker:
     source: Masked
     examples: Sequence[Pair]  # what the model learnt from, and so may have leaked
     languages: Languages
-    terms: Sequence[Term] = ()
+    formality: Formality | None = None
 
     def check(
         self, translation: str, finished: bool = True, warnings: Sequence[str] = ()
@@ -60,9 +52,11 @@ class Checker:
             for number in added
             if not self._may_be_a_word(number)
         )
-        issues += missing_terms(self.terms, translation)
-        wanted = [f"“{word}”" for term in self.terms for word in words(term.targets[0])]
-        issues += (QaIssue(d, MINOR) for d in warnings if not any(word in d for word in wanted))
+        addressed = address_warnings(
+            Pair(self.source.text, translation), self.formality, self.languages
+        )
+        issues += (QaIssue(message, MAJOR) for message in addressed)
+        issues += (QaIssue(warning, MINOR) for warning in warnings)
         if not finished:
             issues.append(QaIssue("the translation does not come to an end", 3 * MAJOR))
         if UNKNOWN in translation and UNKNOWN not in self.source.text:
@@ -92,9 +86,7 @@ class Checker:
 
     def _leaks(self, translation: str) -> Iterator[QaIssue]:
         """A name is whatever an example carries over, with its capital, from source to target."""
-        source = " ".join(
-            [self.source.text, *(t for term in self.terms for t in term.targets)]
-        ).casefold()
+        source = self.source.text.casefold()
         leaked = {
             name
             for example in self.examples

@@ -7,14 +7,22 @@ character a token, so that counting an n-gram is one call.
 from collections.abc import Iterable, Sequence
 
 WEIGHTS = (0.8, 1.0, 0.3, 0.5)  # in nats, for an n-gram of each length that all hypotheses have
+BARRED = 1000.0
 _START, _BREAK = "\0", "\1"
 
 
 class NgramBias:
     def __init__(
-        self, hypotheses: Iterable[tuple[list[list[int]], float]] = (), weight: float = 1.0
+        self,
+        hypotheses: Iterable[tuple[list[list[int]], float]] = (),
+        weight: float = 1.0,
+        barred: Iterable[list[int]] = (),
     ):
-        """Each hypothesis comes in pieces, which no n-gram spans, and with its posterior."""
+        """Each hypothesis comes in pieces, which no n-gram spans, and with its posterior.
+
+        An n-gram that is `barred` is never completed, if there is any other way on.
+        """
+        self._barred = tuple(map(_spell, barred))
         self._hypotheses = [
             (_START + _BREAK.join(map(_spell, pieces)), posterior)
             for pieces, posterior in hypotheses
@@ -26,7 +34,7 @@ class NgramBias:
         """For each token, if it came next. An n-gram earns only as often as a hypothesis has it."""
         history, found = _START + _spell(output), []
         for token in _spell(tokens):
-            bonus, containing = 0.0, self._hypotheses
+            bonus, containing = -BARRED * (history + token).endswith(self._barred), self._hypotheses
             for length, weight in enumerate(self._weights[: len(history) + 1]):
                 ngram = history[len(history) - length :] + token
                 spent = history.count(ngram)
@@ -39,9 +47,10 @@ class NgramBias:
 
     def choose(self, output: Sequence[int], tokens: list[int], scores: list[float]) -> int:
         """`tokens` are the model's best, in descending order of their `scores`."""
-        if scores[0] - scores[1] >= self.reach:
+        reach = BARRED if self._barred else self.reach
+        if scores[0] - scores[1] >= reach:
             return tokens[0]
-        close = [t for t, s in zip(tokens, scores, strict=True) if scores[0] - s < self.reach]
+        close = [t for t, s in zip(tokens, scores, strict=True) if scores[0] - s < reach]
         totals = list(map(float.__add__, scores, self.bonuses(output, close)))
         return close[totals.index(max(totals))]
 

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.speculation import Speculator
+from sartor.engines.neural.decoding.typed_prefix import TypedPrefix
 from sartor.engines.neural.model.cache import Cache, EncoderOutput
 from sartor.engines.neural.model.lowrank import Update
 from sartor.engines.neural.model.network import Network
@@ -31,10 +32,11 @@ class SearchQuery:
     update: Update = field(default_factory=Update)
     likely: Sequence[list[int]] = ()  # outputs to speculate from, which never steer it
     bias: NgramBias = field(default_factory=NgramBias)
+    typed: TypedPrefix = field(default_factory=TypedPrefix)
 
 
 class Generated(NamedTuple):
-    tokens: list[int]  # without the prefix and the end token
+    tokens: list[int]  # without the query's `prefix` and the end token
     finished: bool  # false if it ran into `max_length`
 
 
@@ -62,7 +64,7 @@ class _Sequence:
     number: int
     query: SearchQuery
     speculator: Speculator
-    output: list[int] = field(default_factory=list)
+    output: list[int]
 
 
 class GreedySearch:
@@ -95,7 +97,10 @@ class GreedySearch:
         self._encoded: EncoderOutput = encoded
         self._cache: Cache = cache
         self._rows = [self._rows[row] for row in live]
-        self._rows += (_Sequence(number, q, Speculator(q.likely)) for number, q in queries.items())
+        self._rows += (
+            _Sequence(number, query, Speculator(query.likely), [*query.typed.tokens])
+            for number, query in queries.items()
+        )
         self._live = list(range(len(self._rows)))
 
     @torch.no_grad()
@@ -109,21 +114,25 @@ class GreedySearch:
         fed: list[list[int]] = [[] for _ in rows]
         proposals: dict[int, list[int]] = {}
         places: list[int] = []
+        allowed: dict[int, list[int]] = {}  # by index of a place
         for row in live:
             query, output = rows[row].query, rows[row].output
             ahead = rows[row].speculator.propose(output, CHEAP_TOKENS * cores // len(live))
+            if tokens := query.typed.allowed(output):
+                allowed[len(places)], ahead = tokens, []
             proposals[row] = ahead = ahead[: query.max_length - len(output) - 1]
             fed[row] = (query.prefix + output)[cache.lengths[row] :] + ahead
             stop = sum(map(len, fed))
             places += range(stop - len(ahead) - 1, stop)
         states = network.decode(fed, self._encoded, [row.query.update for row in rows], cache=cache)
-        best = _logits(network, states[places], self._barred).topk(TOP_K)
+        best = _only(allowed, _logits(network, states[places], self._barred)).topk(TOP_K)
         choices = zip(best.indices.tolist(), best.values.tolist(), strict=True)
         found: SearchResults = {}
         for row, ahead in proposals.items():
             query, output = rows[row].query, rows[row].output
             for agreed, top_k in enumerate([next(choices) for _ in range(len(ahead) + 1)]):
-                output.append(query.bias.choose(output, *top_k))
+                rank = query.typed.rank if len(output) == len(query.typed.tokens) else 0
+                output.append(top_k[0][rank] if rank else query.bias.choose(output, *top_k))
                 if ahead[agreed : agreed + 1] != output[-1:]:
                     break
             cache.lengths[row] += len(fed[row]) - len(ahead) + agreed
@@ -141,15 +150,22 @@ def beam_search(
     end = network.architecture.end_token
     encoded = network.encode(*zip(*((q.source, q.update) for q in queries.values()), strict=True))
     cache = Cache([0] * len(queries))
-    beams = [_Beam(number, [], 0.0) for number in queries]
+    beams = [_Beam(number, [*query.typed.tokens], 0.0) for number, query in queries.items()]
     ended: dict[int, list[_Beam]] = {number: [] for number in queries}
 
     while beams:
-        fed = [beam.tokens[-1:] or queries[beam.query].prefix for beam in beams]
+        fed = [
+            (queries[beam.query].prefix + beam.tokens)[known:]
+            for beam, known in zip(beams, cache.lengths, strict=True)
+        ]
         states = network.decode(fed, encoded, [queries[b.query].update for b in beams], cache=cache)
         cache.lengths = [known + len(new) for known, new in zip(cache.lengths, fed, strict=True)]
         last = [stop - 1 for stop in accumulate(map(len, fed))]
-        best = _logits(network, states[last], barred).log_softmax(-1).topk(max(width + 1, TOP_K))
+        allowed = {
+            n: queries[beam.query].typed.allowed(beam.tokens) for n, beam in enumerate(beams)
+        }
+        scored = _logits(network, states[last], barred).log_softmax(-1)
+        best = _only(allowed, scored).topk(max(width + 1, TOP_K))
 
         extensions: dict[int, list[_Beam]] = {}
         for row, beam in enumerate(beams):
@@ -202,6 +218,16 @@ def _logits(network: Network, states: Tensor, barred: Sequence[int]) -> Tensor:
     logits = network.output(states).float()
     logits[:, [network.architecture.pad_token, *barred]] = -math.inf
     return logits
+
+
+def _only(allowed: dict[int, list[int]], scores: Tensor) -> Tensor:
+    """In each row for which tokens are listed, the others cannot be chosen."""
+    for row, tokens in allowed.items():
+        if tokens:
+            kept = scores[row, tokens]
+            scores[row] = -math.inf
+            scores[row, tokens] = kept
+    return scores
 
 
 def _generated(tokens: list[int], end: int) -> Generated:

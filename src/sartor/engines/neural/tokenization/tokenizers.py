@@ -1,8 +1,11 @@
 """Text to token ids and back, by a SentencePiece model or a tokenizer.json."""
 
 import json
+import sys
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 import tokenizers
@@ -57,13 +60,29 @@ class Tokenizer(ABC):
     def _unknown(self, tokens: list[int], spans: list[Span]) -> list[Span]:
         return [span for token, span in zip(tokens, spans, strict=True) if not self.is_text(token)]
 
+    def spelling(self, tokens: Iterable[int]) -> str:
+        """With `▁` for each space, that before the first word too."""
+        return "".join(self._piece_of(token) or UNKNOWN for token in tokens)
+
+    def tokens_towards(self, spelling: str) -> list[int]:
+        """Those that spell a start of it, or all of it and more."""
+        pieces, tokens = self._sorted_pieces
+        starts = (spelling[:end] for end in range(1, len(spelling)))
+        shorter = [token for token in map(self.id_of, starts) if token is not None]
+        first, stop = (bisect_left(pieces, spelling + end) for end in ("", chr(sys.maxunicode)))
+        return shorter + tokens[first:stop]
+
+    @cached_property
+    def _sorted_pieces(self) -> tuple[list[str], list[int]]:
+        found = sorted((piece, n) for n in range(len(self)) if (piece := self._piece_of(n)))
+        return [piece for piece, _ in found], [token for _, token in found]
+
     def encode(self, text: str) -> list[int]:
         return self.encode_with_spans(text)[0]
 
     def decode(self, tokens: Iterable[int]) -> str:
         """A token that is no text shows as UNKNOWN, where a plain decode would drop it."""
-        text = "".join(self._piece_of(token) or UNKNOWN for token in tokens)
-        return " ".join(text.replace("▁", " ").split())
+        return " ".join(self.spelling(tokens).replace("▁", " ").split())
 
 
 class SpmTokenizer(Tokenizer):
