@@ -28,7 +28,7 @@ from sartor.research.recipe import Recipe
 from sartor.research.route import RecipeRoute
 from sartor.runtime.jobs import Job, Priority
 from sartor.runtime.pool import MAX_WORKERS, scheduler_for
-from sartor.text.formality import Formality, refuse_unknown_formality
+from sartor.text.address.formality import Formality, refuse_unknown_formality
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
 

@@ -8,7 +8,7 @@ from terms import store_in
 
 from sartor import SartorError, Translator
 from sartor.engines.calls import at_once
-from sartor.text.formality import formality_of
+from sartor.text.address.formality import formality_of
 from sartor.text.inline.masking import Pair
 from sartor.text.inline.projection import Link
 from sartor.text.languages import Language

@@ -15,7 +15,7 @@ from sartor.memory.glossary import Glossary
 from sartor.memory.importing import read_pairs
 from sartor.memory.memory import Memory
 from sartor.research.recipe import Recipe
-from sartor.text.formality import has_formality
+from sartor.text.address.formality import has_formality
 from sartor.text.inline.masking import Pair
 from sartor.translator import Translator, languages_for
 

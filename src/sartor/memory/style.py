@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sartor.memory.lexicon import Lexicon
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
-from sartor.text.formality import Formality, formality_of
+from sartor.text.address.formality import Formality, formality_of
 from sartor.text.inline.masking import Pair
 from sartor.text.typography import Style, style_of
 

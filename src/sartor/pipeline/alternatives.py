@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from sartor.engines.calls import Coroutine, together
 from sartor.engines.protocol import Output
 from sartor.errors import SartorError
+from sartor.pipeline.address import with_address
 from sartor.pipeline.checking import check
 from sartor.pipeline.completion import Session, continuations
 from sartor.pipeline.generation import from_engine
@@ -99,6 +100,7 @@ def _of_sentence(
     sound = yield from _fluent(sound, route)
     chosen = _distinct([each.output.text for each in sound])
     changed = yield from together([replace_terms(sound[n], task, route) for n in chosen])
+    changed = yield from together([with_address(each, task, route) for each in changed])
     results = [usual, *(yield from together([unmask(each, task, route) for each in changed]))]
     results = [each for each in results if set(each.warnings) <= set(usual.warnings)]
     return [results[n] for n in _distinct([each.translation for each in results])]

@@ -1,5 +1,6 @@
 """Checks candidates, and chooses among them."""
 
+from sartor.pipeline.address import asked_of_engine
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Candidate, Task
 from sartor.text.mbr import agreements
@@ -7,7 +8,9 @@ from sartor.text.qa.checks import Checker
 
 
 def check(candidate: Candidate, task: Task, route: Route) -> Candidate:
-    checker = Checker(candidate.source, candidate.examples, route.languages, task.formality)
+    checker = Checker(
+        candidate.source, candidate.examples, route.languages, asked_of_engine(task, route)
+    )
     return candidate._replace(issues=[*checker.check(*candidate.output), *candidate.issues])
 
 

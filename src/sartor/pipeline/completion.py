@@ -10,6 +10,7 @@ import regex
 from sartor.engines.calls import Coroutine, together
 from sartor.engines.protocol import Kept
 from sartor.memory.memory import Memory
+from sartor.pipeline.address import with_address
 from sartor.pipeline.checking import check
 from sartor.pipeline.generation import from_engine
 from sartor.pipeline.lookup import look_up
@@ -148,6 +149,7 @@ def _continue(task: Task, rank: int, route: Route) -> Coroutine[list[Translation
             checked = [check(repair(each, task, route), task, route) for each in found]
             best = min(filter(None, [best, *checked]), key=lambda each: each.severity)
     assert best
+    best = yield from with_address(best, task, route)
     changed = yield from replace_terms(best, task, route)
     candidates = [changed] if changed is best else [changed, best]
     return (yield from together([unmask(each, task, route) for each in candidates]))

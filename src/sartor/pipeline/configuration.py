@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from sartor.engines.protocol import Engine
 from sartor.memory.glossary import Glossary
 from sartor.memory.memory import PathName
-from sartor.text.formality import Formality
+from sartor.text.address.formality import Formality
 
 if TYPE_CHECKING:
     from sartor.research.recipe import Recipe

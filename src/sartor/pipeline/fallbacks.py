@@ -28,7 +28,6 @@ def _retry(strength: float, beam: int, *, masks_numbers: bool = False) -> Genera
 FALLBACKS = (
     Fallback(generation.from_grammar, MAJOR),  # if it is sure, the engine is not needed
     Fallback(generation.as_effort_says, MAJOR),  # the usual attempt
-    Fallback(generation.with_formality, MAJOR),
     Fallback(_retry(strength=0.4, beam=1), MAJOR),
     Fallback(_retry(strength=0.3, beam=4), MAJOR),
     Fallback(_retry(strength=0.0, beam=4, masks_numbers=True), MAJOR),

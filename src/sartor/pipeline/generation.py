@@ -7,11 +7,12 @@ import regex
 
 from sartor.engines.calls import Coroutine
 from sartor.engines.protocol import Depth, Output, Request
+from sartor.pipeline.address import asked_of_engine
 from sartor.pipeline.calibration import calibration_of
 from sartor.pipeline.requests import Decoding, as_request
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Candidate, Task
-from sartor.text.formality import addresses, barred, opposite
+from sartor.text.address.formality import address_warnings, barred_by
 from sartor.text.inline.codes import blank_codes
 from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair, join_masked
 from sartor.text.numbers import reconcile
@@ -21,7 +22,6 @@ from sartor.text.segmentation import cuts_for_length
 from sartor.text.words import Span, size
 
 SYSTEMS = (Decoding(beam=4, depth=Depth.DEEP), Decoding(depth=Depth.SHALLOW), Decoding(examples=4))
-FORMALITY_SYSTEMS = [Decoding(each, beam=4, holds_formality=True) for each in (0.9, 0.5, 0.0)]
 CLAUSE_SIZE = 150
 _WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its last
 _CLAUSE = regex.compile(r"(?=.*\w)[^\s.,;:].*(?<![\s.,;:])")  # with its brackets and quotes
@@ -60,29 +60,18 @@ def retry(
     decoding: Decoding, task: Task, best: Candidate | None, route: Route
 ) -> Coroutine[list[Candidate]]:
     """A general model has its own habits of address, whatever the first attempt had."""
-    is_general = not decoding.strength
-    holds = bool(
-        task.formality and (is_general or (best and _has_other_address(best, task, route)))
-    )
+    holds = not decoding.strength
+    if best and (wanted := asked_of_engine(task, route)):
+        pair = Pair(best.source.text, best.output.text)
+        holds = holds or bool(address_warnings(pair, wanted, route.languages))
     return from_engine([decoding._replace(holds_formality=holds)], task, best, route)
-
-
-def with_formality(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
-    if not (best and _has_other_address(best, task, route)):
-        return []
-    return (yield from from_engine(FORMALITY_SYSTEMS, task, best, route))
-
-
-def _has_other_address(candidate: Candidate, task: Task, route: Route) -> bool:
-    pair = Pair(candidate.source.text, candidate.output.text)
-    return bool(task.formality and addresses(pair, opposite(task.formality), route.languages))
 
 
 def in_clauses(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
     if not best or size(text := best.source.text) <= CLAUSE_SIZE:
         return []
     cuts = [0, *cuts_for_length(text, 0, len(text), CLAUSE_SIZE), len(text)]
-    return (yield from _in_pieces(best.source, list(pairwise(cuts)), route, keeps_codes=True))
+    return (yield from _in_pieces(best.source, list(pairwise(cuts)), task, route, keeps_codes=True))
 
 
 def between_numbers(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
@@ -93,27 +82,28 @@ def between_numbers(task: Task, best: Candidate | None, route: Route) -> Corouti
     if best and best.examples:
         return []
     source, _ = as_request(task, Decoding(strength=0, masks_numbers=True), route)
-    return (yield from _between_mask_tokens(source, route)) if source.hidden else []
+    return (yield from _between_mask_tokens(source, task, route)) if source.hidden else []
 
 
 def between_codes(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
     assert best
-    return _between_mask_tokens(best.source, route)
+    return _between_mask_tokens(best.source, task, route)
 
 
-def _between_mask_tokens(source: Masked, route: Route) -> Coroutine[list[Candidate]]:
+def _between_mask_tokens(source: Masked, task: Task, route: Route) -> Coroutine[list[Candidate]]:
     """The engine sees none, and so can lose none."""
     text = source.text
     cuts = [0, *(at for code in MASK_TOKEN.finditer(text) for at in code.span()), len(text)]
-    return _in_pieces(source, list(pairwise(cuts))[::2], route, keeps_codes=False)
+    return _in_pieces(source, list(pairwise(cuts))[::2], task, route, keeps_codes=False)
 
 
 def _in_pieces(
-    source: Masked, spans: list[Span], route: Route, *, keeps_codes: bool
+    source: Masked, spans: list[Span], task: Task, route: Route, *, keeps_codes: bool
 ) -> Coroutine[list[Candidate]]:
     text, pattern = source.text, _CLAUSE if keeps_codes else _WORDS
     pieces = [piece for span in spans if (piece := pattern.search(text, *span))]
-    words = barred(route.formality, route.languages[1]) if route.formality else ()
+    wanted = asked_of_engine(task, route)
+    words = barred_by(wanted, route.languages[1]) if wanted else ()
     answers = yield from _generate([Request(piece[0], barred=words) for piece in pieces], route)
     for piece, (output, *_) in reversed(list(zip(pieces, answers, strict=True))):
         written = output.text if keeps_codes else blank_codes(MASK_TOKEN.sub(" ", output.text))

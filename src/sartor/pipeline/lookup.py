@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sartor.memory.matches import Match, Neighbours
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Segment, Translation
-from sartor.text.formality import address_warnings
+from sartor.text.address.formality import address_warnings
 from sartor.text.inline.escapes import escape_stored
 from sartor.text.inline.exact import carry_over, placeholder_issues
 from sartor.text.inline.masking import Pair

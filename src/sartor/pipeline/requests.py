@@ -3,15 +3,14 @@
 from typing import NamedTuple
 
 from sartor.engines.protocol import Depth, Request
-from sartor.memory.examples import Example, as_examples
+from sartor.memory.examples import as_examples
 from sartor.memory.splitting import fingerprints_of
+from sartor.pipeline.address import asked_of_engine
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Task
-from sartor.text import formality
+from sartor.text.address.formality import address_warnings, barred_by
 from sartor.text.inline.masking import Finder, Masked, Pair, mask
 from sartor.text.numbers import number_spans
-
-SHOWN_SIMILARITY = 0.4  # how far an example of formality counts as a match
 
 
 class Decoding(NamedTuple):
@@ -32,22 +31,15 @@ def as_request(task: Task, decoding: Decoding, route: Route) -> tuple[Masked, Re
     finders: list[Finder] = [*route.finders, *([number_spans] if decoding.masks_numbers else [])]
     masked = mask(task.sentence, finders)
     matches = task.matches[: decoding.examples] if strength else []
-    shown: list[Pair] = []
     barred: tuple[str, ...] = ()
-    if task.formality and decoding.holds_formality:
-        other = formality.opposite(task.formality)
-        matches = [
-            m
-            for m in matches
-            if not formality.addresses(Pair(m.source, m.target), other, route.languages)
-        ]
-        shown = formality.examples(task.formality, route.languages) if strength else []
-        barred = formality.barred(task.formality, route.languages[1])
+    if decoding.holds_formality and (wanted := asked_of_engine(task, route)):
+        pairs = ((match, Pair(match.source, match.target)) for match in matches)
+        matches = [m for m, pair in pairs if not address_warnings(pair, wanted, route.languages)]
+        barred = barred_by(wanted, route.languages[1])
     examples = as_examples(matches, masked, finders, route.style.related)
     text = masked.text
     for term in task.terms if decoding.enforces_terms else ():
         text, barred = term.brought_into(text), (*barred, *term.avoided_forms(route.languages))
-    examples += (Example(*pair, SHOWN_SIMILARITY) for pair in shown)
     # The grammar could only guess at the case of words that the memory has only in capitals.
     is_guided = strength and not barred and not any(each.uncased for each in examples[:1])
     hypotheses = task.hypotheses if is_guided else ()

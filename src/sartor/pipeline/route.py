@@ -15,7 +15,7 @@ from sartor.memory.memory import Memory
 from sartor.memory.style import MemoryStyle
 from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.effort import NORMAL, Effort
-from sartor.text.formality import Formality
+from sartor.text.address.formality import Formality
 from sartor.text.inline.masking import Finder
 from sartor.text.inline.protection import protected
 from sartor.text.segmentation import Sentence

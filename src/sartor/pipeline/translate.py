@@ -4,6 +4,7 @@ from functools import partial
 
 from sartor.engines.calls import Coroutine, together
 from sartor.engines.protocol import Kept
+from sartor.pipeline.address import with_address
 from sartor.pipeline.checking import check, choose
 from sartor.pipeline.fallbacks import FALLBACKS
 from sartor.pipeline.lookup import Found, look_up
@@ -59,4 +60,5 @@ def translate_sentence(
             best = choose(checked, best, task)
     assert best  # only the first of the fallbacks may give no candidate
     best = yield from with_terms(best, task, route)
+    best = yield from with_address(best, task, route)
     return cache.put(key, (yield from unmask(best, task, route)))

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from sartor.engines.protocol import Hypothesis, Kept, Output
 from sartor.memory.matches import Match
-from sartor.text.formality import Formality
+from sartor.text.address.formality import Formality
 from sartor.text.inline.masking import Masked, Pair
 from sartor.text.qa.checks import CRITICAL, QaIssue
 from sartor.text.segmentation import Sentence

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from sartor.text.formality import Formality, address_warnings
+from sartor.text.address.formality import Formality, address_warnings
 from sartor.text.inline.codes import Kind, find_codes
 from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair
 from sartor.text.languages import Languages

@@ -34,33 +34,6 @@ _PRONOUNS = {
     "zh": _Pronouns("您", "你"),
 }
 _FORMAL_VERBS = {"fr": r"(?!(?:ch|ass|n|r)ez\b)\w+ez"}  # an imperative has no pronoun
-# Models lean to formal address, so they are shown the other.
-_SHOWN = (
-    "Choose a name, and then click on it.",
-    "You can see your data when you log in.",
-    "Do you want us to send you your result?",
-    "Please check that you have saved your work.",
-)
-_INFORMAL = {
-    "de": (
-        "Wähle einen Namen und klicke dann darauf.",
-        "Du kannst deine Daten sehen, wenn du dich anmeldest.",
-        "Möchtest du, dass wir dir dein Ergebnis senden?",
-        "Bitte prüfe, ob du deine Arbeit gespeichert hast.",
-    ),
-    "es": (
-        "Elige un nombre y luego haz clic en él.",
-        "Puedes ver tus datos cuando inicias sesión.",
-        "¿Quieres que te enviemos tu resultado?",
-        "Comprueba que has guardado tu trabajo.",
-    ),
-    "fr": (
-        "Choisis un nom, puis clique dessus.",
-        "Tu peux voir tes données quand tu te connectes.",
-        "Veux-tu que nous t'envoyions ton résultat ?",
-        "Vérifie que tu as enregistré ta page.",
-    ),
-}
 _ADDRESS = regex.compile(r"(?i)\b(you|your|yours|yourself)\b")
 
 
@@ -82,12 +55,7 @@ def pronouns(formality: Formality, language: Language) -> list[str]:
     return list(dict.fromkeys(form for word in words for form in (word, word.capitalize())))
 
 
-def examples(formality: Formality, languages: Languages) -> list[Pair]:
-    has_some = formality == "informal" and languages[0].code == "en"
-    return list(map(Pair, _SHOWN, _INFORMAL.get(languages[1].code, ()))) if has_some else []
-
-
-def barred(formality: Formality, language: Language) -> tuple[str, ...]:
+def barred_by(formality: Formality, language: Language) -> tuple[str, ...]:
     """What a translation with that address must not have. A model would write `sie` for `Sie`."""
     words = pronouns(opposite(formality), language)
     return tuple(dict.fromkeys([*words, *(word.lower() for word in words[:1])]))

@@ -1,0 +1,1 @@
+"""How the reader is addressed: telling it, and making it informal."""
