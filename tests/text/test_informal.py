@@ -5,7 +5,7 @@ from sartor.text.languages import Language
 
 GERMAN = """
 Sie können Ihr Passwort ändern. | Du kannst dein Passwort ändern.
-Klicken Sie auf Speichern, um Ihre Daten zu sichern. | Klicke auf Speichern, um deine Daten zu sichern.
+Klicken Sie hier, um Ihre Daten zu sichern. | Klicke hier, um deine Daten zu sichern.
 Sind Sie sicher, dass Sie das löschen möchten? | Bist du sicher, dass du das löschen möchtest?
 Bitte geben Sie Ihren Namen ein. | Bitte gib deinen Namen ein.
 Wir haben Ihnen geschrieben und rufen Sie an. | Wir haben dir geschrieben und rufen dich an.

@@ -13,7 +13,8 @@ _RULES = [
     ^soyez:sois ^ayez:aies ^puissiez:puisses (fai|di)tes:\1s ^(re|pré)?voyez:\1vois cevez:çois
     (t|v)enez:\1iens prenez:prends mettez:mets crivez:cris suivez:suis uisez:uis ^(re)?lisez:\1lis
     aissez:ais|aisses issez:is|isses (ten|ven|pen|pon|ren|cen|per)dez:\1ds
-    (ouv|off)rez:\1res ([^aeiouéè]e|[^o]i|[dv]|tt|[aeo]u?r|^s?au)rez:\1ras|\1res riez:rais (if|op|ub|oc|ud|l)iez:\1ies
+    (ouv|off)rez:\1res
+    ([^aeiouéè]e|[^o]i|[dv]|tt|[aeo]u?r|^s?au)rez:\1ras|\1res riez:rais (if|op|ub|oc|ud|l)iez:\1ies
     iez:ais|es ([ou])yez:\1ies (app)elez:\1elles (j)etez:\1ettes
     [ée]([^aeiouéx]|[bcdgt][lr])ez:è\1es ez:es""".split()
 ]
