@@ -27,6 +27,10 @@ from sartor.text.words import word_spans
         ("fr", "It is enough.", "C'est assez.", None),
         ("fr", "A low tone", "Un ton grave", None),
         ("fr", "I see you.", "Je t’observe.", "informal"),
+        ("de", "They have your file.", "Sie haben deine Datei.", "informal"),
+        ("fr", "Enough time", "Assez de temps", None),
+        ("nl", "At five", "Om 5 u.", None),
+        ("zh", "A mini map", "迷你地图", None),
         ("zh", "Your file", "您的文件", "formal"),
     ],
 )

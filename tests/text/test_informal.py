@@ -1,6 +1,7 @@
 import pytest
 
 from sartor.text.address.informal import informal_variants
+from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
 
 GERMAN = """
@@ -14,6 +15,8 @@ Wenn Sie es vergessen, wenden Sie sich an uns. | Wenn du es vergisst, wende dich
 Hier finden Sie die Zellen, die Sie ändern. | Hier findest du die Zellen, die du änderst.
 Sie erhalten eine Nachricht für Sie. | Du erhältst eine Nachricht für dich.
 Das ist für Sie. | Das ist für dich.
+Sie kann von Ihnen geöffnet werden. | Sie kann von dir geöffnet werden.
+Sie warten kurz und können sich anmelden. | Du wartest kurz und kannst dich anmelden.
 """
 FRENCH = """
 Vous pouvez changer votre mot de passe. | Tu peux changer ton mot de passe.
@@ -25,6 +28,7 @@ Si vous oubliez la clé, choisissez-en une. | Si tu oublies la clé, choisis-en 
 Vous n'avez rien, mais vous recevrez tout. | Tu n'as rien, mais tu recevras tout.
 Assurez-vous que vous vous connectez. | Assure-toi que tu te connectes.
 Insérez la carte, appuyez et attendez. | Insère la carte, appuie et attends.
+Notez le rendez-vous chez nous. | Note le rendez-vous chez nous.
 Ouvrez le menu, puis entrez le nom. | Ouvre le menu, puis entre le nom.
 """
 
@@ -39,4 +43,6 @@ Ouvrez le menu, puis entrez le nom. | Ouvre le menu, puis entre le nom.
 )
 def test_a_formal_text_becomes_informal(language, line):
     formal, informal = line.split(" | ")
-    assert informal_variants(formal, Language.parse(language))[0] == informal
+    languages = Language.parse("en"), Language.parse(language)
+    source = "It is for you." if formal.startswith("Sie kann") else "You"
+    assert informal_variants(Pair(source, formal), languages)[0] == informal

@@ -28,7 +28,7 @@ def with_address(candidate: Candidate, task: Task, route: Route) -> Coroutine[Ca
 
     if asked_of_engine(task, route) or not warnings(text):
         return candidate
-    text, *others = variants = informal_variants(text, route.languages[1])
+    text, *others = variants = informal_variants(Pair(source, text), route.languages)
     if others and engine.capabilities.scores:
         scores = yield [engine.call(engine.score, Pair(source, each)) for each in variants]
         text = variants[scores.index(max(scores))]

@@ -15,7 +15,6 @@ FORMALITIES: tuple[Formality, ...] = get_args(Formality)
 class _Pronouns(NamedTuple):
     formal: str
     informal: str
-    ambiguous: str = ""  # those that count only where an English source addresses someone
 
 
 _PRONOUNS = {
@@ -23,8 +22,8 @@ _PRONOUNS = {
         "Sie Ihnen Ihr Ihre Ihrem Ihren Ihrer Ihres",
         "du dich dir dein deine deinem deinen deiner deines",
     ),
-    "fr": _Pronouns("vous votre vos veuillez", "tu te t' toi ton ta tes", "ton"),
-    "es": _Pronouns("usted ustedes", "tú tu tus te ti contigo", "te"),
+    "fr": _Pronouns("vous votre vos veuillez", "tu te t' toi ton ta tes"),
+    "es": _Pronouns("usted ustedes", "tú tu tus te ti contigo"),
     "it": _Pronouns("Lei Suo Sua Suoi Sue", "tu ti tuo tua tuoi tue"),
     "nl": _Pronouns("u uw uzelf", "je jij jou jouw jezelf"),
     "ru": _Pronouns(
@@ -33,8 +32,17 @@ _PRONOUNS = {
     ),
     "zh": _Pronouns("您", "你"),
 }
-_FORMAL_VERBS = {"fr": r"(?!(?:ch|ass|n|r)ez\b)\w+ez"}  # an imperative has no pronoun
-_ADDRESS = regex.compile(r"(?i)\b(you|your|yours|yourself)\b")
+_FORMAL_VERBS = {"fr": r"\w+ez"}  # an imperative has no pronoun
+_START = r"(?<!\w[^.!?:]{0,20})"
+_LOOKALIKES = {
+    "fr": rf"(?i)\b(?:ch|ass|n|r)ez\b|(?!{_START}rendez-vous (?:sur|dans|à|aux?) )\brendez-vous",
+    "nl": r"(?<=\d ?)u\b",
+    "zh": "迷你",
+}
+# At a sentence's start, `Sie` may mean they.
+_UNCLEAR = {"de": rf"{_START}\b(?:Sie|Ihnen|Ihr\w{{0,2}})\b", "fr": r"\bton\b", "es": r"\bte\b"}
+_YOU = regex.compile(r"(?i)\b(you|your|yours|yourself)\b")
+_OTHERS = regex.compile(r"(?i)^\W*(it|she|they|its|her|their|these)\b")
 
 
 def has_formality(language: Language) -> bool:
@@ -65,26 +73,29 @@ def opposite(formality: Formality) -> Formality:
     return FORMALITIES[formality == "formal"]
 
 
+def without_lookalikes(pair: Pair, languages: Languages) -> str:
+    """The target, with a filler for words that only look like an address: `un rendez-vous`."""
+    source, target = pair
+    is_addressed = languages[0].code == "en" and _YOU.search(source) and not _OTHERS.match(source)
+    for table in (_LOOKALIKES, *[_UNCLEAR] * (not is_addressed)):
+        if pattern := table.get(languages[1].code):
+            target = regex.sub(pattern, lambda found: "x" * len(found[0]), target)
+    return target
+
+
 def addresses(pair: Pair, formality: Formality, languages: Languages) -> list[str]:
-    """The target's pronouns that address the reader in that way."""
+    """The target's words that address the reader in that way."""
     if not has_formality(languages[1]):
         return []
-    is_addressed = languages[0].code == "en" and _ADDRESS.search(pair.source)
-    ambiguous = _PRONOUNS[languages[1].code].ambiguous.split()
     words = "|".join(pronouns(formality, languages[1])).replace("'", "['’]")
     if formality == "formal" and (verb := _FORMAL_VERBS.get(languages[1].code)):
         words += f"|{verb}"
     is_spaced = languages[1].uses_spaces
     pattern = rf"(?<![\w%$]|\B-)(?:{words})(?:(?<=['’])|(?!\w))" if is_spaced else words
-    lower, found = getattr(_PRONOUNS[languages[1].code], formality).split(), []
-    for each in regex.finditer(pattern, pair.target):
-        starts = not regex.search(r"\w[^.!?:]*$", pair.target[: each.start()])
-        # At a sentence's start, `Sie` may mean they.
-        is_unclear = each[0].lower() in ambiguous or (starts and each[0] in lower)
-        is_copied = regex.search(rf"\b{each[0]}\b", pair.source)  # such as the command `du`
-        if (is_addressed or not is_unclear) and not is_copied:
-            found.append(each[0])
-    return found
+    found = regex.findall(pattern, without_lookalikes(pair, languages))
+    return [
+        word for word in found if not regex.search(rf"\b{word}\b", pair.source)
+    ]  # the command `du`
 
 
 def formality_of(pair: Pair, languages: Languages) -> Formality | None:

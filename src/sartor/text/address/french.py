@@ -18,7 +18,7 @@ _RULES = [
     iez:ais|es ([ou])yez:\1ies (app)elez:\1elles (j)etez:\1ettes
     [ée]([^aeiouéx]|[bcdgt][lr])ez:è\1es ez:es""".split()
 ]
-_FORMAL = r"(?i:êtes|faites|dites|(?!(?:ch|ass|n|r)ez\b)\w+ez)"
+_FORMAL = r"(?i:êtes|faites|dites|\w+ez)"
 _CLITIC = r"(?:(?:ne|vous|le|la|les|lui|leur|en|y|me|nous) |[nlm]['’])"
 _PREPOSITION = r"\b(?:à|pour|avec|chez|sans|sur|par|que|de) "
 _VOWEL = "(?i)[aeiouyéèêh]"

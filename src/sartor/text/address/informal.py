@@ -3,7 +3,9 @@
 from itertools import islice, product
 
 from sartor.text.address import french, german
-from sartor.text.languages import Language
+from sartor.text.address.formality import without_lookalikes
+from sartor.text.inline.masking import Pair
+from sartor.text.languages import Language, Languages
 from sartor.text.words import replace_spans
 
 MAX_VARIANTS = 8
@@ -14,9 +16,10 @@ def has_rules(language: Language) -> bool:
     return language.code in _CHANGES
 
 
-def informal_variants(text: str, language: Language) -> list[str]:
+def informal_variants(pair: Pair, languages: Languages) -> list[str]:
     """The likeliest first."""
-    changes = sorted(_CHANGES[language.code](text))
+    text = pair.target
+    changes = sorted(_CHANGES[languages[1].code](without_lookalikes(pair, languages)))
 
     def cased(new: str, start: int) -> str:
         starts = text[:start].rstrip(' "„«»\xa0')[-1:] in ("", ".", "!", "?", ":")
