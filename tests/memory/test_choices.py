@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from scripted import ScriptedEngine
 from serving import EN_DE, serving, translated
 from terms import ALL, CORRECTION, store_in, usual_engine, write_memory
 
@@ -189,3 +190,41 @@ def test_the_server_says_what_it_has_learnt_and_undoes_it(memory):
         ]
         dropped = client.post("/api/memory/terms/drop", json=EN_DE | {"term": "column"})
         assert (dropped.json(), translated(client, LATER)) == ({"dropped": True}, ALL[LATER])
+
+
+@pytest.mark.parametrize(
+    ("source", "usual", "expected"),
+    [
+        (
+            "The role has no control.",
+            "Die Rolle hat keine Kontrolle.",
+            "Die Stelle hat keine Kontrolle.",
+        ),
+        (
+            "The role is empty, never mind.",
+            "Die Rolle ist leer, das spielt keine Rolle.",
+            "Die Stelle ist leer, das spielt keine Rolle.",
+        ),
+        (
+            "The role 'Rolle' is empty.",
+            "Die Rolle 'Rolle' ist leer.",
+            "Die Stelle 'Rolle' ist leer.",
+        ),
+    ],
+)
+def test_only_the_word_that_stands_for_the_term_is_replaced(memory, source, usual, expected):
+    memory.add("Could not open the new role.", "Konnte die neue Stelle nicht öffnen.")
+    translator = Translator(memory, model=ScriptedEngine(lambda request: usual))
+    assert translator.translate(source).translation == expected
+
+
+def test_a_choice_outlasts_edits_of_its_pair(memory):
+    memory.add(*CORRECTION)
+    for stop in "!.?!.":
+        memory.correct(memory.search(CORRECTION[0], 1)[0], CORRECTION[1][:-1] + stop)
+        assert chosen(memory) == [("column", "Feld", ("Spalte",))]
+
+
+def test_a_correction_in_all_caps_gives_a_term_in_its_usual_case(memory):
+    memory.add(*map(str.upper, CORRECTION))
+    assert chosen(memory) == [("column", "Feld", ("Spalte",))]

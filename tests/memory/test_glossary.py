@@ -12,6 +12,7 @@ GLOSSARY = Glossary(
         ("oil seal", "Simmerring"),
         ("battery", "Akku"),
         ("IT", "EDV"),
+        ("e-mail", "E-Mail"),
         ("阀门", "Ventil"),
     ]
 )
@@ -34,6 +35,8 @@ TBX = """<martif><text><body><termEntry>
         ("It is sealed: {seal}, Seale", set()),
         ("Ask IT", {"IT"}),
         ("打开阀门吧", {"阀门"}),
+        ("请找IT部门", {"IT"}),
+        ("Send an email", {"e-mail"}),
     ],
 )
 def test_terms_are_found(text, terms):
@@ -164,3 +167,14 @@ def test_a_term_that_the_translation_has_anyway_changes_nothing(t5_small):
     )
     assert with_terms.translation == plain.translation
     assert [(term.target, term.authority) for term in with_terms.terms] == [("Lager", "glossary")]
+
+
+def test_only_a_whole_status_counts(tmp_path):
+    (path := tmp_path / "g.csv").write_text("en,de,status\na,A,not deprecated\nb,B,read-only\n")
+    assert len(Memory(path, source="en", target="de")) == 2
+
+
+def test_an_untranslatable_name_is_apart_from_the_same_word_in_lower_case():
+    glossary = Glossary([("apple", "Apfel")], untranslatable=["Apple"])
+    found = [glossary.terms_in(text) for text in ("an apple", "by Apple")]
+    assert found == [[Term("apple", ("Apfel",))], [Term("Apple", ("Apple",))]]

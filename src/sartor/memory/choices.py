@@ -27,6 +27,8 @@ from sartor.text.terms.term import Term
 if TYPE_CHECKING:
     from sartor.memory.memory import Memory
 
+REPEATS = 3  # pairs that are noted for one choice, so that it outlasts an edit of the first
+
 
 @dataclass(frozen=True)
 class TermChoice:
@@ -42,7 +44,6 @@ class _Made(NamedTuple):
     """One correction's choice."""
 
     source: str
-    target: str
     row: ChoiceRow
     store: Store  # that has the pair
     record: Record
@@ -61,38 +62,39 @@ class TermChoices:
         pairs = {r.fingerprint: (s, r) for s in stores if rows for r in s.select(criteria)}
         for row in rows:
             if row.fingerprint in pairs and (made := self._read(row, *pairs[row.fingerprint])):
-                self._histories.setdefault(made.source.lower(), []).append(made)
-        latest = (history[-1] for history in self._histories.values())
+                self._histories.setdefault(made.source, []).append(made)
         is_english = memory.languages[0].code == "en"
-        self.glossary = Glossary.of(
-            Term(each.source, (each.target,), is_english, authority="correction") for each in latest
+        # Their targets are worked out only when they are needed.
+        self._sources = Glossary.of(
+            Term(source, ("",), is_english, authority="correction") for source in self._histories
         )
+
+    def terms_in(self, text: str, glossary: Glossary) -> list[Term]:
+        """The glossary's, and the choices that it does not overrule."""
+        terms = []
+        for term in glossary.terms_in(text, self._sources):
+            if term.authority == "glossary":
+                terms.append(term)
+            elif avoided := self._replaced(term.source):
+                target = self._target(self._histories[term.source][-1])
+                terms.append(term._replace(targets=(target,), avoided=avoided))
+        return terms
 
     def listed(self, pair: tuple[str, str] | None = None) -> list[TermChoice]:
         """The latest first. With a `pair`, only those that it has made."""
         latest = sorted((h[-1] for h in self._histories.values()), key=lambda made: -made.row.date)
         return [
             TermChoice(
-                source,
-                target,
-                self.replaced_by(source),
-                record.origin,
-                as_datetime(row.date),
-                (record.source, record.target),
+                made.source,
+                self._target(made),
+                replaced,
+                made.record.origin,
+                as_datetime(made.row.date),
+                made.record[2:4],
             )
-            for source, target, row, _, record in latest
-            if pair in (None, (record.source, record.target))
+            for made in latest
+            if pair in (None, made.record[2:4]) and (replaced := self._replaced(made.source))
         ]
-
-    def replaced_by(self, source: str) -> tuple[str, ...]:
-        """Only pairs from before the first choice tell the usual translation."""
-        history, lexicon = self._histories[source.lower()], self._lexicon
-        usual = lexicon.usual_before(source.lower(), history[0].store, history[0].record.id)
-        olds = [usual.text] if usual else []
-        olds += (made.target for made in history)
-        distinct = {lexicon.key(old): old for old in reversed(olds)}
-        del distinct[lexicon.key(history[-1].target)]
-        return tuple(reversed(distinct.values()))
 
     def uses(self, source: str) -> tuple[str, ...]:
         """The latest translations that chose a term for it."""
@@ -105,25 +107,39 @@ class TermChoices:
         return bool(history)
 
     def export(self, path: Path) -> int:
-        """As a glossary that Excel opens too. Says how many it has."""
+        """As a glossary for Excel too. Each cell starts with a letter, so none is a formula."""
         if (suffix := format_suffix(path)) not in (".csv", ".tsv"):
             raise SartorError(f"{path}: term choices are written to a .csv or a .tsv file")
         rows = sorted((each.source, each.target) for each in self.listed())
         with write_atomically(path) as stream:
             dialect = "excel" if suffix == ".csv" else "excel-tab"
             writer = csv.writer(codecs.getwriter("utf-8-sig")(stream), dialect)
-            writer.writerows(
-                [tuple(map(str, self._memory.languages)), *rows]
-            )  # each starts with a letter
+            writer.writerows([tuple(map(str, self._memory.languages)), *rows])
         return len(rows)
 
     def made_by(self, record: Record, date: int) -> list[ChoiceRow]:
         """Of a confirmed pair that is not in the memory yet."""
-        found = changes(Pair(record.source, record.target), self._lexicon, list(self.glossary))
-        return [
-            ChoiceRow(record.fingerprint, record.source_language, *source, *target, date)
-            for source, target in found
-        ]
+
+        def chosen(phrase: str) -> str | None:
+            return self._target(history[-1]) if (history := self._histories.get(phrase)) else None
+
+        rows = []
+        for source, target in changes(Pair(record.source, record.target), self._lexicon, chosen):
+            row = ChoiceRow(record.fingerprint, record.source_language, *source, *target, date)
+            made = _Made(self._phrase(row, record), row, self._stores[0], record)
+            latest = list(map(self._target, self._histories.get(made.source, [])[-REPEATS:]))
+            if latest != [self._target(made)] * REPEATS:
+                rows.append(row)
+        return rows
+
+    def _replaced(self, source: str) -> tuple[str, ...]:
+        """Only pairs from before the first choice tell the usual translation."""
+        history, lexicon = self._histories[source], self._lexicon
+        usual = lexicon.usual_before(source, history[0].store, history[0].record.id)
+        olds = [*([usual.text] if usual else []), *map(self._target, history)]
+        distinct = {lexicon.key(old): old for old in reversed(olds)}
+        del distinct[lexicon.key(olds[-1])]
+        return tuple(reversed(distinct.values()))
 
     def _read(self, row: ChoiceRow, store: Store, record: Record) -> _Made | None:
         source, target = self._memory.languages
@@ -131,9 +147,15 @@ class TermChoices:
         is_forwards = Language.parse(row.source_language).serves(source)
         if not is_forwards or Language.parse(record.target_language) != target:
             return None
-        written = record.source[row.source_start : row.source_end]
-        phrase = self._lexicon.singular(" ".join(written.lower().split()))
-        span = row.target_start, row.target_end
-        is_plural = phrase != written.lower() if source.code == "en" else None
-        lemma = self._lexicon.lemma(record.target, span, phrase, is_plural)
-        return _Made(phrase, lemma, row, store, record)
+        return _Made(self._phrase(row, record), row, store, record)
+
+    def _phrase(self, row: ChoiceRow, record: Record) -> str:
+        return self._lexicon.singular(record.source[row.source_start : row.source_end].lower())
+
+    def _target(self, made: _Made) -> str:
+        phrase, row, _, record = made
+        is_plural = phrase != record.source[row.source_start : row.source_end].lower()
+        number = is_plural if self._memory.languages[0].code == "en" else None
+        return self._lexicon.lemma(
+            record.target, (row.target_start, row.target_end), phrase, number
+        )

@@ -6,7 +6,7 @@ Most such pairs mean nothing by it, so most of this module rules cases out.
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import product
 from statistics import mean
@@ -23,7 +23,6 @@ from sartor.text.inline.masking import Pair
 from sartor.text.terms.agreement import NounPhrase, is_determiner
 from sartor.text.terms.inflection import fold, is_noun, may_be_verb, occurrences
 from sartor.text.terms.lexeme import Lexeme
-from sartor.text.terms.term import Term
 from sartor.text.words import Span, is_unspaced
 
 MIN_SHARE, MIN_DICE = 0.7, 0.3  # of a usual translation
@@ -46,6 +45,8 @@ KNOWN_VARIANT = 0.12  # with this share of the new term, the memory itself has b
 COLLOCATE = 0.03  # with this share beside the old term, a word goes with it and is no substitute
 MIN_COHESION = 0.45
 
+Chosen = Callable[[str], str | None]  # the choice in force for a source phrase
+
 
 class Change(NamedTuple):
     source: Span
@@ -62,13 +63,14 @@ class _Lack(NamedTuple):
     variation: float = 0.0
 
 
-def changes(pair: Pair, lexicon: Lexicon, chosen: Sequence[Term]) -> list[Change]:
-    """The pair is not in the memory yet. `chosen` are the term choices in force."""
+def changes(pair: Pair, lexicon: Lexicon, chosen: Chosen) -> list[Change]:
+    """The pair is not in the memory yet. One that keeps to a choice makes it again."""
     if not lexicon.size or max(map(len, pair)) > MAX_LENGTH:
         return []
     comparison = _Comparison(pair, lexicon)
     found = filter(None, map(comparison.change, comparison.lacks(chosen)))
-    return list({change.target: change for change in reversed(list(found))}.values())
+    both = [*comparison.kept(chosen), *found]
+    return list({change.target: change for change in reversed(both)}.values())
 
 
 class _Comparison:
@@ -76,14 +78,20 @@ class _Comparison:
         self._pair, self._lexicon, self._paradigms = pair, lexicon, lexicon.paradigms
         self._searchable = searchable(pair.target)
 
-    def lacks(self, chosen: Sequence[Term]) -> list[_Lack]:
+    def kept(self, chosen: Chosen) -> Iterator[Change]:
+        for span in self._phrases():
+            if target := chosen(self._phrase(span)):
+                for found in occurrences(target, self._pair.target, self._paradigms)[:1]:
+                    yield Change(span, found.span)
+
+    def lacks(self, chosen: Chosen) -> list[_Lack]:
         """Of phrases that overlap or have one translation, the one that is most closely tied."""
         lexicon, found = self._lexicon, []
-        by_source = {term.source.lower(): term.targets[0] for term in chosen}
         for span in self._phrases():
             phrase = self._phrase(span)
-            if (target := by_source.get(phrase)) and not self._has(target):
-                found.append(_Lack(span, phrase, lexicon.lexeme(target, (), True)))
+            if target := chosen(phrase):
+                if not self._has(target):
+                    found.append(_Lack(span, phrase, lexicon.lexeme(target, (), True)))
             elif (
                 not all(map(self._is_as_usual, phrase.split()))
                 and not self._is_as_usual(phrase)

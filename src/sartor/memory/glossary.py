@@ -32,8 +32,11 @@ class Glossary:
         A `forbidden` translation whose source is empty is forbidden in every sentence.
         """
         self.untranslatable = tuple(dict.fromkeys(each.strip() for each in untranslatable))
-        pairs, forbidden = [*pairs, *((each, each) for each in self.untranslatable)], [*forbidden]
-        if not all(side.strip() for side in [*chain(*pairs), *(t for _, t in forbidden)]):
+        pairs, forbidden = [*pairs], [*forbidden]
+        if not all(
+            side.strip()
+            for side in [*chain(*pairs), *self.untranslatable, *(t for _, t in forbidden)]
+        ):
             raise SartorError("a glossary entry needs text on both sides")
         spellings: dict[str, str] = {}  # the first of each source
         targets, avoided = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
@@ -43,12 +46,15 @@ class Glossary:
                 found[spellings.setdefault(key, term)].append(target)
         self._by_start: dict[str, list[Term]] = {}
         is_english = Language.parse(source).code == "en"
+        self._names = {Term(each, (each,), is_english) for each in self.untranslatable}
+        for name in sorted(self._names):  # first, as they overrule the same word in lower case
+            self._add(name)
         for term in spellings.values():
             allowed = (each for each in dict.fromkeys(targets[term]) if each not in avoided[term])
             self._add(Term(term, tuple(allowed), is_english, tuple(dict.fromkeys(avoided[term]))))
 
     def __iter__(self) -> Iterator[Term]:
-        return (term for terms in self._by_start.values() for term in terms)
+        return iter(dict.fromkeys(chain.from_iterable(self._by_start.values())))
 
     @staticmethod
     def of(terms: Iterable[Term]) -> "Glossary":
@@ -81,7 +87,7 @@ class Glossary:
         text = " ".join(blank_codes(text).split())
         found = [each for glossary in (self, *others) for each in glossary._found_in(text)]
         taken: set[int] = set()
-        terms = list(self._by_start.get("", ()))
+        terms = [term for term in self._by_start.get("", ()) if not term.source]
         for span, term in sorted(found, key=lambda each: each[0][0] - each[0][1]):
             if taken.isdisjoint(range(*span)):
                 taken.update(range(*span) if term.targets else ())
@@ -89,15 +95,16 @@ class Glossary:
         return list(dict.fromkeys(terms))
 
     def _add(self, term: Term) -> None:
-        start = "".join(words(term.source.lower())[:1])[:_KEY]
-        self._by_start.setdefault(start, []).append(term)
+        spellings = term.source.lower(), term.source.lower().replace("-", "")
+        for start in {"".join(words(each)[:1])[:_KEY] for each in spellings}:
+            self._by_start.setdefault(start, []).append(term)
 
     def _found_in(self, text: str) -> Iterator[tuple[Span, Term]]:
         lowered = text.lower()
         for start in dict.fromkeys(word[:_KEY] for word in words(lowered)):
             for term in self._by_start.get(start, ()):
                 parts = term.source.lower().replace("-", " ").split()
-                if term.source in self.untranslatable and term.source not in text:
+                if term.source not in text and term in self._names:
                     continue  # `Apple` is a name, and `apple` a word
                 if all(word[:-1] in lowered for word in parts):
                     yield from ((span, term) for span in term.spans(text))

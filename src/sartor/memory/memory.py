@@ -382,7 +382,7 @@ class Memory:
 
     @property
     def _view(self) -> object:
-        return self.languages, self._origins and tuple(self._origins)
+        return self.languages, None if self._origins is None else tuple(self._origins)
 
     @property
     def _criteria(self) -> Criteria:

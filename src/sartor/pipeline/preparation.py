@@ -35,7 +35,7 @@ class Prepared(NamedTuple):
 def prepare(segment: Segment, matches: list[Match], route: Route) -> Prepared:
     text, accelerator, languages = segment.text, None, route.languages
     flags = segment.flags or flags_like(text, (each.target for each in matches))
-    syntaxes = (*route.protected, *select(flags))
+    syntaxes = (*route.protection.syntaxes(text), *select(flags))
     layouts: Sequence[Layout | None] = ()
     if not segment.is_prose:
         text, accelerator = accelerators.remove(text, syntaxes)

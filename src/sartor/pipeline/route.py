@@ -17,7 +17,7 @@ from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.effort import NORMAL, Effort
 from sartor.text.address.formality import Formality
 from sartor.text.inline.masking import Finder
-from sartor.text.inline.protection import protected
+from sartor.text.inline.protection import Protection
 from sartor.text.segmentation import Sentence
 from sartor.text.terms.term import Term
 
@@ -34,7 +34,7 @@ class Route:
         self.grammar = MemoryGrammar(memory, waits=configuration.waits_for_grammar, bar=bar)
         self.style = MemoryStyle(memory if configuration.adapt else None)
         self.chosen_effort = Effort.named(configuration.effort)
-        self.protected = protected(configuration.protect, configuration.glossary.untranslatable)
+        self.protection = Protection(configuration.protect, configuration.glossary.untranslatable)
         self._parts: dict[object, Any] = {}
         self._making = threading.RLock()
 
@@ -48,15 +48,10 @@ class Route:
 
     def terms_in(self, text: str) -> list[Term]:
         """The glossary's, and then those that corrections have chosen."""
+        glossary = self.configuration.glossary
         if not self.configuration.adapt:
-            return self.configuration.glossary.terms_in(text)
-        choices = self.memory.choices
-        return [
-            term._replace(avoided=choices.replaced_by(term.source))
-            if term.authority == "correction"
-            else term
-            for term in self.configuration.glossary.terms_in(text, choices.glossary)
-        ]
+            return glossary.terms_in(text)
+        return self.memory.choices.terms_in(text, glossary)
 
     @property
     def formality(self) -> Formality | None:
@@ -65,7 +60,7 @@ class Route:
     @property
     def finders(self) -> list[Finder]:
         """Of what is masked beside the codes, in a sentence and in its examples alike."""
-        return [self.engine.unreadable, *(each.spans for each in self.protected)]
+        return [self.engine.unreadable, self.protection.spans]
 
     @property
     def model(self) -> Engine:

@@ -128,10 +128,11 @@ class _Replacement:
         return [each.text for each in found if each.share >= share and each.dice >= dice]
 
     def _unwanted(self, old: str, text: str) -> list[Occurrence]:
-        return unwanted(old, self._terms, text, self._route.languages)
+        pair = Pair(self._source, text)
+        return unwanted(old, self._terms, pair, self._route.languages, self._lexicon.is_word)
 
     def _ranks(self, old: str, text: str) -> list[int]:
-        """Which of its occurrences to replace. Another source word may be translated alike."""
+        """Which of its occurrences to replace. One may be for another word, or in an idiom."""
         found, lexicon = self._unwanted(old, text), self._lexicon
         rest = replace_spans(
             self._source, ((span, " " * (span[1] - span[0])) for span in self._spans)
@@ -144,10 +145,13 @@ class _Replacement:
             and usual.dice > MIN_DICE
             and lexicon.key(usual.text) == lexicon.key(old)
         ]
-        if not others or len(found) <= len(self._spans):
+        if len(found) <= len(self._spans):
             return list(range(len(found)))
-        in_order = sorted([*self._spans, *others])
-        return [rank for rank, span in enumerate(in_order[: len(found)]) if span in self._spans]
+        if len(in_order := sorted([*self._spans, *others])) == len(found):
+            return [rank for rank, span in enumerate(in_order) if span in self._spans]
+        places = [each.span[0] / len(text) * len(self._source) for each in found]
+        nearest = (min(places, key=lambda at: abs(at - start)) for start, _ in self._spans)
+        return sorted(set(map(places.index, nearest)))
 
     def _may_align(self) -> bool:
         """But for the glossary's, a term holds only in a sense that the sentence's matches have."""

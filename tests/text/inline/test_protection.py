@@ -14,6 +14,7 @@ def translator(protect):
         (r"@@\w+ \w+@@", "Dear @@first name@@ friend", "Dearö @@first name@@ friendö"),
         (r"(?i)ACME\. CORP", "Ask Acme. Corp now", "Askö Acme. Corp nowö"),
         (r"([|!])\w+\1", "a |one| and |two!", "aö |one| andö |twoö!"),
+        (r"(?x) abc \d+  # an id", "see abc12 now", "seeö abc12 nowö"),
         (r"(?<=key )\w+", "the key tab is tab", "theö keyö tab isö tabö"),
     ],
 )

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
+from sartor.errors import SartorError
 from sartor.formats.corpora import wordfast
 from sartor.formats.corpora.columns import DETAILS, SIDES, find_layout
 from sartor.formats.corpora.dates import DateColumn
@@ -91,8 +92,8 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> TranslationUnits:
         else:
             cells = [cell.rstrip("\0").strip() for cell in cells]
         texts = [Side(language, cells[index]) for index, language in sides]
-        if fields := {name: cells[place[name]] for name in FIELDS if name in place}:
-            yield from (marked := list(_marked_terms(texts, fields, line, options)))
+        if fields := {field: cells[place[field]] for field in FIELDS if field in place}:
+            yield from (marked := list(_marked_terms(texts, fields, name, line, options)))
             if marked and status_of(fields.items()) in (FORBIDDEN, UNTRANSLATABLE):
                 continue
         if len(texts) > 2:
@@ -104,12 +105,17 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> TranslationUnits:
 
 
 def _marked_terms(
-    sides: list[Side], fields: dict[str, str], line: int, options: ReadOptions
+    sides: list[Side], fields: dict[str, str], name: str, line: int, options: ReadOptions
 ) -> TranslationUnits:
     """A column of forbidden terms may hold a yes for its row, or the words themselves."""
     if (status := status_of(fields.items())) in (FORBIDDEN, UNTRANSLATABLE):
         yield Skipped(status, line, TranslationUnit(sides))
     if (listed := fields.get(IS_FORBIDDEN, "")).lower() not in {"", "-", *YES, *NO}:
+        if len(sides) > 2:
+            raise SartorError(
+                f"{name}, line {line}: with {len(sides)} languages, it is unclear in which"
+                f" “{listed}” is forbidden; give it a row of its own, with a yes in that column"
+            )
         wanted = options.source
         source = next((s for s in sides if s.language and s.language == wanted), sides[0])
         for word in filter(str.strip, re.split("[;,|]", listed)):

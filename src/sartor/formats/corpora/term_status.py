@@ -13,7 +13,7 @@ STATUS, IS_FORBIDDEN, IS_UNTRANSLATABLE, IS_TRANSLATABLE = FIELDS = (
     "translatable",
 )
 NAMES = {
-    **dict.fromkeys(["status", "usage", "flags", "normativeauthorization"], STATUS),
+    **dict.fromkeys(["status", "normativeauthorization"], STATUS),
     **dict.fromkeys(["forbidden", "deprecated", "donotuse", "verboten"], IS_FORBIDDEN),
     **dict.fromkeys(["donottranslate", "dnt", "untranslatable"], IS_UNTRANSLATABLE),
     **dict.fromkeys(["translatable", "translationneeded", "translationnote"], IS_TRANSLATABLE),
@@ -21,7 +21,7 @@ NAMES = {
 YES, NO = {"yes", "y", "true", "1", "x", "ja", "wahr"}, {"no", "n", "false", "0", "nein", "falsch"}
 
 _FORBIDDEN = "deprecated|superseded|notrecommended|obsolete|forbidden|prohibited|donotuse|verboten"
-_UNTRANSLATABLE = "donottranslate|^dnt$|(un|non|not)translatable|readonly|nichtübersetzen"
+_UNTRANSLATABLE = "donottranslate|dnt|(un|non|not)translatable|nichtübersetzen"
 
 
 def field_of(name: str) -> str | None:
@@ -37,10 +37,10 @@ def status_of(fields: Iterable[tuple[str | None, str]]) -> str:
         value = _bare(text)
         if field == IS_FORBIDDEN and value in YES:
             return FORBIDDEN
-        if field == STATUS and re.search(_FORBIDDEN, value):
+        if field == STATUS and re.fullmatch(f"({_FORBIDDEN})(term)?(admnsts)?", value):
             return FORBIDDEN
         is_flagged = value in {IS_UNTRANSLATABLE: YES, IS_TRANSLATABLE: NO}.get(field or "", ())
-        if is_flagged or (field == STATUS and re.search(_UNTRANSLATABLE, value)):
+        if is_flagged or (field == STATUS and re.fullmatch(_UNTRANSLATABLE, value)):
             found = UNTRANSLATABLE
         elif field == STATUS and "preferred" in value:
             found = found or "preferred"

@@ -1,7 +1,7 @@
 """A user's own codes: patterns, and terms that are not to be translated."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -12,23 +12,28 @@ from sartor.text.words import UNSPACED, Span
 _LETTER = rf"(?![{UNSPACED}])\w"
 
 
-class Protected(Syntax):
+class _Protected(Syntax):
     """Its `literal` is a pattern as the user wrote it, with its own flags and numbered groups."""
 
     @cached_property
     def pattern(self) -> "regex.Pattern[str]":
-        return regex.compile(f"(?:{self.literal})(?<=(?P<literal>(?s:.)))")
+        end = "\n" * bool(regex.compile(self.literal).flags & regex.VERBOSE)  # of a comment
+        return regex.compile(f"(?:{self.literal}{end})(?<=(?P<literal>(?s:.)))")
+
+
+class Protection:
+    def __init__(self, patterns: Sequence[str], terms: Sequence[str]) -> None:
+        self._patterns, self._terms = tuple(map(checked, patterns)), terms
+
+    def syntaxes(self, text: str) -> tuple[Syntax, ...]:
+        """A term counts as a whole word, in its own letter case."""
+        present = sorted((term for term in self._terms if term in text), key=len, reverse=True)
+        terms = [f"(?<!{_LETTER}){regex.escape(term)}(?!{_LETTER})" for term in present]
+        return tuple(map(_syntax, [*self._patterns, *terms]))
 
     def spans(self, text: str) -> list[Span]:
-        return [found.span() for found in self.pattern.finditer(text) if found[0]]
-
-
-def protected(patterns: Sequence[str], terms: Sequence[str]) -> tuple[Protected, ...]:
-    """A term counts as a whole word, in its own letter case."""
-    if terms:
-        either = "|".join(map(regex.escape, sorted(terms, key=len, reverse=True)))
-        patterns = [*patterns, f"(?<!{_LETTER})(?:{either})(?!{_LETTER})"]
-    return tuple(Protected("protected", "", literal=checked(each)) for each in patterns)
+        found = (each for syntax in self.syntaxes(text) for each in syntax.pattern.finditer(text))
+        return [each.span() for each in found if each[0]]
 
 
 def checked(pattern: str) -> str:
@@ -39,3 +44,8 @@ def checked(pattern: str) -> str:
     if matches_nothing:
         raise SartorError(f"the pattern {pattern!r} also matches an empty text")
     return pattern
+
+
+@lru_cache(4096)
+def _syntax(pattern: str) -> Syntax:
+    return _Protected("protected", "", literal=pattern)

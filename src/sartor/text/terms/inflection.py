@@ -1,7 +1,7 @@
 """Finds a word or phrase in any of its forms, and makes those forms."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from sartor.text.terms.paradigms import Paradigms, Rules
 from sartor.text.words import Span, is_unspaced, words
 
 MIN_STEM = 4  # letters; a shorter one would be found in too many words
+SHORT_TERM = 5
 
 _GUESSED_ENDING = r"(?<=.{4})(?:[aeiouyаеиоуыэюяй]{1,2}|[sь]|um|us)$"
 _LEMMA_ENDINGS = (
@@ -80,36 +81,53 @@ def stems(word: str, paradigms: Paradigms) -> list[str]:
     return [*(stem for stem in cut if MIN_STEM <= len(stem) < len(word)), word]
 
 
-def occurrences(phrase: str, text: str, paradigms: Paradigms) -> list[Occurrence]:
-    """In a translation: with any ending, and in compounds where the language has them."""
-    found = (
+def occurrences(
+    phrase: str, text: str, paradigms: Paradigms, is_word: Callable[[str], bool] | None = None
+) -> list[Occurrence]:
+    """In a translation: with any ending, and in compounds where the language has them.
+
+    A short term is in many a word by chance, as `Rolle` in `Kontrolle`. So a compound's other part
+    must be long, or be known to `is_word`. Without that, four letters will do.
+    """
+
+    def is_part(part: str) -> bool:
+        is_short = 0 < len(part) < 5 and len(phrase) <= SHORT_TERM
+        return not is_short or (is_word(part) if is_word else len(part) >= MIN_STEM)
+
+    found = [
         Occurrence(each.span("form"), each.span())
         for each in _pattern(phrase, paradigms).finditer(fold(text))
-    )
-    needs_capital = is_noun(phrase, paradigms)
-    return [each for each in found if not needs_capital or text[each.word[0]].isupper()]
+    ]
+    return [
+        Occurrence(span, word)
+        for span, word in found
+        if (text[word[0]].isupper() or not is_noun(phrase, paradigms))
+        and is_part(text[word[0] : span[0]])
+        and is_part(text[span[1] : word[1]])
+    ]
 
 
 @lru_cache(4096)
 def _pattern(phrase: str, paradigms: Paradigms) -> "regex.Pattern[str]":
-    if is_unspaced(phrase):
-        return regex.compile(f"(?P<form>{regex.escape(fold(phrase))})")
     own = [word for word in words(phrase) if word != "-"]
+    if is_unspaced(phrase) or not own:
+        return regex.compile(f"(?P<form>{regex.escape(fold(phrase))})")
     form = r"[\s-]*".join(_inflected(word, paradigms) for word in own)
-    is_part = paradigms.linking and (is_noun(own[-1], paradigms) or not paradigms.capitalises_nouns)
-    if not is_part:
+    if not paradigms.linking or (paradigms.capitalises_nouns and not is_noun(own[-1], paradigms)):
         prefix = f"(?:{paradigms.participle[0]})?"
         return regex.compile(rf"(?<!{_LETTERS})(?P<form>{prefix}{form})(?!{_LETTERS})")
-    # Another part has three letters or more, and a short word is found only at a compound's edge.
-    other = f"(?:{_LETTERS}{{3,}})??"
-    before = f"(?:{_LETTERS}{{2,}}?)??"
-    between = "" if len(phrase) > MIN_STEM else rf"(?:(?<!{_LETTERS})|(?={form}(?!{_LETTERS})))"
-    return regex.compile(rf"(?<!{_LETTERS}){before}{between}(?P<form>{form}){other}(?!{_LETTERS})")
+    linked = "|".join(regex.escape(fold(each)) for each in rewritten(phrase, paradigms.linking))
+    either = rf"(?P<form>{form})(?!{_LETTERS})|(?P<form>{linked}){_LETTERS}{{3,}}"
+    return regex.compile(rf"(?<!{_LETTERS})(?:{_LETTERS}{{2,}}?)??(?:{either})")
 
 
 def _inflected(word: str, paradigms: Paradigms) -> str:
     if len(word) < 3 or not word.isalpha():
         return regex.escape(fold(word))
+    if is_noun(word, paradigms):  # its forms are known, and `Spalt` is none of `Spalte`
+        nouns = [word, *[word[:-1], word[:-2]] * word.endswith("en")]
+        forms = {f for n in nouns for c in paradigms.cells for f in declined(n, c, paradigms)}
+        return f"(?:{'|'.join(sorted(map(fold, forms | {word + 's', word + 'en'})))})"
     stem = "|".join(map(fold, reversed(stems(word, paradigms))))
     if paradigms.nominal is None:
         return f"(?:{stem}){_LETTERS}{{0,4}}"

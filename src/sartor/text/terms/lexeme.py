@@ -63,9 +63,11 @@ def citation_forms(
     `like` is a synonym, which shows its part of speech and its letter case.
     """
     written = " ".join(text[slice(*span)].split())
+    if like and text.isupper() and not like.text.isupper():
+        written = written.lower()
     if like and not written[1:2].isupper() and " " not in written:
         first = written[0].upper() if like.text[0].isupper() else written[0].lower()
-        is_its_own = not paradigms.capitalises_nouns and text[: span[0]].strip()[-1:].isalpha()
+        is_its_own = not paradigms.capitalises_nouns and text[: span[0]].strip()[-1:].islower()
         written = written if is_its_own else first + written[1:]
     if like and not like.is_noun:
         ending = like.text.removeprefix(stems(like.text, paradigms)[0])

@@ -7,10 +7,13 @@ import regex
 from sartor.text.languages import Languages
 from sartor.text.terms.inflection import declined, occurrences
 from sartor.text.terms.paradigms import paradigms_of
-from sartor.text.words import Span, is_unspaced, replace_spans, words
+from sartor.text.words import UNSPACED, Span, is_unspaced, replace_spans, words
 
 # A settled term is the memory's own usual translation.
 Authority = Literal["glossary", "correction", "settled"]
+
+# Korean joins its particles to a word.
+_IN_WORD = rf"(?![{UNSPACED}\p{{Hangul}}])[\p{{L}}\d]"
 
 
 class Term(NamedTuple):
@@ -32,7 +35,7 @@ class Term(NamedTuple):
             if word != "-"
         )
         if not is_unspaced(self.source):
-            pattern = rf"(?<![\p{{L}}\d]){pattern}(?![\p{{L}}\d])"
+            pattern = f"(?<!{_IN_WORD}){pattern}(?!{_IN_WORD})"
         flags = 0 if self.source.isupper() else regex.IGNORECASE
         return [found.span() for found in regex.finditer(pattern, text, flags)]
 
