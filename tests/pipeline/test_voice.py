@@ -78,3 +78,14 @@ def test_settled_terms_survive_a_fallback(tmp_path):
 
 def in_order(pair):
     return [Link(*spans, 1.0) for spans in zip(*map(word_spans, pair), strict=False)]
+
+
+def test_a_close_match_keeps_its_own_address(tmp_path):
+    memory = store_in(tmp_path)
+    memory.add("Now you can see all of the old rules.", "Jetzt kannst du alle alten Regeln sehen.")
+    engine = ScriptedEngine(lambda request: "Jetzt kannst du alle neuen Regeln sehen.")
+    assert (
+        not Translator(memory, model=engine)
+        .translate("Now you can see all of the new rules.")
+        .warnings
+    )

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from sartor.engines.loading import grammar_as_engine, load_engine
@@ -15,8 +15,8 @@ from sartor.memory.memory import Memory
 from sartor.memory.style import MemoryStyle
 from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.effort import NORMAL, Effort
-from sartor.text.address.formality import Formality
-from sartor.text.inline.masking import Finder
+from sartor.text.address.formality import Formality, formality_of
+from sartor.text.inline.masking import Finder, Pair
 from sartor.text.inline.protection import Protection
 from sartor.text.segmentation import Sentence
 from sartor.text.terms.term import Term
@@ -24,6 +24,8 @@ from sartor.text.terms.term import Term
 log = logging.getLogger(__name__)
 
 Part = TypeVar("Part")
+
+CLOSE = 0.7  # the similarity from which a match sets a sentence's address
 
 
 class Route:
@@ -53,9 +55,11 @@ class Route:
             return glossary.terms_in(text)
         return self.memory.choices.terms_in(text, glossary)
 
-    @property
-    def formality(self) -> Formality | None:
-        return self.configuration.formality or self.style.formality()
+    def formality(self, matches: Sequence[Match]) -> Formality | None:
+        """The user's; or that of a close match, which may be a correction; or the memory's."""
+        close = (Pair(m.source, m.target) for m in matches[:1] if m.similarity >= CLOSE)
+        own = next((formality_of(pair, self.languages) for pair in close), None)
+        return self.configuration.formality or own or self.style.formality()
 
     @property
     def finders(self) -> list[Finder]:

@@ -24,7 +24,9 @@ def select_examples(sentence: Sentence, neighbours: Neighbours, route: Route) ->
         calls = route.grammar.calls(mask(sentence, route.finders).text, matches[0])
     found = yield calls  # even with none, so that all sentences keep in step
     hypotheses = found[0] if found else ()
-    return Task(sentence, matches, route.terms_in(sentence.prose), hypotheses, route.formality)
+    return Task(
+        sentence, matches, route.terms_in(sentence.prose), hypotheses, route.formality(matches)
+    )
 
 
 def _pairs_with(matches: Sequence[Match], memory: Memory, name: str) -> list[Pair]:
