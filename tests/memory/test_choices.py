@@ -1,6 +1,7 @@
 """Term choices: what teaches one, what does not, and how long it holds."""
 
 import json
+from itertools import product
 
 import pytest
 from scripted import ScriptedEngine
@@ -228,3 +229,14 @@ def test_a_choice_outlasts_edits_of_its_pair(memory):
 def test_a_correction_in_all_caps_gives_a_term_in_its_usual_case(memory):
     memory.add(*map(str.upper, CORRECTION))
     assert chosen(memory) == [("column", "Feld", ("Spalte",))]
+
+
+def test_a_word_that_starts_like_the_old_term_does_not_hide_its_lack():
+    memory = Memory(source="en", target="fr")
+    for (verb, french), (noun, nom) in product(
+        {"Select": "Sélectionnez", "Copy": "Copiez", "Move": "Déplacez", "Hide": "Masquez"}.items(),
+        {"cell": "cellule", "page": "page", "image": "photo"}.items(),
+    ):
+        memory.add(f"{verb} the {noun}.", f"{french} la {nom}.")
+    memory.add("Copy the cell, then move it.", "Copiez la case, puis déplacez celle-ci.")
+    assert chosen(memory) == [("cell", "case", ("cellule",))]

@@ -201,6 +201,7 @@ class _Comparison:
             return None
         first = last = best
         is_part = posteriors > posteriors[best] * (0.2 if is_unspaced(lack.expected.text) else 0.6)
+        is_part &= not is_no_noun
         while first and is_part[first - 1] and self._are_joined(*links.target[first - 1 :][:2]):
             first -= 1
         while is_part[last + 1 :][:1].any() and self._are_joined(*links.target[last:][:2]):

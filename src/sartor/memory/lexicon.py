@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,7 +30,9 @@ RIVALS = 10  # frequent words of a phrase's pairs, among which its translation i
 CONSTANT = 0.75  # the share of a word's pairs in which another must be, to belong to it
 FUNCTION_WORD = 0.015  # the share of pairs from which a short word is one
 
+_WORD = regex.compile(r"\w+['’]?|[^\w\s]")
 _BETWEEN_ASCII = re.compile("[^a-z]+")
+_LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _BETWEEN = regex.compile(r"[^\p{L}\p{M}]+")
 
 
@@ -46,13 +48,16 @@ class Usage(NamedTuple):
     total: int  # of the pairs that have it
     pairs: list[Pair]  # a sample of them
     targets: list[str]  # theirs, as `searchable` gives them
+    joined: str  # all of those, which rules most words out at once
 
     @property
     def translations(self) -> tuple[str, ...]:
         return tuple(pair.target for pair in self.pairs)
 
     def share(self, key: str) -> float:
-        return sum(key in target for target in self.targets) / max(1, len(self.targets))
+        if not key or key not in self.joined:
+            return 0.0
+        return len([target for target in self.targets if key in target]) / len(self.targets)
 
 
 def searchable(text: str) -> str:
@@ -111,7 +116,9 @@ class Lexicon:
             wanted = searchable(phrase).strip()[: -1 if self._takes_plural(phrase) else None]
             found = [pair for pair in drawn if wanted in searchable(pair.source)]
         targets = [searchable(pair.target) for pair in found]
-        return Usage(round(count * len(found) / max(1, len(drawn))), found, targets)
+        return Usage(
+            round(count * len(found) / max(1, len(drawn))), found, targets, "".join(targets)
+        )
 
     def dice(self, usage: Usage, key: str) -> float:
         """Of a source phrase and a target word."""
@@ -194,7 +201,10 @@ class Lexicon:
         if is_unspaced(word):
             return word
         longest = max(word.split(" "), key=len)
-        stem = fold(stems(longest, self.paradigms)[0])
+        found = stems(longest, self.paradigms)
+        if self.paradigms.is_head_first:  # the stem of `celle` would be found in `cellule`
+            found = [each for each in found if each[MIN_STEM:] or each == longest.removesuffix("s")]
+        stem = fold([*found, longest][0])
         if len(stem) < MIN_STEM:
             return f" {stem} "
         return stem if self.paradigms.linking else f" {stem}"
@@ -227,13 +237,15 @@ class Lexicon:
         dice, share, word = max(scored, key=lambda e: e[0] + is_unspaced(e[2]) * len(e[2]) / 20)
         return Rendering(self._whole(word, phrase, usage) if share >= 0.5 else word, share, dice)
 
-    def units(self, text: str) -> Iterator[str]:
+    def units(self, text: str) -> list[str]:
         """Its words. With no spaces to tell them, any two to four characters may be one."""
-        for run in _BETWEEN.split(text):
-            if run.isascii() or not is_unspaced(run):
-                yield from [run] * bool(run)
-                continue
-            yield from (run[at : at + n] for n in (2, 3, 4) for at in range(len(run) - n + 1))
+        runs = _LETTERS.findall(text)
+        if self.languages[1].uses_spaces:
+            return runs
+        parts = (
+            run[at : at + n] for run in runs for n in (2, 3, 4) for at in range(len(run) - n + 1)
+        )
+        return [*filter(str.isascii, runs), *filter(is_unspaced, parts)]
 
     def _whole(self, word: str, phrase: str, usage: Usage) -> str:
         """In the form that it has for the phrase as given, and with words that always join it."""
@@ -243,7 +255,7 @@ class Lexicon:
         exact = [pair for pair in usage.pairs if spelling in searchable(pair.source)]
         windows = Counter[tuple[str, ...]]()
         for pair in exact or usage.pairs:
-            words = regex.findall(r"\w+['’]?|[^\w\s]", pair.target)
+            words = _WORD.findall(pair.target)
             for at in [n for n, each in enumerate(words) if self.key(each) == key][:1]:
                 before = searchable(pair.source).partition(spelling)[0].split()[-1:]
                 is_determined = any(

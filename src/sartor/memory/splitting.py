@@ -21,7 +21,8 @@ def fingerprints_of(pairs: Iterable[Pair]) -> Fingerprints:
 
 
 def unseen(pairs: Sequence[Pair], seen: Fingerprints) -> list[Pair]:
-    flags = np.isin(fingerprints_of(pairs), seen).tolist()
+    own = fingerprints_of(pairs)
+    flags = np.isin(own, seen[np.isin(seen, own)]).tolist()  # for a few pairs, this sorts nothing
     return [pair for pair, is_seen in zip(pairs, flags, strict=True) if not is_seen]
 
 
