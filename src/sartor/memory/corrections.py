@@ -23,7 +23,7 @@ from sartor.text.inline.masking import Pair
 from sartor.text.terms.agreement import NounPhrase, is_determiner
 from sartor.text.terms.inflection import fold, is_noun, may_be_verb, occurrences
 from sartor.text.terms.lexeme import Lexeme
-from sartor.text.words import Span, is_unspaced
+from sartor.text.words import Span, is_unspaced, overlap
 
 MIN_SHARE, MIN_DICE = 0.7, 0.3  # of a usual translation
 MAX_UNEXPLAINED = 0.5  # of the other words; with more, the pair is a free rewording
@@ -106,7 +106,7 @@ class _Comparison:
         lacks: list[_Lack] = []
         for lack in sorted(found, key=lambda each: -each.dice + each.phrase.count(" ") / 20):
             if not any(
-                _overlap(lack.span, other.span) or lack.expected.text == other.expected.text
+                overlap(lack.span, other.span) or lack.expected.text == other.expected.text
                 for other in lacks
             ):
                 lacks.append(lack)
@@ -185,7 +185,7 @@ class _Comparison:
 
     def _in_its_place(self, lack: _Lack) -> Span | None:
         links = self._links
-        lacking = [n for n, t in enumerate(links.source) if _overlap((t.start, t.end), lack.span)]
+        lacking = [n for n, t in enumerate(links.source) if overlap((t.start, t.end), lack.span)]
         if not lacking or not links.target:
             return None
         is_taken = np.delete(links.scores, lacking, 1).max(1, initial=0) > TAKEN
@@ -316,7 +316,3 @@ def _cohesion(source: str, phrase: str, usage: Usage) -> float:
     counts, here = Counter(word for each in topics for word in each), topic(source)
     usual = mean(mean(counts[word] > 1 for word in each) for each in topics) if topics else 0
     return (sum(word in counts for word in here) / usual + 1) / (len(here) + 1) if usual else 1
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first[0] < second[1] and second[0] < first[1]

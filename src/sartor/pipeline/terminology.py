@@ -27,7 +27,7 @@ from sartor.text.terms.inflection import Occurrence, is_noun
 from sartor.text.terms.lexeme import Lexeme, citation_forms
 from sartor.text.terms.substitution import Substitution
 from sartor.text.terms.term import Term
-from sartor.text.words import Span, replace_spans, word_spans
+from sartor.text.words import Span, is_within, overlap, replace_spans, word_spans
 
 MIN_SHARE, MIN_DICE = 0.1, 0.15  # of a translation in the memory, for it to be known as the term's
 SETTLED = 0.9, 0.6, 8  # the share, the Dice coefficient and the pairs of a settled term
@@ -97,7 +97,7 @@ class _Replacement:
             span for t in terms if len(t.source) > len(term.source) for span in t.spans(source)
         ]
         own = term.spans(source)
-        self._spans = [span for span in own if not any(_is_in(span, e) for e in longer)] or own
+        self._spans = [span for span in own if not any(is_within(span, e) for e in longer)] or own
         self._phrase = term.source.lower()
 
     def applied_to(self, text: str) -> Coroutine[str]:
@@ -134,19 +134,19 @@ class _Replacement:
     def _ranks(self, old: str, text: str) -> list[int]:
         """Which of its occurrences to replace. One may be for another word, or in an idiom."""
         found, lexicon = self._unwanted(old, text), self._lexicon
+        if len(found) <= len(self._spans):
+            return list(range(len(found)))
         rest = replace_spans(
             self._source, ((span, " " * (span[1] - span[0])) for span in self._spans)
         )
         others = [
             word.span()
-            for word in regex.finditer(r"\p{L}{3,}", rest if found else "")
+            for word in regex.finditer(r"\p{L}{3,}", rest)
             if (usual := lexicon.usual(lexicon.singular(word[0].lower())))
             and usual.share > 0.5
             and usual.dice > MIN_DICE
             and lexicon.key(usual.text) == lexicon.key(old)
         ]
-        if len(found) <= len(self._spans):
-            return list(range(len(found)))
         if len(in_order := sorted([*self._spans, *others])) == len(found):
             return [rank for rank, span in enumerate(in_order) if span in self._spans]
         places = [each.span[0] / len(text) * len(self._source) for each in found]
@@ -172,11 +172,11 @@ class _Replacement:
         for source in self._spans:
             weights = {}
             for word in words:
-                own = [link for link in links if _overlap(link.target, word)]
+                own = [link for link in links if overlap(link.target, word)]
                 total = sum(
-                    k.weight for k in own if any(_overlap(k.source, s) for s in [source, *content])
+                    k.weight for k in own if any(overlap(k.source, s) for s in [source, *content])
                 )
-                weight = sum(link.weight for link in own if _overlap(link.source, source))
+                weight = sum(link.weight for link in own if overlap(link.source, source))
                 written = text[slice(*word)]
                 is_small = len(written) < 3 or lexicon.is_function_word(written)
                 if weight > MIN_WEIGHT * total and not (is_small or MASK_TOKEN.fullmatch(written)):
@@ -225,11 +225,3 @@ class _Replacement:
 def _around(text: str, span: Span, after: int) -> str:
     first, last = text[: span[0]].split(" ")[-BEFORE:], text[span[1] :].split(" ")[:after]
     return " ".join(first) + text[slice(*span)] + " ".join(last)
-
-
-def _is_in(inner: Span, outer: Span) -> bool:
-    return outer[0] <= inner[0] and inner[1] <= outer[1]
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first[0] < second[1] and second[0] < first[1]

@@ -32,6 +32,14 @@ def word_spans(text: str) -> list[Span]:
     return [found.span() for found in WORD.finditer(text)]
 
 
+def overlap(first: Span, second: Span) -> bool:
+    return first[0] < second[1] and second[0] < first[1]
+
+
+def is_within(inner: Span, outer: Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
 def replace_spans(text: str, edits: Iterable[tuple[Span, str]]) -> str:
     """`edits` come in the order of the text."""
     parts: list[str] = []

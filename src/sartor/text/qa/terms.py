@@ -10,7 +10,7 @@ from sartor.text.terms.agreement import IsWord
 from sartor.text.terms.inflection import Occurrence, occurrences
 from sartor.text.terms.paradigms import paradigms_of
 from sartor.text.terms.term import Term
-from sartor.text.words import Span, replace_spans
+from sartor.text.words import Span, is_within, replace_spans
 
 
 def term_warnings(terms: Sequence[Term], pair: Pair, languages: Languages) -> Iterator[str]:
@@ -47,7 +47,7 @@ def unwanted(
     return [
         each
         for each in found
-        if not any(start <= each.span[0] and each.span[1] <= end for start, end in wanted)
+        if not any(is_within(each.span, span) for span in wanted)
         and not _is_copied(each.word, text, rest)
     ]
 
