@@ -65,9 +65,10 @@ def other_words(
     if not spans:
         raise SartorError(f"the translation has no word at {place}")
     (start, end), found = spans[0], dict[str, WordAlternative]()
+    usual = yield from session.translation(route)
     for result in (yield from continuations(session, translation[:start], range(RANKS), route)):
         word = WORD.match(result.translation, start)
-        is_sound = len(result.warnings) <= len((yield from session.translation(route)).warnings)
+        is_sound = len(result.warnings) <= len(usual.warnings)
         if (
             word
             and word[0].isalpha()

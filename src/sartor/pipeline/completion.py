@@ -27,7 +27,7 @@ from sartor.pipeline.values import Candidate, Segment, Task, Translation
 from sartor.text.inline import accelerators
 from sartor.text.inline.codes import Code, Kind, find_codes
 from sartor.text.inline.masking import mask
-from sartor.text.prefixes import continued, typed_codes, without_tags
+from sartor.text.prefixes import any_of, continued, typed_codes, without_tags
 from sartor.text.qa.checks import CRITICAL
 from sartor.text.segmentation import split
 
@@ -187,5 +187,4 @@ def _masked(prefix: str, task: Task, route: Route) -> str:
         return own.pop(0) if len(own) > 1 else own[0]
 
     prefix = prefix.capitalize() if source.is_all_caps and not tokens else prefix
-    texts = map(regex.escape, sorted(filter(None, tokens), key=len, reverse=True))
-    return regex.sub("|".join(texts) or "(?!)", token, prefix)
+    return any_of(tokens).sub(token, prefix)

@@ -1,7 +1,7 @@
 """Continues what a translator has typed with the rest of a translation that need not start so."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import regex
@@ -89,14 +89,16 @@ def continued(prefix: str, translation: str, wanted: Sequence[Code], syntaxes: S
 
 def typed_codes(prefix: str, wanted: Sequence[Code]) -> Counter[str]:
     """By their texts, since half a pair of tags would not be read as a tag."""
-    return Counter(_either(wanted).findall(prefix))
+    return Counter(any_of(code.text for code in wanted).findall(prefix))
 
 
 def without_tags(prefix: str, wanted: Sequence[Code], filler: str = "") -> str:
     tags = {code.text for code in wanted if code.is_paired}
-    return _either(wanted).sub(lambda e: filler * len(e[0]) if e[0] in tags else e[0], prefix)
+    codes = any_of(code.text for code in wanted)
+    return codes.sub(lambda e: filler * len(e[0]) if e[0] in tags else e[0], prefix)
 
 
-def _either(codes: Sequence[Code]) -> "regex.Pattern[str]":
-    texts = sorted({code.text for code in codes}, key=len, reverse=True)
-    return regex.compile("|".join(map(regex.escape, texts)) or "(?!)")
+def any_of(texts: Iterable[str]) -> "regex.Pattern[str]":
+    """Of two that start at one place, it finds the longer."""
+    longest_first = sorted(set(filter(None, texts)), key=len, reverse=True)
+    return regex.compile("|".join(map(regex.escape, longest_first)) or "(?!)")
