@@ -78,7 +78,8 @@ def train_hiero(
     refuse_to_fill(Path(folder))
     if rules and "LPR" in rules.as_options()["drop"]:
         raise SartorError("the role LPR cannot be dropped: every translation is built on it")
-    model = training.train(memory.snapshot().pairs(), _listed(dev), monolingual, rules, seed)
+    pairs = memory.snapshot().pairs_to_learn()
+    model = training.train(pairs, _listed(dev), monolingual, rules, seed)
     model.made_from = memory.path_digests
     storage.save(model, memory.languages, Path(folder))
 
@@ -171,9 +172,14 @@ class _Plan:
 
 
 def _split(memory: Memory, dev: Pairs | None, seed: int, seen: Fingerprints) -> "Data":
+    from sartor.engines.hiero.screening import find_suspects
     from sartor.engines.neural.training.data import Data
 
-    pairs, held_out = without_repeats(memory.snapshot().pairs()), _listed(dev)
+    pairs, held_out = without_repeats(memory.snapshot().pairs_to_learn()), _listed(dev)
+    if suspects := find_suspects(pairs):
+        count = f"{len(suspects):,}"
+        log.info("Left out %s that look faulty; `sartor memory check` lists them", count)
+        pairs = [pair for pair in pairs if pair not in suspects]
     if not pairs:
         raise SartorError("the memory has no pairs to learn from")
     if held_out is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -20,6 +21,8 @@ from sartor.pipeline.alternatives import WordAlternative, other_translations, ot
 from sartor.pipeline.calibration import calibration_of
 from sartor.pipeline.completion import Sessions, complete
 from sartor.pipeline.configuration import Configuration
+from sartor.pipeline.held_out import fit_confidence
+from sartor.pipeline.lookup import look_up
 from sartor.pipeline.result_cache import ResultCache
 from sartor.pipeline.route import Route
 from sartor.pipeline.translate import translate
@@ -119,13 +122,20 @@ class Translator:
         return Translator(memory, source=source, target=target, **options)
 
     def prepare(self) -> None:
-        """Do what the first sentence would wait for: load the model and grammar, check the step."""
+        """Do what a first job would wait for: load the model and grammar, and fit them."""
         route = self._route
         calibration_of(route)
         call = route.engine.call(route.engine.generate, Request("", depth=route.effort.depth))
         scheduler_for(self.configuration.workers).warm_up(call)
         if route.uses_grammar:
             route.grammar.usable()
+        if self.configuration.waits_for_grammar:
+            self.fit_confidence()
+
+    def fit_confidence(self, job: Job | None = None) -> None:
+        """To this memory and model, unless that has been done. A large job does it by itself."""
+        scheduler = scheduler_for(self.configuration.workers)
+        fit_confidence(self._route, partial(scheduler.run, job=job or Job(Priority.BULK)))
 
     def translate(self, text: str, context: str = "") -> Translation:
         return next(self.translate_all([Segment(text, context)]))
@@ -166,9 +176,16 @@ class Translator:
         cache, scheduler = cache or ResultCache(), scheduler_for(self.configuration.workers)
         pending = map(_as_segment, segments)
         while window := list(islice(pending, WINDOW)):
+            if self._is_worth_a_fit(window):
+                self.fit_confidence(job)
             ways = {segment: translate(segment, self._route, cache) for segment in window}
             results = dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
             yield from (results[segment].copy() for segment in window)
+
+    def _is_worth_a_fit(self, window: list[Segment]) -> bool:
+        """A server fits in the background, and exact matches need no model."""
+        is_large = len(window) == WINDOW and self.configuration.waits_for_grammar
+        return is_large and not all(look_up(segment, self._route).exact for segment in window)
 
     def _run(self, way: Coroutine[Outcome], job: Job | None) -> Outcome:
         scheduler = scheduler_for(self.configuration.workers)

@@ -95,10 +95,10 @@ def test_no_cached_result_outlasts_an_erasure(store):
     fill(store, TWINS[:1])
     with serving(store, engine=(engine := pseudo_engine())) as client:
         for _ in "ab":
-            translated(client, "Wait a moment.")
+            translated(client, "Wait.")
         client.post("/api/memory/remove", json=OPEN)
-        translated(client, "Wait a moment.")
-    assert [request.text for request in engine.requests] == ["Wait a moment."] * 2
+        translated(client, "Wait.")
+    assert [request.text for request in engine.requests] == ["Wait."] * 2
 
 
 @pytest.mark.parametrize("name", ["text", "translation", "origin"])

@@ -73,7 +73,7 @@ def test_detection_alternatives_and_html(client):
     assert answer == {
         "detectedLanguage": {"confidence": 100, "language": "en"},
         "translatedText": "Die Dichtung prüfen.",
-        "alternatives": ["Dichtung prüfen.", "De: Check the seal."],
+        "alternatives": ["Dichtung prüfen."],  # the engine's is left in English
     }
     html = translated(client, "<p>Press <i>Stop</i> now.</p><p>A &amp; B</p>", format="html")
     assert html == "<p>Jetzt <i>Stopp</i> drücken.</p><p>De: A &amp; B</p>"

@@ -44,6 +44,10 @@ class MemoryGrammar:
         with self._updating:
             return self._update(self._memory.snapshot())
 
+    def for_part(self, memory: Memory) -> "MemoryGrammar":
+        """For some of the same pairs, by forgetting the others when it is first needed."""
+        return _PartialGrammar(memory, self)
+
     def usable(self) -> "Model | None":
         """The model to use now, if there is one. It never has a pair that was erased."""
         revision, (known, model) = self._memory.revision, self._latest_usable
@@ -99,3 +103,15 @@ class MemoryGrammar:
             spent = 0 if is_first and self._follower else time.monotonic() - start
             self._rests_until = time.monotonic() + REST * spent
             self._updating.release()
+
+
+class _PartialGrammar(MemoryGrammar):
+    def __init__(self, memory: Memory, whole: MemoryGrammar) -> None:
+        super().__init__(memory)
+        self._whole = whole
+
+    def _update(self, now: Snapshot) -> "Model":
+        from sartor.engines.hiero.following import Follower
+
+        self._follower = self._follower or Follower(self._whole.current(), True, learns=False)
+        return self._follower.model_at(now)

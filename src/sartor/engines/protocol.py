@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from sartor.memory.splitting import NONE_SEEN, Fingerprints
 from sartor.text.inline.masking import Pair
 from sartor.text.words import Span
 
+if TYPE_CHECKING:
+    from sartor.engines.hiero.model import Model
+
 Vectors = NDArray[np.float32]
 
 
@@ -24,6 +27,7 @@ class Capabilities(NamedTuple):
     aligns: bool = False  # it has `align`
     takes_prefix: bool = False  # and a rank
     is_fine_tuned: bool = False  # pretrained, and then trained on a memory
+    scores_words: bool = False  # it has `score_words`
 
 
 class Hypothesis(NamedTuple):
@@ -64,10 +68,20 @@ class Request(NamedTuple):
     barred: tuple[str, ...] = ()  # words that it must not write
 
 
+class WordScore(NamedTuple):
+    word: str  # empty for the end of the text, which comes last
+    score: float  # a log-probability
+
+
+WordScores = tuple[WordScore, ...]
+
+
 class Output(NamedTuple):
     text: str
     finished: bool = True  # false if the search ran into its length limit
     warnings: Sequence[str] = ()
+    scores: WordScores = ()  # by the model that wrote it
+    hypotheses: tuple[Hypothesis, ...] = ()  # among which a grammar chose it
 
 
 class Engine(ABC):
@@ -94,6 +108,11 @@ class Engine(ABC):
         call = Call(operation, argument, len(argument.text) * argument.beam + learnt)
         return call._replace(size=1, runs_alone=True) if argument.kept else call
 
+    @property
+    def grammar(self) -> "Model | None":
+        """If it is made of one."""
+        return None
+
     def following(self, memory: Memory) -> "Engine":
         """One that is made of pairs gives another, which also draws on those of this memory."""
         return self
@@ -109,6 +128,10 @@ class Engine(ABC):
     def score(self, waiting: Rows, share: float) -> Iterator[Rows]:
         """An operation, from each `Pair` to its log-likelihood."""
         return at_once(waiting, self.log_likelihoods)
+
+    def score_words(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        """An operation, from each `Pair` to the general model's `WordScores` for its target."""
+        raise NotImplementedError
 
     def calibrate(self, sample: Sequence[tuple[Request, str]]) -> float:
         """The share of its usual adaptation that does no harm to these references."""

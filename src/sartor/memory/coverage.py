@@ -4,7 +4,8 @@ The second-nearest pair usually repeats the nearest. A pair that is less similar
 sentence's remaining words and phrases, teaches more.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -39,21 +40,30 @@ class Coverage:
         self.familiarity = float(self._learnable.sum() / worth.sum())
         """The share of the sentence's phrases, by worth, that the memory has at all."""
 
-    def matches(self) -> Iterator[tuple[Match, float]]:
+    def matches(self, is_sound: Callable[[Match], bool]) -> Iterator[tuple[Match, float]]:
         """In order of choice, each with the share of the learnable phrases that it adds."""
         candidates, pool = self._neighbours.candidates, self._pool
         worth = self._learnable / self._learnable.sum()
         lengths = np.array([len(candidates.spellings[index]) for index in pool])
         bonus = SIMILARITY_WEIGHT * np.array([candidates.similarities[index] for index in pool])
-        bonus[0] = np.inf  # the nearest comes first
+
+        @cache
+        def match_at(row: int) -> Match | None:
+            return next(filter(is_sound, self._neighbours.matches_like(pool[row])), None)
+
+        bonus[next(filter(match_at, range(len(pool))), 0)] = np.inf  # the nearest comes first
         relative = lengths / len(candidates.query)
-        for row, added, _ in greedy_cover(self._has, worth, relative, SHOWN_DISCOUNT, bonus):
-            for match in self._neighbours.matches_like(pool[row])[:1]:
-                yield match, added
+        chosen = greedy_cover(self._has, worth, relative, SHOWN_DISCOUNT, bonus, match_at)
+        return ((match, added) for row, added, _ in chosen if (match := match_at(row)))
 
 
 def greedy_cover(
-    shown: NDArray[Any], worth: Floats, lengths: Floats, discount: float, bonus: Floats
+    shown: NDArray[Any],
+    worth: Floats,
+    lengths: Floats,
+    discount: float,
+    bonus: Floats,
+    is_usable: Callable[[int], object] = lambda row: True,
 ) -> Iterator[tuple[int, float, float]]:
     """In turn, the pair that shows most of what no earlier one does.
 
@@ -64,6 +74,7 @@ def greedy_cover(
     for _ in shown:
         row = int(np.argmax(shown @ worth / dilution + bonus))
         added = float(shown[row] @ worth)
-        yield row, added, added / dilution[row]
-        worth[shown[row] > 0] *= discount
+        if is_usable(row):
+            yield row, added, added / dilution[row]
+            worth[shown[row] > 0] *= discount
         bonus[row] = -np.inf

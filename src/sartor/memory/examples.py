@@ -30,12 +30,15 @@ class Example(NamedTuple):
 
 
 def select_matches(
-    neighbours: Neighbours, count: int = EXAMPLES, min_coverage: float = MIN_COVERAGE
+    neighbours: Neighbours,
+    count: int = EXAMPLES,
+    min_coverage: float = MIN_COVERAGE,
+    is_sound: Callable[[Match], bool] = lambda match: True,
 ) -> list[Match]:
     """The pairs worth learning from, the most useful first."""
     chosen: list[Match] = []
     if coverage := _coverage_if_related(neighbours):
-        for match, added in islice(coverage.matches(), 2 * count + 2):
+        for match, added in islice(coverage.matches(is_sound), 2 * count + 2):
             if len(chosen) == count or (chosen and added < min_coverage):
                 break
             if is_learnable(match):

@@ -28,7 +28,7 @@ from sartor.memory.exporting import Exported, export
 from sartor.memory.importing import ImportReport, Watch, import_files
 from sartor.memory.lexicon import Lexicon
 from sartor.memory.matches import Match, Neighbours, as_match, as_record, similarity_of
-from sartor.memory.origins import resolve_origins
+from sartor.memory.origins import CORRECTIONS, resolve_origins
 from sartor.memory.retrieval import Scope, retrieve
 from sartor.memory.shard import Shard
 from sartor.memory.snapshot import Snapshot, snapshot_of
@@ -40,8 +40,6 @@ from sartor.text.languages import Language, Languages, direction
 from sartor.text.limits import refuse_unfit
 
 PathName = str | PathLike[str]
-
-CORRECTIONS = "corrections"  # their origin, if they are given none
 
 
 class Memory:
@@ -99,7 +97,8 @@ class Memory:
         if self._held_out or (len(self._stores) > len(self._sources) and len(self)):
             raise SartorError("only a memory whose pairs are in files can be pickled")
         paths = [path.absolute() for path in self.paths]
-        return partial(Memory, *paths, origins=self._origins or (), **vars(self._options))
+        options = {k: v for k, v in vars(self._options).items() if k != "takes_drafts"}
+        return partial(Memory, *paths, origins=self._origins or (), **options)
 
     def close(self) -> None:
         for store in self._stores:
@@ -245,9 +244,10 @@ class Memory:
         refuse_unfit(source + target)
         return self._erase(replace(self._criteria, pair=(source, target)))
 
-    def remove_match(self, match: Match) -> int:
-        """Erase that one pair, and say from how many stores."""
-        return self._erase(Criteria(self._origins, fingerprints=[as_record(match).fingerprint]))
+    def remove_match(self, *matches: Match) -> int:
+        """Erase just those pairs, and say how many the stores had."""
+        fingerprints = [as_record(match).fingerprint for match in matches]
+        return self._erase(Criteria(self._origins, fingerprints=fingerprints))
 
     def occurrences(self, source: str, target: str) -> list[Match]:
         """That pair in each context, origin and region that it has."""

@@ -7,6 +7,8 @@ from sartor.cache import digest
 from sartor.errors import SartorError
 from sartor.memory.criteria import refuse_blank
 
+CORRECTIONS = "corrections"  # their origin, if they are given none
+
 
 def origin_of(path: Path) -> str:
     """The whole path, since two clients may both send a `memory.tmx`."""

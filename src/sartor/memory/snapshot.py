@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sartor.memory.origins import CORRECTIONS
 from sartor.memory.retrieval import Scope, pairs_with
 from sartor.memory.splitting import Fingerprints, fingerprints_of, unseen
 from sartor.memory.store import Record, Store
@@ -16,6 +17,10 @@ from sartor.text.inline.masking import Pair
 from sartor.text.languages import Languages
 
 _AT_ONCE = 10_000
+
+
+class Confirmed(Pair):
+    """A pair that a translator has stood behind, however unlike the others it is."""
 
 
 class Snapshot(NamedTuple):
@@ -35,6 +40,16 @@ class Snapshot(NamedTuple):
 
     def pairs(self) -> Iterator[Pair]:
         return (Pair(record.source, record.target) for record in self.records())
+
+    def pairs_to_learn(self) -> list[Pair]:
+        """Corrections, and pairs that have chosen a term, are `Confirmed`."""
+        chosen = {row.fingerprint for store in self.ids for row in store.choices()}
+
+        def as_pair(record: Record) -> Pair:
+            is_own = record.origin == CORRECTIONS or (chosen and record.fingerprint in chosen)
+            return (Confirmed if is_own else Pair)(record.source, record.target)
+
+        return list(map(as_pair, self.records()))
 
     def fingerprints(self) -> Fingerprints:
         return fingerprints_of(self.pairs())

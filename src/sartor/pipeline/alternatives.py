@@ -1,6 +1,7 @@
 """Other translations of a segment, and other words for one place in a translation."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -12,15 +13,15 @@ from sartor.errors import SartorError
 from sartor.pipeline.address import with_address
 from sartor.pipeline.checking import check
 from sartor.pipeline.completion import Session, continuations
+from sartor.pipeline.confidence import with_confidence
 from sartor.pipeline.generation import from_engine
+from sartor.pipeline.lookup import as_exact
 from sartor.pipeline.preparation import Prepared, assemble, prepare
 from sartor.pipeline.repair import repair
 from sartor.pipeline.requests import Decoding
 from sartor.pipeline.route import Route
 from sartor.pipeline.terminology import replace_terms
-from sartor.pipeline.unmasking import unmask
 from sartor.pipeline.values import Candidate, Translation
-from sartor.text.inline.masking import Pair
 from sartor.text.qa.checks import MAJOR
 from sartor.text.words import WORD, size, word_spans, words
 
@@ -43,7 +44,7 @@ def other_translations(session: Session, count: int, route: Route) -> Coroutine[
     """The memory's own come first."""
     usual = yield from session.translation(route)
     stored = [
-        Translation(usual.source, match.target, "memory", [], usual.matches)
+        replace(as_exact(session.segment, match, match.target, route), matches=usual.matches)
         for match in usual.matches
         if match.source == usual.source and match.target != usual.translation
     ]
@@ -102,14 +103,17 @@ def _of_sentence(
     chosen = _distinct([each.output.text for each in sound])
     changed = yield from together([replace_terms(sound[n], task, route) for n in chosen])
     changed = yield from together([with_address(each, task, route) for each in changed])
-    results = [usual, *(yield from together([unmask(each, task, route) for each in changed]))]
+    results = [
+        usual,
+        *(yield from together([with_confidence(each, task, route) for each in changed])),
+    ]
     results = [each for each in results if set(each.warnings) <= set(usual.warnings)]
     return [results[n] for n in _distinct([each.translation for each in results])]
 
 
 def _fluent(candidates: list[Candidate], route: Route) -> Coroutine[list[Candidate]]:
     """Those that the general model finds nearly as likely as the first, in its order."""
-    engine, pairs = route.engine, [Pair(c.source.text, c.output.text) for c in candidates]
+    engine, pairs = route.engine, [c.pair for c in candidates]
     if not (candidates and engine.capabilities.scores):
         return candidates
     scores = yield [engine.call(engine.score, pair) for pair in pairs]

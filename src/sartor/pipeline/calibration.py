@@ -25,7 +25,7 @@ def calibration_of(route: Route) -> float:
     """It is found again whenever the memory's size passes a power of four."""
     if not route.adapts or route.effort.depth is Depth.FULL:
         return 1.0
-    magnitude = (len(route.memory).bit_length() + 1) // 2
+    magnitude = route.magnitude
     return route.once(("calibration", magnitude), lambda: _calibrate(route, magnitude))
 
 
@@ -38,23 +38,25 @@ def _calibrate(route: Route, magnitude: int) -> float:
             write_entry(entry, scale)
         if scale < 1:
             log.info("Full steps hurt this model here; they are scaled by %g", scale)
-    return scale
+    return float(scale)
 
 
 def _sample(route: Route) -> list[tuple[Request, str]]:
     """With too few pairs to hold out, each is its own example: that shows an overshoot."""
     memory = route.memory
     held_out, rest = memory.hold_out(PAIRS, SOURCE_WORDS, seen=route.engine.seen)
-    tasks = [(_task(pair.source, rest), pair.target) for pair in held_out]
+    tasks = [
+        (_task(pair.source, rest, route), pair.target) for pair in held_out if route.is_sound(pair)
+    ]
     if len(sample := _requests(tasks, route)) >= MIN_PAIRS:
         log.info("Checking the step size for %s on this memory", route.engine.name)
         return sample
     pairs = islice(memory.snapshot().pairs(), MIN_PAIRS)
-    return _requests([(_task(source, memory), target) for source, target in pairs], route)
+    return _requests([(_task(source, memory, route), target) for source, target in pairs], route)
 
 
-def _task(source: str, memory: Memory) -> Task:
-    matches = select_matches(memory.neighbours(source, broad=True))
+def _task(source: str, memory: Memory, route: Route) -> Task:
+    matches = select_matches(memory.neighbours(source, broad=True), is_sound=route.is_sound)
     return Task(Sentence.whole(source).trimmed()[1], matches)
 
 

@@ -12,6 +12,7 @@ from sartor.engines.protocol import Kept
 from sartor.memory.memory import Memory
 from sartor.pipeline.address import with_address
 from sartor.pipeline.checking import check
+from sartor.pipeline.confidence import with_confidence
 from sartor.pipeline.generation import from_engine
 from sartor.pipeline.lookup import look_up
 from sartor.pipeline.preparation import Prepared, assemble, prepare
@@ -22,8 +23,8 @@ from sartor.pipeline.route import Route
 from sartor.pipeline.selection import select_examples
 from sartor.pipeline.terminology import replace_terms
 from sartor.pipeline.translate import translate, translate_sentence
-from sartor.pipeline.unmasking import unmask
 from sartor.pipeline.values import Candidate, Segment, Task, Translation
+from sartor.text.differences import moved
 from sartor.text.inline import accelerators
 from sartor.text.inline.codes import Code, Kind, find_codes
 from sartor.text.inline.masking import mask
@@ -113,7 +114,9 @@ def continuations(
     def spliced(results: Sequence[Translation]) -> Translation:
         rests = [continued(typed, each.translation, wanted, prepared.syntaxes) for each in results]
         rest, result = min(zip(rests, results, strict=True), key=lambda each: each[0].edits)
-        return replace(result, translation=typed + rest.text)
+        spans = moved(result.doubtful, result.translation, text := typed + rest.text)
+        doubtful = [(max(start, len(prefix)), end) for start, end in spans if end > len(prefix)]
+        return replace(result, translation=text, doubtful=doubtful)
 
     typed = _with_code_finished(prefix, wanted)
     if prepared.messages or not prepared.sentences or not route.engine.capabilities.takes_prefix:
@@ -152,7 +155,7 @@ def _continue(task: Task, rank: int, route: Route) -> Coroutine[list[Translation
     best = yield from with_address(best, task, route)
     changed = yield from replace_terms(best, task, route)
     candidates = [changed] if changed is best else [changed, best]
-    return (yield from together([unmask(each, task, route) for each in candidates]))
+    return (yield from together([with_confidence(each, task, route) for each in candidates]))
 
 
 def _with_code_finished(prefix: str, wanted: Sequence[Code]) -> str:

@@ -10,7 +10,7 @@ from sartor.pipeline import generation
 from sartor.pipeline.requests import Decoding
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Candidate, Task
-from sartor.text.qa.checks import CRITICAL, MAJOR
+from sartor.text.qa.checks import CRITICAL, MAJOR, MODERATE
 
 Generate = Callable[[Task, Candidate | None, Route], Coroutine[list[Candidate]]]
 
@@ -28,8 +28,8 @@ def _retry(strength: float, beam: int, *, masks_numbers: bool = False) -> Genera
 FALLBACKS = (
     Fallback(generation.from_grammar, MAJOR),  # if it is sure, the engine is not needed
     Fallback(generation.as_effort_says, MAJOR),  # the usual attempt
-    Fallback(_retry(strength=0.4, beam=1), MAJOR),
-    Fallback(_retry(strength=0.3, beam=4), MAJOR),
+    Fallback(_retry(strength=0.4, beam=1), MODERATE),
+    Fallback(_retry(strength=0.3, beam=4), MODERATE),
     Fallback(_retry(strength=0.0, beam=4, masks_numbers=True), MAJOR),
     Fallback(generation.in_clauses, 2 * MAJOR),
     Fallback(generation.between_codes, CRITICAL),

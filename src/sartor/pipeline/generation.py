@@ -9,7 +9,7 @@ from sartor.engines.calls import Coroutine
 from sartor.engines.protocol import Depth, Output, Request
 from sartor.pipeline.address import asked_of_engine
 from sartor.pipeline.calibration import calibration_of
-from sartor.pipeline.requests import Decoding, as_request
+from sartor.pipeline.requests import Decoding, as_request, examples_of
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Candidate, Task
 from sartor.text.address.formality import address_warnings, barred_by
@@ -37,7 +37,7 @@ def from_grammar(task: Task, best: Candidate | None, route: Route) -> Coroutine[
     if not (sure and has_as_many_negations(Pair(masked.text, sure), route.languages)):
         return []
     text = reconcile(masked.text, sure, route.languages, is_copied=True).text
-    return [Candidate(masked, _examples(request), Output(text), system=None)]
+    return [Candidate(masked, examples_of(request), Output(text), system=None)]
 
 
 def as_effort_says(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
@@ -50,7 +50,7 @@ def from_engine(
     prepared = [as_request(task, decoding, route) for decoding in decodings]
     answers = yield from _generate([request for _, request in prepared], route)
     return [
-        Candidate(masked, _examples(request), output, (), system, decodings[system].strength)
+        Candidate(masked, examples_of(request), output, (), system, decodings[system].strength)
         for system, ((masked, request), outputs) in enumerate(zip(prepared, answers, strict=True))
         for output in outputs
     ]
@@ -62,7 +62,7 @@ def retry(
     """A general model has its own habits of address, whatever the first attempt had."""
     holds = not decoding.strength
     if best and (wanted := asked_of_engine(task, route)):
-        pair = Pair(best.source.text, best.output.text)
+        pair = best.pair
         holds = holds or bool(address_warnings(pair, wanted, route.languages))
     return from_engine([decoding._replace(holds_formality=holds)], task, best, route)
 
@@ -122,7 +122,3 @@ def _first_decodings(task: Task, route: Route) -> Sequence[Decoding]:
     if not route.effort.uses_mbr:
         return [Decoding()]
     return SYSTEMS if task.matches else SYSTEMS[:1]
-
-
-def _examples(request: Request) -> list[Pair]:
-    return [Pair(example.source, example.target) for example in request.examples]

@@ -1,16 +1,19 @@
 """Takes a segment apart into sentences, and puts their translations together again."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import accumulate, islice
+from operator import mul
 from typing import NamedTuple, get_args
 
 from sartor.memory.matches import Match
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Origin, Segment, Translation
+from sartor.text.differences import moved
 from sartor.text.inline import accelerators, icu
 from sartor.text.inline.syntaxes import Syntaxes, flags_like, select
 from sartor.text.languages import Languages
 from sartor.text.segmentation import Sentence, join, split
+from sartor.text.words import Span
 from sartor.text.wrapping import Layout, rewrap, unwrap
 
 _ORIGINS = get_args(Origin)  # of a segment's sentences, the one that comes last here counts
@@ -63,4 +66,16 @@ def assemble(prepared: Prepared, parts: list[Translation]) -> Translation:
     warnings += (warning for part in parts for warning in part.warnings)
     origin = max((part.origin for part in parts), key=_ORIGINS.index)
     terms = dict.fromkeys(term for part in parts for term in part.terms)
-    return Translation(source, text, origin, list(dict.fromkeys(warnings)), matches, list(terms))
+    warnings = list(dict.fromkeys(warnings))
+    return Translation(
+        source, text, origin, warnings, matches, list(terms), *_sureness(parts, text)
+    )
+
+
+def _sureness(parts: list[Translation], text: str) -> tuple[float, list[Span]]:
+    """The confidence and the doubtful spans of the `text` that they make up."""
+    lengths = [len(part.translation) + 1 for part in parts]
+    confidence = sum(map(mul, lengths, (part.confidence for part in parts))) / sum(lengths)
+    starts = zip(accumulate(lengths, initial=0), parts, strict=False)
+    spans = [(at + start, at + end) for at, part in starts for start, end in part.doubtful]
+    return round(confidence, 2), moved(spans, " ".join(map(str, parts)), text)

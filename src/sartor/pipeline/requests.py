@@ -51,3 +51,7 @@ def as_request(task: Task, decoding: Decoding, route: Route) -> tuple[Masked, Re
     return masked, request._replace(
         prefix=task.prefix, rank=decoding.rank, kept=task.kept, barred=barred
     )
+
+
+def examples_of(request: Request) -> list[Pair]:
+    return [Pair(example.source, example.target) for example in request.examples]

@@ -28,9 +28,12 @@ class ResultCache:
             stream.seek(0)
             for line in stream:
                 with suppress(ValueError, TypeError):  # the line that an interruption cut short
-                    key, text, origin, warnings, terms = json.loads(line)
+                    key, text, origin, warnings, terms, confidence, spans = json.loads(line)
                     applied = [AppliedTerm(*each) for each in terms]
-                    self._results[key] = Translation("", text, origin, warnings, terms=applied)
+                    doubtful = [(start, end) for start, end in spans]
+                    self._results[key] = Translation(
+                        "", text, origin, warnings, [], applied, confidence, doubtful
+                    )
             stream.write(b"\n")
         self._limit = len(self._results) + limit
 
@@ -43,7 +46,8 @@ class ResultCache:
             self._results.popitem(last=False)
         if self._stream:
             terms = list(map(astuple, result.terms))
-            line = json.dumps([key, result.translation, result.origin, result.warnings, terms])
+            own = result.translation, result.origin, result.warnings, terms
+            line = json.dumps([key, *own, result.confidence, result.doubtful])
             self._stream.write(f"{line}\n".encode())
             self._stream.flush()
         return result
@@ -54,10 +58,9 @@ def key_of(task: Task, route: Route) -> str:
     pairs = [(match.source, match.target, match.similarity) for match in task.matches]
     calibration = calibration_of(route) if task.matches else None
     settings = route.languages, route.configuration.beam, route.effort, calibration
+    own = task._replace(matches=(), kept=None)
     style = sorted(map(repr, route.style.typography().items()))
-    return digest(
-        [route.engine.fingerprint, settings, style, task._replace(matches=(), kept=None), pairs]
-    )
+    return digest([route.engine.fingerprint, settings, style, own, pairs, route.estimator])
 
 
 @contextmanager

@@ -1,25 +1,37 @@
 """What the stages draw on, for one pair of languages. Each part is made when it is first needed."""
 
+import copy
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from sartor.cache import digest, read_entry, write_entry
 from sartor.engines.loading import grammar_as_engine, load_engine
 from sartor.engines.memory_grammar import MIN_PAIRS, Bar, MemoryGrammar
+from sartor.engines.model_folder import read_manifest
 from sartor.engines.protocol import Depth, Engine
 from sartor.errors import NoModelError
 from sartor.memory.examples import select_matches
 from sartor.memory.matches import Match, Neighbours
 from sartor.memory.memory import Memory
+from sartor.memory.origins import CORRECTIONS
+from sartor.memory.splitting import fingerprints_of
 from sartor.memory.style import MemoryStyle
 from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.effort import NORMAL, Effort
+from sartor.pipeline.estimator import Estimator
 from sartor.text.address.formality import Formality, formality_of
 from sartor.text.inline.masking import Finder, Pair
 from sartor.text.inline.protection import Protection
+from sartor.text.qa.evidence import PairEvidence
+from sartor.text.qa.pairs import Defect, plain_defect
 from sartor.text.segmentation import Sentence
 from sartor.text.terms.term import Term
+
+if TYPE_CHECKING:
+    from sartor.engines.hiero.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +58,24 @@ class Route:
     def select(self, sentence: Sentence, neighbours: Neighbours) -> list[Match]:
         """The pairs to learn from, the most useful first."""
         effort = self.chosen_effort
-        return select_matches(neighbours, effort.examples, effort.min_coverage)
+        return select_matches(neighbours, effort.examples, effort.min_coverage, self.is_sound)
+
+    def is_sound(self, match: Match) -> bool:
+        return match.origin == CORRECTIONS or not self.defect_of(match)
+
+    def defect_of(self, match: Match) -> Defect | None:
+        """The grammar has judged each of its pairs by all the others."""
+        pair, model = Pair(match.source, match.target), self.current_grammar
+        if model and match.origin != CORRECTIONS:
+            if suspicion := model.suspicion_of(pair):
+                return suspicion.defect
+            if model.has(fingerprints_of([pair]))[0]:
+                return None
+        return plain_defect(pair, self.languages)
+
+    def evidence(self, pair: Pair) -> PairEvidence | None:
+        """For a masked one, if there is a grammar."""
+        return model.evidence(pair) if (model := self.current_grammar) else None
 
     def terms_in(self, text: str) -> list[Term]:
         """The glossary's, and then those that corrections have chosen."""
@@ -90,11 +119,50 @@ class Route:
         return self.adapts and self.configuration.recipe.uses_grammar
 
     @property
+    def current_grammar(self) -> "Model | None":
+        """The engine's own, or else the memory's. Asking loads no neural model."""
+        given = self.configuration
+        if self._has_own_grammar:
+            return self.engine.grammar
+        return self.grammar.usable() if given.adapt and given.recipe.uses_grammar else None
+
+    @property
     def effort(self) -> Effort:
         if self.configuration.recipe.tunes_all_weights:
             return NORMAL._replace(depth=Depth.FULL)
         able, effort = self.engine.capabilities, self.chosen_effort
         return effort.for_fine_tuned() if able.is_fine_tuned else effort if able.adapts else NORMAL
+
+    @property
+    def magnitude(self) -> int:
+        """Of the memory's size, as a power of four. What is fitted to the memory lasts for one."""
+        return (len(self.memory).bit_length() + 1) // 2
+
+    @property
+    def estimator(self) -> Estimator:
+        return self.own_estimator or Estimator.default()
+
+    @property
+    def own_estimator(self) -> Estimator | None:
+        """That was fitted to this memory, in this run or an earlier one."""
+
+        def read() -> Estimator | None:
+            stored = (entry := self._estimator_entry()) and read_entry(entry)
+            return Estimator(*stored) if stored else None
+
+        return self.once(("estimator", self.magnitude), read)
+
+    def keep_estimator(self, estimator: Estimator) -> None:
+        self._parts["estimator", self.magnitude] = estimator
+        if entry := self._estimator_entry():
+            write_entry(entry, estimator)
+
+    def for_part(self, memory: Memory) -> "Route":
+        """For some of the same pairs. It shares the model, and what has been found about that."""
+        route = copy.copy(self)
+        route.memory, route.grammar = memory, self.grammar.for_part(memory)
+        route._parts = self._parts | {"engine": self.engine.following(memory)}
+        return route
 
     def once(self, key: object, make: Callable[[], Part]) -> Part:
         """Only those who need a part of this very route wait while it is made."""
@@ -104,6 +172,20 @@ class Route:
                     self._parts[key] = make()
         part: Part = self._parts[key]
         return part
+
+    def _estimator_entry(self) -> str | None:
+        given, engine = self.configuration, self.engine
+        if not given.adapt or not (folder := self.memory.cache_folder):
+            return None
+        model = engine.name if engine.grammar else engine.fingerprint  # a grammar's is never still
+        settings = self.effort, given.beam, given.recipe, Estimator.default()
+        return f"confidence-{digest([model, folder, self.magnitude, settings])}"
+
+    @cached_property
+    def _has_own_grammar(self) -> bool:
+        if isinstance(model := self.configuration.model, Engine):
+            return not model.capabilities.adapts
+        return (manifest := read_manifest(model)) is not None and manifest.kind == "hiero"
 
     def _engine(self) -> Engine:
         """Where no default model can be had, a large enough memory translates by itself."""

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import combinations
+from statistics import fmean
+
+from rapidfuzz.distance import Levenshtein
 
 from sartor.engines.calls import Coroutine
 from sartor.memory.matches import Match, Neighbours
@@ -11,7 +15,9 @@ from sartor.pipeline.values import Task
 from sartor.text.inline.masking import Pair, mask
 from sartor.text.inline.names import with_names_translated
 from sartor.text.segmentation import Sentence
+from sartor.text.words import words
 
+NEAREST = 5
 PAIRS_A_NAME = 8  # that are searched for its translation
 
 
@@ -24,9 +30,16 @@ def select_examples(sentence: Sentence, neighbours: Neighbours, route: Route) ->
         calls = route.grammar.calls(mask(sentence, route.finders).text, matches[0])
     found = yield calls  # even with none, so that all sentences keep in step
     hypotheses = found[0] if found else ()
-    return Task(
-        sentence, matches, route.terms_in(sentence.prose), hypotheses, route.formality(matches)
-    )
+    terms, formality = route.terms_in(sentence.prose), route.formality(matches)
+    consistency = _consistency(neighbours.best(NEAREST)) if matches else 0.0
+    return Task(sentence, matches, terms, hypotheses, formality, consistency)
+
+
+def _consistency(pairs: Sequence[Match]) -> float:
+    """How much more alike their targets are than their sources: less where translators are free."""
+    sides = [(words(each.source), words(each.target)) for each in pairs]
+    similarities = (map(Levenshtein.normalized_similarity, *two) for two in combinations(sides, 2))
+    return round(fmean([target - source for source, target in similarities] or [0]), 2)
 
 
 def _pairs_with(matches: Sequence[Match], memory: Memory, name: str) -> list[Pair]:

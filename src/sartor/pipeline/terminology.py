@@ -44,7 +44,7 @@ def with_terms(candidate: Candidate, task: Task, route: Route) -> Coroutine[Cand
     required = [term for term in task.terms if term.authority == "glossary"]
 
     def faults(each: Candidate) -> tuple[int, int]:
-        pair = Pair(each.source.text, each.output.text)
+        pair = each.pair
         count = len(list(term_warnings(required, pair, route.languages)))
         return MAJOR * count + each.severity, count
 

@@ -5,7 +5,9 @@ from functools import partial
 from sartor.engines.calls import Coroutine, together
 from sartor.engines.protocol import Kept
 from sartor.pipeline.address import with_address
+from sartor.pipeline.adequacy import check_adequacy
 from sartor.pipeline.checking import check, choose
+from sartor.pipeline.confidence import with_confidence
 from sartor.pipeline.fallbacks import FALLBACKS
 from sartor.pipeline.lookup import Found, look_up
 from sartor.pipeline.preparation import assemble, prepare
@@ -14,8 +16,8 @@ from sartor.pipeline.result_cache import ResultCache, key_of
 from sartor.pipeline.route import Route
 from sartor.pipeline.selection import select_examples
 from sartor.pipeline.terminology import with_terms
-from sartor.pipeline.unmasking import unmask, without_words
-from sartor.pipeline.values import Segment, Translation
+from sartor.pipeline.unmasking import without_words
+from sartor.pipeline.values import Candidate, Segment, Task, Translation
 from sartor.text.segmentation import Sentence
 
 
@@ -51,14 +53,20 @@ def translate_sentence(
         return without_words(task, route)
     if cached := cache.get(key := key_of(task, route)):
         return cached
+    best = yield from best_candidate(task, route)
+    return cache.put(key, (yield from with_confidence(best, task, route)))
+
+
+def best_candidate(task: Task, route: Route) -> Coroutine[Candidate]:
     best = None
     for generate, threshold in FALLBACKS:  # the first attempts, and then the retries
         if best is None or best.severity >= threshold:
             candidates = yield from generate(task, best, route)
             repaired = [repair(each, task, route) for each in candidates]
             checked = [check(each, task, route) for each in repaired]
-            best = choose(checked, best, task)
+            best = yield from choose(checked, best, task, route)
     assert best  # only the first of the fallbacks may give no candidate
-    best = yield from with_terms(best, task, route)
-    best = yield from with_address(best, task, route)
-    return cache.put(key, (yield from unmask(best, task, route)))
+    termed = yield from with_terms(best, task, route)
+    if termed.output != best.output:  # a compound that was replaced may have had another word in it
+        termed = yield from check_adequacy(termed, task, route)
+    return (yield from with_address(termed, task, route))

@@ -11,6 +11,7 @@ from sartor.text.inline.masking import Masked, Pair
 from sartor.text.qa.checks import CRITICAL, QaIssue
 from sartor.text.segmentation import Sentence
 from sartor.text.terms.term import Authority, Term
+from sartor.text.words import Span
 
 Origin = Literal["unchanged", "memory", "model", "adapted"]
 
@@ -30,6 +31,7 @@ class Task(NamedTuple):
     terms: Sequence[Term] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
     formality: Formality | None = None
+    consistency: float = 0.0  # of its nearest pairs
     kept: Kept | None = None  # while someone types
     prefix: str = ""  # that they have typed, masked
 
@@ -43,6 +45,10 @@ class Candidate(NamedTuple):
     issues: Sequence[QaIssue] = ()
     system: int | None = 0  # which of several systems made it; None for the grammar
     strength: float = 1.0  # of its adaptation
+
+    @property
+    def pair(self) -> Pair:
+        return Pair(self.source.text, self.output.text)
 
     @property
     def severity(self) -> int:
@@ -67,12 +73,19 @@ class Translation:
     warnings: list[str] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)
     terms: list[AppliedTerm] = field(default_factory=list)
+    confidence: float = 1.0  # the share of its words that a reviewer is expected to keep
+    doubtful: list[Span] = field(default_factory=list)  # in characters of the translation
 
     def __str__(self) -> str:
         return self.translation
 
     def copy(self) -> "Translation":
         """With lists of its own."""
-        return replace(
-            self, warnings=[*self.warnings], matches=[*self.matches], terms=[*self.terms]
-        )
+        lists = {name: [*value] for name, value in vars(self).items() if isinstance(value, list)}
+        return replace(self, **lists)  # type: ignore[arg-type]
+
+    def if_as_sure_as(self, min_confidence: float) -> "Translation":
+        """Or else with the source in place of the translation."""
+        if self.confidence >= min_confidence:
+            return self
+        return replace(self, translation=self.source, origin="unchanged", terms=[], doubtful=[])

@@ -56,7 +56,7 @@ class RecipeRoute(Route):
         measured = (
             replace(each, similarity=similarity_of(sentence.text, each.source)) for each in found
         )
-        return list(filter(is_learnable, measured))
+        return [each for each in measured if is_learnable(each) and self.is_sound(each)]
 
     def _by_measure(self, neighbours: Neighbours, count: int) -> list[Match]:
         if self.recipe.similarity == "levenshtein":

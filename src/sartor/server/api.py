@@ -22,8 +22,9 @@ from sartor.server.schemas import (
     as_segment,
     compare,
 )
-from sartor.text.inline.exact import placeholder_issues
+from sartor.text.inline.masking import Pair
 from sartor.text.limits import refuse_unfit
+from sartor.text.qa.pairs import pair_issues
 
 router = APIRouter(prefix="/api")
 
@@ -217,10 +218,8 @@ async def add(service: TheService, given: Correction) -> Stored:
     choices = await service.read(
         languages, lambda m: m.choices.listed((given.text, given.translation))
     )
-    return Stored(
-        warnings=placeholder_issues(given.text, given.translation) + warnings,
-        terms=choices,
-    )
+    issues = pair_issues(Pair(given.text, given.translation), languages)
+    return Stored(warnings=[*(issue.message for issue in issues), *warnings], terms=choices)
 
 
 @router.get("/memory/terms")

@@ -52,6 +52,8 @@ class Translated(BaseModel):
     warnings: list[str]
     matches: list[ComparedMatch]
     terms: list[AppliedTerm] = Field(description="of the glossary and of corrections, that it has")
+    confidence: float = Field(description="the share of its words that a reviewer should keep")
+    doubtful: list[tuple[int, int]] = Field(description="starts and ends, in its code points")
 
     @staticmethod
     def of(result: Translation) -> "Translated":

@@ -70,8 +70,10 @@ class Service:
             threads.shutdown(cancel_futures=True)
 
     def warm_up(self) -> None:
-        """Loads the first pair's model, and starts on its grammar."""
-        self._translator(self.language_pairs[0]).prepare()
+        """Loads the first pair's model, and starts on its grammar and its confidence."""
+        translator = self._translator(self.language_pairs[0])
+        translator.prepare()
+        self._background.submit(translator.fit_confidence, self._background_job)
 
     def languages(self, source: str, target: str, *, any_variant: bool = False) -> Languages:
         pairs, named = self.language_pairs, self._named

@@ -1,11 +1,15 @@
-"""Where two texts differ, for a person to see."""
+"""Where two texts differ, and by how much."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
-from rapidfuzz.distance import Levenshtein
+import regex
+from rapidfuzz.distance import Indel, Levenshtein
 
-from sartor.text.inline.codes import find_codes
-from sartor.text.words import word_spans
+from sartor.text.inline.codes import blank_codes, find_codes
+from sartor.text.words import UNSPACED, Span, word_spans
+
+_SPACED = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 
 
 def differences(first: str, second: str) -> list[tuple[str, str]]:
@@ -17,6 +21,33 @@ def differences(first: str, second: str) -> list[tuple[str, str]]:
         other = "".join(pieces[1][edit.dest_start : edit.dest_end])
         stretches.append((own, own if edit.tag == "equal" else other))
     return stretches
+
+
+def share_kept(translation: str, reference: str) -> float:
+    """One less the edit distance in words, over the longer length. A mark belongs to its word."""
+    return Levenshtein.normalized_similarity(*map(_SPACED.findall, (translation, reference)))
+
+
+def moved(spans: Iterable[Span], old: str, new: str) -> list[Span]:
+    """Where the words in those spans are in another form of the text. Neighbours share a span."""
+    marked = {at for span in spans for at in range(*span)}
+    if not marked:
+        return []
+    places = [_prose_spans(old), _prose_spans(new)]
+    sides = ([t[slice(*s)].lower() for s in own] for t, own in zip((old, new), places, strict=True))
+    found: list[Span] = []
+    for first, second, count in Indel.opcodes(*sides).as_matching_blocks():
+        for (before, _), (start, end) in zip(
+            places[0][first : first + count], places[1][second : second + count], strict=True
+        ):
+            if before in marked:
+                joins = found and new[found[-1][1] : start] in ("", " ", "-", "'", "’")
+                found.append((found.pop()[0] if joins else start, end))
+    return found
+
+
+def _prose_spans(text: str) -> list[Span]:
+    return word_spans(blank_codes(text))
 
 
 def _pieces(text: str) -> list[str]:

@@ -10,6 +10,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 WORD = regex.compile(rf"[\w--[{UNSPACED}]]+|\S", regex.VERSION1)
 _LATIN_WORD = re.compile(r"\w+|\S")
 _BEYOND_LATIN = re.compile(r"[^\t\n\r -~\xa0-\xb1\xb4-\xb8\xbb\xbf-\u024f\u2010-\u2027]")
+_IDENTIFIER = re.compile(r"^(?=[!-~]+$)(?:-|.*?(?:[/\\_=$@]|\w[.:]+\w))")
+_WIDE = re.compile("[^\0-\u2e7f]")
 _UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
 
 UNKNOWN = "\ufffd"  # in a model's output, a character that its vocabulary lacks
@@ -30,6 +32,11 @@ def with_plain_apostrophes(text: str) -> str:
 
 def word_spans(text: str) -> list[Span]:
     return [found.span() for found in WORD.finditer(text)]
+
+
+def without_identifiers(text: str) -> str:
+    """With a 0 for each path, address, option or name in a program: they are in no language."""
+    return " ".join("0" if _IDENTIFIER.search(run) else run for run in text.split())
 
 
 def overlap(first: Span, second: Span) -> bool:
@@ -56,4 +63,4 @@ def is_unspaced(text: str) -> bool:
 
 def size(text: str) -> int:
     """A length that compares across scripts: UTF-8 gives a Chinese character three bytes."""
-    return sum(3 if ord(character) >= 0x2E80 else 1 for character in text)
+    return len(text) + 2 * len(_WIDE.findall(text))

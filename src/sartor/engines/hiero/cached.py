@@ -24,6 +24,7 @@ from sartor.memory.splitting import Fingerprints, fingerprints_of
 from sartor.text.inline.masking import Pair
 
 FOLDER = "grammar"
+VERSION = 2  # of how it is built; one of another is built again
 STALE = 0.1  # the share of pairs, new or gone since the aligner was trained, that voids it
 MAX_CHARACTERS = 50_000_000  # about 300,000 pairs; of a larger memory, the grammar has the latest
 
@@ -62,7 +63,7 @@ class CachedFollower(Follower):
 
 def follower_of(memory: Memory, now: Snapshot, watch: Callable[[float], None]) -> Follower:
     """The weights are the defaults. `watch` is told the share that is done, if there is work."""
-    pairs, cache = list(now.pairs()), memory.cache_folder
+    pairs, cache = now.pairs_to_learn(), memory.cache_folder
     present = fingerprints_of(pairs)
     stored, drift = _load(cache and cache / FOLDER, present)
     is_new = ~np.isin(present, stored.seen if stored else [])
@@ -91,6 +92,7 @@ def _without_traces(model: Model, present: Fingerprints) -> Model:
         vocabulary=_only(model.vocabulary, words),
         aligner=replace(model.aligner, stems=_only(model.aligner.stems, stems)),
         unfit=np.intersect1d(model.unfit, present),
+        suspects=model.suspects[np.isin(model.suspects["fingerprint"], present)],
     )
 
 
@@ -114,7 +116,7 @@ def _load(folder: Path | None, present: Fingerprints) -> tuple[Model | None, flo
 
 def _drift_entry(folder: Path) -> str:
     """Named after the manifest too, so that a changed one has none."""
-    return f"drift-{digest([folder, read_manifest(folder)])}"
+    return f"drift-{digest([folder, read_manifest(folder), VERSION])}"
 
 
 def _build(pairs: list[Pair], present: Fingerprints, watch: Callable[[float], None]) -> Model:

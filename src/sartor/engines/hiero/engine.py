@@ -21,7 +21,7 @@ from sartor.engines.hiero.model import Model
 from sartor.engines.hiero.tokens import find_reserved, spans_of, tokenise
 from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.engines.model_folder import Manifest
-from sartor.engines.protocol import Capabilities, Engine, Output, Request
+from sartor.engines.protocol import Capabilities, Engine, Hypothesis, Output, Request
 from sartor.errors import SartorError
 from sartor.memory.memory import Memory
 from sartor.text.inline.masking import Pair
@@ -34,6 +34,7 @@ from sartor.text.words import Span, words
 log = logging.getLogger(__name__)
 
 ALTERNATIVES = 5  # for each unit of a beam over 1; translations here differ by single words
+HYPOTHESES = 12  # that show how sure a translation is
 COMPLETIONS = 200  # translations among which a prefix is sought
 
 
@@ -42,6 +43,13 @@ def load_hiero(folder: Path, manifest: Manifest, memory: Memory) -> "HieroEngine
     return HieroEngine(
         str(folder), model, storage.fingerprint(folder, manifest), manifest.languages, memory
     )
+
+
+def _omissions(model: Model, pair: Pair) -> list[str]:
+    """Names the word whose usual translations are missed most."""
+    found = model.evidence(pair)[0].values()
+    named = [(each.log_ratio, pair.source[slice(*each.span)]) for each in found]
+    return [f"“{word}” may be left out" for _, word in sorted(named) if word.isalpha()][:1]
 
 
 @dataclass(eq=False)
@@ -77,6 +85,10 @@ class HieroEngine(Engine):
         """The same in a later run, if the folder and the pairs are."""
         return self._current()[1]
 
+    @property
+    def grammar(self) -> Model:
+        return self._current()[0]
+
     def generate(self, waiting: Rows, share: float) -> Iterator[Rows]:
         return at_once(waiting, partial(self._translate, share))
 
@@ -92,12 +104,15 @@ class HieroEngine(Engine):
                 if (key := (request.text, id(model))) not in work:
                     work[key] = model.translate(reading, COMPLETIONS, COMPLETIONS)
                 return [Output(self._continued(request, [each.text for each in work[key]]))]
+            found = model.translate(reading, max(count, HYPOTHESES))
+            hypotheses = tuple(Hypothesis((each.text,), each.posterior) for each in found)
             return [
                 Output(
                     reconcile(request.text, text, self.languages, is_copied=True).text,
-                    warnings=new + ["a word of the source may be left out"] * dropped,
+                    warnings=new + _omissions(model, Pair(request.text, text)) if dropped else new,
+                    hypotheses=hypotheses,
                 )
-                for text, dropped, _ in model.translate(reading, count)
+                for text, dropped, _ in found[:count]
             ]
 
         return in_threads(translate, requests, share_of_cores(share, len(requests)))

@@ -26,9 +26,9 @@ class Follower:
 
     def model_at(self, now: Snapshot) -> Model:
         if self.latest and (added := now.since(self.latest[0])):
-            model, pairs, may_lag = self.latest[1], list(added.pairs()), True
+            model, pairs, may_lag = self.latest[1], added.pairs_to_learn(), True
         else:
-            model, pairs, may_lag = self.trained, list(now.pairs()), False
+            model, pairs, may_lag = self.trained, now.pairs_to_learn(), False
             if self.forgets:
                 model = (self.latest[1] if self.latest else model).only(fingerprints_of(pairs))
         new = unseen(pairs, model.seen) if pairs and self.learns else []

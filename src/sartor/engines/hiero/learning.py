@@ -72,6 +72,9 @@ class Tokenised(NamedTuple):
         folded = vocabulary.converted(forms.words, lambda word: vocabulary[fold(word)])
         return Tokenised(forms, forms._replace(words=folded))
 
+    def only(self, sentences: Array) -> "Tokenised":
+        return Tokenised(self.forms.only(sentences), self.folded.only(sentences))
+
 
 def learn(
     source: Tokenised,

@@ -18,22 +18,21 @@ from sartor.engines.hiero.extraction.corpus import Bitext, Corpus
 from sartor.engines.hiero.extraction.tally import TallyInput
 from sartor.engines.hiero.hashing import ABSENT, HashTable, distinct
 from sartor.engines.hiero.kernels import Array
-from sartor.engines.hiero.learning import (
-    Tokenised,
-    learn,
-    masked_pairs,
-)
+from sartor.engines.hiero.learning import learn, masked_pairs
 from sartor.engines.hiero.lm.estimation import estimate
 from sartor.engines.hiero.lm.ngrams import LanguageModel
 from sartor.engines.hiero.lm.shapes import ShapeModel
 from sartor.engines.hiero.reading import Reader, Reading
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.grammar import Grammar
+from sartor.engines.hiero.screening import SUSPECT, Norms, Suspicion, by_fingerprint, screen
+from sartor.engines.hiero.tokens import fold, spans_of, tokenise
 from sartor.engines.hiero.vocabulary import NAME_CLASS, RESERVED, UNKNOWN, Sentences, SymbolTable
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints, fingerprints_of
 from sartor.text.casing import truecased
 from sartor.text.inline.masking import Pair
+from sartor.text.qa.evidence import PairEvidence, WordEvidence
 
 FEATURES = (*problem.FEATURES, *on_demand.FEATURES, "Shapes")  # the last only reranks
 DEFAULT_WEIGHTS = {  # the mean of tuned weights over five corpora
@@ -94,6 +93,8 @@ class Model:
     weights: Array = field(default_factory=lambda: np.array([DEFAULT_WEIGHTS[f] for f in FEATURES]))
     filter: Filter = field(default_factory=Filter)
     lag: int = 0  # pairs
+    norms: Norms = field(default_factory=Norms)
+    suspects: Array = field(default_factory=lambda: np.zeros(0, SUSPECT))  # among the unfit
 
     @property
     def seen(self) -> Fingerprints:
@@ -102,6 +103,23 @@ class Model:
     def has(self, pairs: Fingerprints) -> list[bool]:
         """Whether it has learnt each."""
         return (self._learnt.find(pairs) != ABSENT).tolist()
+
+    def suspicion_of(self, pair: Pair) -> Suspicion | None:
+        return self._suspicions.get(int(fingerprints_of([pair])[0]))
+
+    def evidence(self, pair: Pair) -> PairEvidence:
+        """For a masked pair, none of whose words enters the vocabulary."""
+        vocabulary, tokens = SymbolTable(), [tokenise(side) for side in pair]
+        source, target = (vocabulary.text([map(fold, side)]) for side in tokens)
+        found = zip(tokens, pair, self.aligner.evidence(source, target, vocabulary), strict=True)
+        sides = (
+            map(WordEvidence, spans_of(side, text), *(each[1:].tolist() for each in evidence))
+            for side, text, evidence in found
+        )
+        here, there = ({word.span[0]: word for word in side} for side in sides)
+        for start, word in here.items():
+            here[start] = word._replace(usual=self.aligner.usual(pair.source[slice(*word.span)]))
+        return here, there
 
     def with_more(self, pairs: Sequence[Pair], *, may_lag: bool = False) -> "Model":
         """Having also learnt these raw pairs. The aligner and the weights stay as they are.
@@ -112,14 +130,16 @@ class Model:
         lag = self.lag + len(pairs)
         may_lag = may_lag and lag < MAX_LAG * len(self.fingerprints)
         masked = truecased(masked_pairs(pairs), self._count_forms)
+        masked, source, target, suspects, *_ = screen(
+            pairs, masked, self.vocabulary, (self.aligner, self.norms)
+        )
         model = replace(
             self,
+            suspects=np.append(self.suspects, suspects),
             fingerprints=np.append(self.fingerprints, fingerprints_of(masked)),
             unfit=np.append(self.unfit, fingerprints_of(p for p in pairs if p not in masked)),
         )
         if masked:
-            sides = zip(*masked.values(), strict=True)
-            source, target = (Tokenised.of(side, self.vocabulary) for side in sides)
             more = learn(source, target, self.aligner, self.vocabulary, self.corpus.bitext)
             model.corpus = self.corpus.with_more(more, may_lag=may_lag)
             model.lag = lag * may_lag
@@ -150,6 +170,10 @@ class Model:
     @cached_property
     def _learnt(self) -> HashTable:
         return HashTable.of(distinct(self.fingerprints))
+
+    @cached_property
+    def _suspicions(self) -> dict[int, Suspicion]:
+        return by_fingerprint(self.suspects)
 
     @cached_property
     def _shapes(self) -> ShapeModel:

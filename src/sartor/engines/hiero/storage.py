@@ -14,6 +14,7 @@ from sartor.engines.hiero.kernels import Array
 from sartor.engines.hiero.lm.ngrams import LanguageModel
 from sartor.engines.hiero.model import FEATURES, Model
 from sartor.engines.hiero.rules.filters import Filter
+from sartor.engines.hiero.screening import SUSPECT, Norms
 from sartor.engines.hiero.vocabulary import Sentences, SymbolTable
 from sartor.engines.model_folder import Manifest, temporary_folder_for, write_manifest
 from sartor.errors import SartorError
@@ -35,6 +36,7 @@ def save(model: Model, languages: Languages, folder: Path) -> None:
         "limits": corpus.limits._asdict(),
         "pads": model.pads,
         "made_from": model.made_from,
+        "norms": model.norms._asdict(),
     }
     with temporary_folder_for(folder) as temporary:
         np.savez(
@@ -55,6 +57,7 @@ def save(model: Model, languages: Languages, folder: Path) -> None:
             jumps=aligner.jumps,
             fingerprints=model.fingerprints,
             unfit=model.unfit,
+            suspects=model.suspects,
         )
         write_manifest(temporary, Manifest(KIND, languages, settings))
 
@@ -82,6 +85,8 @@ def load(folder: Path, manifest: Manifest) -> Model:
                 tuple(settings["made_from"]),
                 np.array([float(settings["weights"].get(name, 0)) for name in FEATURES]),
                 Filter.parse(**settings["filter"]),
+                norms=Norms(**settings.get("norms", {})),  # the first release stored neither
+                suspects=stored.get("suspects", np.zeros(0, SUSPECT)),
             )
     except _DAMAGE as error:
         cause = f"{type(error).__name__}: {error}"

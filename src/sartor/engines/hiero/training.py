@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sartor.engines.hiero.alignment.aligner import Aligner
 from sartor.engines.hiero.extraction.corpus import Bitext, Corpus, Limits
 from sartor.engines.hiero.kernels import Array
-from sartor.engines.hiero.learning import Tokenised, as_learnt, learn, masked_pairs
+from sartor.engines.hiero.learning import as_learnt, learn, masked_pairs
 from sartor.engines.hiero.model import Model, model_language
 from sartor.engines.hiero.rules.filters import Filter
+from sartor.engines.hiero.screening import screen
 from sartor.engines.hiero.tokens import is_padded
 from sartor.engines.hiero.tuning.choice import choose_filter
 from sartor.engines.hiero.tuning.tuner import ROUNDS, Tuner, tuning_pairs
@@ -97,17 +97,16 @@ def prepare(
         fit |= masked_pairs(raw[start : start + 1000])
     sample = raw[:: 1 + len(raw) // CASE_SAMPLE]
     fit = truecased(fit, lambda: count_forms(pair.target for pair in sample))
+    vocabulary = SymbolTable()
+    fit, source, target, suspects, aligner, norms = screen(raw, fit, vocabulary)
     masked = list(fit.values())
     if not masked:
         raise SartorError("the memory has no pairs to learn from")
     if len(masked) < len(raw):
         log.info(
-            "Left out %s that are too long or whose codes disagree", f"{len(raw) - len(masked):,}"
+            "Left out %s that are too long or look faulty; `sartor memory check` lists those",
+            f"{len(raw) - len(masked):,}",
         )
-    vocabulary = SymbolTable()
-    source, target = (Tokenised.of(side, vocabulary) for side in zip(*masked, strict=True))
-    watch(0.5)
-    aligner = Aligner.train(source.folded, target.folded, vocabulary)
     watch(0.75)
     whole = learn(source, target, aligner, vocabulary)
     watch(0.9)
@@ -130,6 +129,8 @@ def prepare(
         fingerprints_of(fit),
         fingerprints_of(pair for pair in raw if pair not in fit),
         pads,
+        norms=norms,
+        suspects=suspects,
     )
     return UntunedModel(model, held_out, whole)
 

@@ -1,8 +1,10 @@
 """The neural engine: takes text to tokens, tunes and searches in batches, and takes it back."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,7 +27,7 @@ from sartor.engines.neural.decoding.search import (
 )
 from sartor.engines.neural.decoding.typed_prefix import TypedPrefix
 from sartor.engines.neural.hardware import on_all_cores, use_cores
-from sartor.engines.neural.measures import log_likelihoods, mean_vectors
+from sartor.engines.neural.measures import mean_vectors, token_log_likelihoods
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import Network, TokenPair
 from sartor.engines.neural.tokenization.unknown_tokens import (
@@ -33,13 +35,22 @@ from sartor.engines.neural.tokenization.unknown_tokens import (
     with_copied_words,
 )
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
-from sartor.engines.protocol import Capabilities, Depth, Engine, Output, Request, Vectors
+from sartor.engines.protocol import (
+    Capabilities,
+    Depth,
+    Engine,
+    Output,
+    Request,
+    Vectors,
+    WordScore,
+    WordScores,
+)
 from sartor.errors import SartorError
 from sartor.memory.examples import Example
 from sartor.text.casing import other_forms, with_forms
 from sartor.text.inline.masking import Pair
 from sartor.text.languages import Languages
-from sartor.text.words import Span
+from sartor.text.words import Span, word_spans
 
 TORCH_BYTES = 500_000_000  # that a process takes before it holds any weights
 GPU_BATCHES = 5  # of a CPU's, in one of a GPU's
@@ -69,7 +80,7 @@ class NeuralEngine(Engine):
         loss = manifest.settings.get("held_out_loss", 0) if manifest else math.inf
         self._has_learnt = len(self.seen) > 0 and loss <= LEARNT_LOSS
         is_fine_tuned = self._has_learnt and network.architecture.family != "rnnsearch"
-        self.capabilities = Capabilities(True, True, True, True, is_fine_tuned)
+        self.capabilities = Capabilities(True, True, True, True, is_fine_tuned, True)
         # Tuning lowers only the tokens that compete in an example, so another may come out on top.
         self._barred = vocabulary.control_tokens(len(network.output.weight))
         weights = sum(file.stat().st_size for file in hub.weight_files(self.folder))
@@ -115,6 +126,10 @@ class NeuralEngine(Engine):
         use_cores(share)
         return super().score(waiting, share)
 
+    def score_words(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        use_cores(share)
+        return at_once(waiting, self._word_scores)
+
     def embed(self, texts: Sequence[str], *, in_context: bool) -> Vectors:
         room = self.network.architecture.max_positions
         sources = [self.vocabulary.encode_source(text)[:room] for text in texts]
@@ -122,10 +137,23 @@ class NeuralEngine(Engine):
         return mean_vectors(self.network, sources, prefix_length, in_context=in_context).numpy()
 
     def log_likelihoods(self, pairs: Sequence[Pair]) -> list[float]:
-        room = self.network.architecture.max_positions
+        return [sum(word.score for word in each) for each in self._word_scores(pairs)]
+
+    def _word_scores(self, pairs: Sequence[Pair]) -> list[WordScores]:
+        room, start = self.network.architecture.max_positions, len(self.vocabulary.target_prefix)
         encoded = (self.vocabulary.encode_pair(*pair) for pair in pairs)
         cut = [TokenPair(source[:room], target[:room]) for source, target in encoded]
-        return log_likelihoods(self.network, cut, len(self.vocabulary.target_prefix))
+        found = zip(cut, token_log_likelihoods(self.network, cut, start), strict=True)
+        return [self._by_word(pair.target[start:-1], scores) for pair, scores in found]
+
+    def _by_word(self, tokens: Sequence[int], scores: Sequence[float]) -> WordScores:
+        """A token counts for the word in which it starts, or else for the next."""
+        pieces = [self.vocabulary.target.spelling([token]).replace("▁", " ") for token in tokens]
+        spans = word_spans(text := "".join(pieces))
+        ends, totals = [end for _, end in spans], [0.0] * (len(spans) + 1)
+        for start, score in zip(accumulate(map(len, pieces), initial=0), scores, strict=False):
+            totals[bisect_right(ends, start)] += score
+        return tuple(map(WordScore, [*(text[slice(*span)] for span in spans), ""], totals))
 
     def unreadable(self, text: str) -> list[Span]:
         return self.vocabulary.unreadable(text)
@@ -236,8 +264,9 @@ class NeuralEngine(Engine):
         known += (piece for hypothesis in request.hypotheses[:1] for piece in hypothesis.pieces)
         vocabulary, target = self.vocabulary, self.model.languages[1]
         outputs = []
-        for tokens, is_finished in found:
+        for tokens, is_finished, scores in found:
             text = vocabulary.target.decode(tokens)
             text = repair_unknown_tokens(text, known, target, vocabulary.lacks)
-            outputs.append(Output(with_copied_words(text, request.text), is_finished))
+            text = with_copied_words(text, request.text)
+            outputs.append(Output(text, is_finished, scores=self._by_word(tokens, scores)))
         return outputs

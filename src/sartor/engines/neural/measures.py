@@ -31,11 +31,11 @@ def mean_vectors(
 
 
 @torch.no_grad()
-def log_likelihoods(
+def token_log_likelihoods(
     network: Network, pairs: Sequence[TokenPair], prefix_length: int
-) -> list[float]:
-    found: dict[int, float] = {}
+) -> list[list[float]]:
+    found: dict[int, list[float]] = {}
     for batch in batches([max(map(len, pair)) for pair in pairs], TOKENS_AT_ONCE // 4):
-        losses = network.losses([pairs[index] for index in batch], prefix_length)
+        losses = network.token_losses([pairs[index] for index in batch], prefix_length)
         found.update(zip(batch, losses.neg().tolist(), strict=True))
-    return [found[index] for index in range(len(pairs))]
+    return [found[n][: len(pair.target) - prefix_length] for n, pair in enumerate(pairs)]

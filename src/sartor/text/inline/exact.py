@@ -55,7 +55,7 @@ def carry_over(stored_source: str, stored_target: str, source: str) -> str | Non
     return source.replace(source.strip(), accelerators.restore(target, accelerator))
 
 
-def placeholder_issues(source: str, stored: str, syntaxes: Syntaxes = SAFE) -> list[str]:
+def placeholder_issues(source: str, stored: str, syntaxes: Syntaxes, subject: str) -> list[str]:
     """Tags are left to the translator's taste, but a program needs its arguments."""
     wanted, written = (
         [code for code in _exchangeable(text, syntaxes) if not code.is_tag]
@@ -64,9 +64,9 @@ def placeholder_issues(source: str, stored: str, syntaxes: Syntaxes = SAFE) -> l
     places = counterparts(wanted, written)
     kept = {wanted[place].text for place in places if place is not None}
     return [
-        *(f"the stored translation lacks {code.text}" for code in wanted if code.text not in kept),
+        *(f"{subject} lacks {code.text}" for code in wanted if code.text not in kept),
         *(
-            f"the stored translation adds {code.text}"
+            f"{subject} adds {code.text}"
             for code, place in zip(written, places, strict=True)
             if place is None
         ),

@@ -11,13 +11,12 @@ from sartor.text.inline.codes import Kind, find_codes
 from sartor.text.inline.masking import MASK_TOKEN, Masked, Pair
 from sartor.text.languages import Languages
 from sartor.text.numbers import number_spans, reconcile
+from sartor.text.qa.copies import copied_runs, copied_words, is_mostly_copied
 from sartor.text.qa.negation import negation_issues
-from sartor.text.quotations import find_quotations
 from sartor.text.segmentation import count_sentences
 from sartor.text.words import UNKNOWN, size, words
 
-CRITICAL, MAJOR, MINOR = 100, 10, 1
-COPIED_RUN = 3  # words; single ones are often the same in two languages
+CRITICAL, MAJOR, MODERATE, MINOR = 100, 10, 5, 1
 
 _REPEATED = regex.compile(r"(?i)(?<!\w)(\w.{0,60}?)(?:\W{1,3}\1(?!\w)){2,}|(\w{2,20}?)\2{3,}")
 _ECHOED = regex.compile(r"(?i)^(\w.+?)\W{1,3}\1\W*$")
@@ -112,18 +111,26 @@ class Checker:
             count_sentences(*each)
             for each in zip((source, translation), self.languages, strict=True)
         ]
-        least = 0.8 if sentences[1] < sentences[0] else 0.55
-        if found < least * expected - 8 or not regex.search(r"\w", translation):
+        is_short = is_too_short(Pair(source, translation), sentences[1] < sentences[0])
+        if is_short or not regex.search(r"\w", translation):
             yield QaIssue("part of the source may be left out", 2 * MAJOR)
         repeats = [p.search(translation) and not p.search(source) for p in (_REPEATED, _ECHOED)]
         if any(repeats) or found > 2 * expected + 25:
             yield QaIssue("the translation repeats itself or runs on", 2 * MAJOR)
         if _is_balanced(source) and not _is_balanced(translation):
             yield QaIssue("the brackets do not match", MAJOR)
-        is_variant = self.languages[0].code == self.languages[1].code
-        is_copy = not is_variant and _is_mostly_copied(Pair(source, translation))
-        if is_copy and not any(map(_is_mostly_copied, self.examples)):
-            yield QaIssue("the source is left untranslated", MAJOR)
+        if self.languages[0].code != self.languages[1].code:
+            yield from self._copies(Pair(source, translation))
+
+    def _copies(self, pair: Pair) -> Iterator[QaIssue]:
+        if is_mostly_copied(pair):
+            if not any(map(is_mostly_copied, self.examples)):
+                yield QaIssue("the source is left untranslated", MAJOR)
+            return
+        shown = {word for each in self.examples for word in copied_words(each)}
+        for run in copied_runs(pair, self.languages[0]):
+            if not shown.issuperset(run.lower().split()):
+                yield QaIssue(f"“{run}” may be left untranslated", MINOR)
 
     def _may_be_a_word(self, number: str) -> bool:
         """Whether the source may spell the number out: `second` is often written `2`."""
@@ -133,28 +140,8 @@ class Checker:
         ) or (len(number) == 1 and number not in sources)
 
 
-def _is_mostly_copied(pair: Pair) -> bool:
-    """Whether over half of the source's ordinary words come back in runs. Quoted ones may."""
-    source, target = (words(side) for side in (_unquoted(pair.source), pair.target.lower()))
-    ordinary = {at for at, word in enumerate(source) if word.islower() and len(word) > 2}
-    runs = {tuple(target[at : at + COPIED_RUN]) for at in range(len(target))}
-    copied = {
-        at
-        for start in range(len(source) - COPIED_RUN + 1)
-        if tuple(run := [word.lower() for word in source[start : start + COPIED_RUN]]) in runs
-        and all(map(str.isalpha, run))
-        for at in range(start, start + COPIED_RUN)
-    }
-    return len(copied & ordinary) > max(2, len(ordinary) / 2)
-
-
-def _unquoted(text: str) -> str:
-    """A sentence that is quoted as a whole stays."""
-    for each in find_quotations(text):
-        if each.opener and each.closer and regex.search(r"\w", text[: each.opener[0]]):
-            start, end = each.opener[1], each.closer[0]
-            text = text[:start] + " " * (end - start) + text[end:]
-    return text
+def is_too_short(pair: Pair, lacks_a_sentence: bool = False) -> bool:
+    return size(pair.target) < (0.8 if lacks_a_sentence else 0.55) * size(pair.source) - 8
 
 
 def _is_balanced(text: str) -> bool:

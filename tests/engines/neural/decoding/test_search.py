@@ -6,7 +6,13 @@ from tiny_models import FAMILIES, load
 
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
-from sartor.engines.neural.decoding.search import GreedySearch, SearchQuery, beam_search, search
+from sartor.engines.neural.decoding.search import (
+    TOP_K,
+    GreedySearch,
+    SearchQuery,
+    beam_search,
+    search,
+)
 from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.protocol import Depth
 
@@ -44,13 +50,18 @@ def next_scores(network, query, tokens):
 
 
 def slow_greedy(network, query):
-    tokens = []
+    tokens, scores = [], []
     while len(tokens) < query.max_length:
-        token = int(next_scores(network, query, tokens)[-1].argmax())
-        if token == network.architecture.end_token:
-            return tokens, True
+        best = next_scores(network, query, tokens)[-1].topk(TOP_K)
+        scores.append(float(best.values[0] - best.values.logsumexp(0)))
+        if (token := int(best.indices[0])) == network.architecture.end_token:
+            return tokens, True, pytest.approx(scores, abs=1e-3)
         tokens.append(token)
-    return tokens, False
+    return tokens, False, pytest.approx(scores, abs=1e-3)
+
+
+def roughly(found):
+    return [[(*each[:2], pytest.approx(each.scores, abs=1e-3)) for each in own] for own in found]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -59,7 +70,7 @@ def test_greedy_equals_the_slow_way_whatever_is_speculated(tiny_models, family):
     queries = queries_for(network)
     expected = [slow_greedy(network, query) for query in queries]
     assert greedy_search(network, queries) == expected
-    for query, (tokens, _) in zip(queries, expected, strict=True):
+    for query, (tokens, *_) in zip(queries, expected, strict=True):
         query.likely = [[*tokens[:2], 5, *tokens[2:], 6, 7], [*tokens, *tokens]]
     assert greedy_search(network, queries) == expected
     assert greedy_search(network, queries[3:4]) == expected[3:4]
@@ -73,10 +84,10 @@ def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, fam
     for query in queries if is_biased else ():
         query.bias = NgramBias([([slow_greedy(network, query)[0][1:]], 1.0)])
     found = search(network, queries, 3)
-    assert found[2:3] == search(network, queries[2:3], 3)
+    assert found[2:3] == roughly(search(network, queries[2:3], 3))
     for query, hypotheses in zip(queries, found, strict=True):
         merits = []
-        for tokens, finished in hypotheses:
+        for tokens, finished, _ in hypotheses:
             labels = tokens + [network.architecture.end_token] * finished
             scores = next_scores(network, query, labels[:-1])[range(len(labels)), labels]
             bonus = sum(query.bias.bonuses(labels[:at], [t])[0] for at, t in enumerate(labels))
@@ -91,7 +102,7 @@ def test_a_beam_of_one_is_greedy(tiny_models, family):
     queries = queries_for(network)
     steps = beam_search(network, dict(enumerate(queries)), 1)
     assert {n: own for step in steps for n, own in step.items()} == dict(
-        enumerate(search(network, queries, 1))
+        enumerate(roughly(search(network, queries, 1)))
     )
 
 

@@ -71,13 +71,13 @@ def test_it_adapts_and_searches_as_the_transformer_does(checkpoint):
     steps = beam_search(network, dict(enumerate(queries)), 1)
     expected = {number: own for step in steps for number, own in step.items()}
     greedy, found = GreedySearch(network), {}
-    for number, ((tokens, _),) in expected.items():
+    for number, ((tokens, *_),) in expected.items():
         queries[number].likely = [[*tokens[:1], 5, 6, *tokens], [*tokens, 7, 7]]
         greedy.add({number: queries[number]})
         found |= greedy.step()
     while greedy:
         found |= greedy.step()
-    assert found == expected
+    assert all(found[n][0][:2] == best[:2] for n, (best,) in expected.items())
 
 
 def test_the_dense_pass_is_adadelta_and_leaves_the_general_model_bit_for_bit(

@@ -146,9 +146,9 @@ def test_it_stops_early_and_keeps_the_best_weights(tiny_models, memory, tmp_path
 
     def scripted(network, pairs, prefix_length):
         networks.append(network)
-        return [-next(losses)]
+        return [[-next(losses)]]
 
-    monkeypatch.setattr(loop, "log_likelihoods", scripted)
+    monkeypatch.setattr(loop, "token_log_likelihoods", scripted)
     training = Training(epochs=4, watch=shares.append, **QUICK)
     train_tuned(memory, tmp_path, model=tiny_models["t5"][0], training=training)
     assert 0.4 <= shares[-1] < 0.5

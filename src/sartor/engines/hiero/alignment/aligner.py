@@ -11,7 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sartor.engines.hiero.alignment.batch import CellBatch, batch_bounds, make_batch, posteriors_of
+from sartor.engines.hiero.alignment.batch import (
+    CellBatch,
+    Stemmed,
+    batch_bounds,
+    cell_keys,
+    make_batch,
+    posteriors_of,
+)
+from sartor.engines.hiero.alignment.evidence import Evidence, TranslationTable
 from sartor.engines.hiero.alignment.hmm import REACH, Jumps
 from sartor.engines.hiero.hashing import HashTable, distinct
 from sartor.engines.hiero.kernels import Array, in_threads
@@ -27,11 +35,6 @@ SLACK = 0.03  # how far a link counts that only one direction finds, as in a com
 NEGLIGIBLE = 0.003  # a count
 THRESHOLD = 0.4  # of the two directions' mean posterior of a link
 AFFINITY = 0.4
-
-
-class _Stemmed(NamedTuple):
-    words: Sentences
-    stems: Array
 
 
 class _Posteriors(NamedTuple):
@@ -66,7 +69,7 @@ class Aligner:
         stems = SymbolTable()
         stem_of = stems.add(map(_stem, vocabulary.words))
         texts = (text.only(_fitting(source, target)) for text in (source, target))
-        sides = [_Stemmed(text, stem_of[text.words]) for text in texts]
+        sides = [Stemmed(text, stem_of[text.words]) for text in texts]
         table = HashTable.of(_stem_pairs(sides))
         counts = np.zeros((2, len(table.keys) + 1), np.float32)
         flat = np.zeros((2, 2 * REACH + 3))
@@ -81,12 +84,7 @@ class Aligner:
     def align(self, source: Sentences, target: Sentences, vocabulary: SymbolTable) -> Array:
         """(source position, target position) of each link, in order."""
         pairs = _fitting(source, target)
-        sides = [
-            _Stemmed(
-                text, vocabulary.converted(text.words, lambda w: self.stems.get(_stem(w), UNKNOWN))
-            )
-            for text in (source.only(pairs), target.only(pairs))
-        ]
+        sides = [self._stemmed(text.only(pairs), vocabulary) for text in (source, target)]
         sources, targets = source.positions(pairs), target.positions(pairs)
         links = [np.empty((0, 2), np.int32)]
         for posteriors in self._posteriors(sides):
@@ -97,7 +95,22 @@ class Aligner:
             )
         return np.concatenate(links, dtype=np.int32)
 
-    def _improved(self, sides: list[_Stemmed]) -> "Aligner":
+    def evidence(
+        self, source: Sentences, target: Sentences, vocabulary: SymbolTable
+    ) -> list[Evidence]:
+        """For each side. Time grows with the product of each pair's lengths."""
+        return self._table.evidence([self._stemmed(text, vocabulary) for text in (source, target)])
+
+    def usual(self, word: str) -> str:
+        """The stem of a source word's usual translation, or nothing."""
+        stem = self._table.usual.get(self.stems.get(_stem(word), UNKNOWN), BOUNDARY)
+        return self.stems.words[stem]
+
+    def _stemmed(self, text: Sentences, vocabulary: SymbolTable) -> Stemmed:
+        stems = vocabulary.converted(text.words, lambda word: self.stems.get(_stem(word), UNKNOWN))
+        return Stemmed(text, stems)
+
+    def _improved(self, sides: list[Stemmed]) -> "Aligner":
         """One round of expectation maximisation. A link counts if both directions find it."""
         counts, jumps = np.zeros_like(self.counts), np.zeros_like(self.jumps)
         for posteriors in self._posteriors(sides):
@@ -114,7 +127,7 @@ class Aligner:
         )
         return Aligner(self.stems, table, counts, self.frequencies, jumps)
 
-    def _posteriors(self, sides: list[_Stemmed]) -> Iterator[_Posteriors]:
+    def _posteriors(self, sides: list[Stemmed]) -> Iterator[_Posteriors]:
         source, target = sides
         nulls = [self._nulls[direction][sides[1 - direction].stems] for direction in (0, 1)]
         scales = [self._scales[direction][sides[direction].stems] for direction in (0, 1)]
@@ -122,7 +135,7 @@ class Aligner:
 
         def infer(bounds: tuple[int, int]) -> _Posteriors:
             batch = make_batch(source.words, target.words, *bounds)
-            entries = self.stem_pairs.find(_keys(sides, batch))
+            entries = self.stem_pairs.find(cell_keys(sides, batch))
             is_same = source.words.words[batch.sources] == target.words.words[batch.targets]
             prior = np.float32(SMOOTHING / len(self.stems)) + np.float32(IDENTITY) * is_same
             forward = (self.counts[0][entries] + prior) * scales[0][batch.sources]
@@ -135,6 +148,10 @@ class Aligner:
             return _Posteriors(batch, entries, [forward, backward], [ahead, back], affinities)
 
         return in_threads(infer, batch_bounds(source.words, target.words))
+
+    @cached_property
+    def _table(self) -> TranslationTable:
+        return TranslationTable(self.stem_pairs, self.counts, self.frequencies)
 
     @cached_property
     def _scales(self) -> Array:
@@ -166,17 +183,12 @@ def _stem(word: str) -> str:
     return word.lower()[:STEM] if word.isalpha() else word.lower()
 
 
-def _keys(sides: list[_Stemmed], batch: CellBatch) -> Array:
-    source, target = sides
-    return source.stems[batch.sources].astype(np.int64) << 32 | target.stems[batch.targets]
-
-
-def _stem_pairs(sides: list[_Stemmed]) -> Array:
+def _stem_pairs(sides: list[Stemmed]) -> Array:
     """All that meet in some pair."""
     source, target = (side.words for side in sides)
     found = [np.empty(0, np.int64)]
     for keys in in_threads(
-        lambda bounds: distinct(_keys(sides, make_batch(source, target, *bounds))),
+        lambda bounds: distinct(cell_keys(sides, make_batch(source, target, *bounds))),
         batch_bounds(source, target),
     ):
         found.append(keys)

@@ -21,6 +21,11 @@ class CellBatch(NamedTuple):
     target_starts: Array
 
 
+class Stemmed(NamedTuple):
+    words: Sentences
+    stems: Array
+
+
 def batch_bounds(source: Sentences, target: Sentences) -> Iterator[tuple[int, int]]:
     shares = np.cumsum(source.lengths * target.lengths) // BATCH_CELLS
     firsts = np.flatnonzero(np.diff(shares, prepend=-1))
@@ -34,6 +39,12 @@ def make_batch(source: Sentences, target: Sentences, first: int, stop: int) -> C
     batch = CellBatch(sources, targets, transposed, *starts)
     _lay_out(batch)
     return batch
+
+
+def cell_keys(sides: list[Stemmed], batch: CellBatch) -> Array:
+    """Each cell's two stems, as one number."""
+    source, target = sides
+    return source.stems[batch.sources].astype(np.int64) << 32 | target.stems[batch.targets]
 
 
 def posteriors_of(

@@ -38,6 +38,7 @@ class SearchQuery:
 class Generated(NamedTuple):
     tokens: list[int]  # without the query's `prefix` and the end token
     finished: bool  # false if it ran into `max_length`
+    scores: list[float]  # log-probabilities among the TOP_K: of each token, and of any end token
 
 
 SearchResults = dict[int, list[Generated]]  # by a row's number, the best first
@@ -65,6 +66,7 @@ class _Sequence:
     query: SearchQuery
     speculator: Speculator
     output: list[int]
+    scores: list[float]
 
 
 class GreedySearch:
@@ -98,7 +100,7 @@ class GreedySearch:
         self._cache: Cache = cache
         self._rows = [self._rows[row] for row in live]
         self._rows += (
-            _Sequence(number, query, Speculator(query.likely), [*query.typed.tokens])
+            _Sequence(number, query, Speculator(query.likely), *_as_typed(query))
             for number, query in queries.items()
         )
         self._live = list(range(len(self._rows)))
@@ -126,18 +128,19 @@ class GreedySearch:
             places += range(stop - len(ahead) - 1, stop)
         states = network.decode(fed, self._encoded, [row.query.update for row in rows], cache=cache)
         best = _only(allowed, _logits(network, states[places], self._barred)).topk(TOP_K)
-        choices = zip(best.indices.tolist(), best.values.tolist(), strict=True)
+        choices = zip(best.indices.tolist(), best.values.log_softmax(-1).tolist(), strict=True)
         found: SearchResults = {}
         for row, ahead in proposals.items():
             query, output = rows[row].query, rows[row].output
             for agreed, top_k in enumerate([next(choices) for _ in range(len(ahead) + 1)]):
                 rank = query.typed.rank if len(output) == len(query.typed.tokens) else 0
                 output.append(top_k[0][rank] if rank else query.bias.choose(output, *top_k))
+                rows[row].scores.append(top_k[1][top_k[0].index(output[-1])])
                 if ahead[agreed : agreed + 1] != output[-1:]:
                     break
             cache.lengths[row] += len(fed[row]) - len(ahead) + agreed
             if output[-1] == end or len(output) >= query.max_length:
-                found[rows[row].number] = [_generated(output, end)]
+                found[rows[row].number] = [_generated(output, rows[row].scores, end)]
         self._live = [row for row in live if rows[row].number not in found]
         return found
 
@@ -150,7 +153,7 @@ def beam_search(
     end = network.architecture.end_token
     encoded = network.encode(*zip(*((q.source, q.update) for q in queries.values()), strict=True))
     cache = Cache([0] * len(queries))
-    beams = [_Beam(number, [*query.typed.tokens], 0.0) for number, query in queries.items()]
+    beams = [_Beam(number, *_as_typed(query), 0.0) for number, query in queries.items()]
     ended: dict[int, list[_Beam]] = {number: [] for number in queries}
 
     while beams:
@@ -167,13 +170,15 @@ def beam_search(
         scored = _logits(network, states[last], barred).log_softmax(-1)
         best = _only(allowed, scored).topk(max(width + 1, TOP_K))
 
+        own = (best.values - best.values[:, :TOP_K].logsumexp(-1, keepdim=True)).tolist()
+
         extensions: dict[int, list[_Beam]] = {}
         for row, beam in enumerate(beams):
             bias, tokens = queries[beam.query].bias, best.indices[row].tolist()
             scores = map(add, best.values[row].tolist(), bias.bonuses(beam.tokens, tokens))
             extensions.setdefault(beam.query, []).extend(
-                _Beam(beam.query, [*beam.tokens, token], beam.score + score, row)
-                for token, score in zip(tokens, scores, strict=True)
+                beam.extended(token, raw, score, row)
+                for token, raw, score in zip(tokens, own[row], scores, strict=True)
             )
         earlier, beams = beams, []
         for number, candidates in extensions.items():
@@ -184,15 +189,21 @@ def beam_search(
         cache = cache.select(parents)
         settled = extensions.keys() - {beam.query for beam in beams}
         yield {
-            number: [_generated(beam.tokens, end) for beam in ended[number]] for number in settled
+            number: [_generated(beam.tokens, beam.scores, end) for beam in ended[number]]
+            for number in settled
         }
 
 
 class _Beam(NamedTuple):
     query: int
     tokens: list[int]
+    scores: list[float]  # as in `Generated`
     score: float
     parent: int = 0
+
+    def extended(self, token: int, raw: float, biased: float, row: int) -> "_Beam":
+        tokens, scores = [*self.tokens, token], [*self.scores, raw]
+        return _Beam(self.query, tokens, scores, self.score + biased, row)
 
 
 def _prune(
@@ -230,5 +241,10 @@ def _only(allowed: dict[int, list[int]], scores: Tensor) -> Tensor:
     return scores
 
 
-def _generated(tokens: list[int], end: int) -> Generated:
-    return Generated(tokens[:-1], True) if tokens[-1] == end else Generated(tokens, False)
+def _as_typed(query: SearchQuery) -> tuple[list[int], list[float]]:
+    return [*query.typed.tokens], [0.0] * len(query.typed.tokens)
+
+
+def _generated(tokens: list[int], scores: list[float], end: int) -> Generated:
+    is_finished = tokens[-1] == end
+    return Generated(tokens[:-1] if is_finished else tokens, is_finished, scores)

@@ -93,10 +93,20 @@ class Network(ABC):
         smoothing: float = 0.0,
     ) -> Tensor:
         """Minus the log-probability of each pair's target, less the prefix that it is given."""
+        return self.token_losses(pairs, prefix_length, updates, smoothing).sum(1)
+
+    def token_losses(
+        self,
+        pairs: Sequence[TokenPair],
+        prefix_length: int,
+        updates: Sequence[Update] = (),
+        smoothing: float = 0.0,
+    ) -> Tensor:
+        """(pairs, tokens), padded with zeros."""
         encoded = self.encode([pair.source for pair in pairs], updates)
         states = self.decode([pair.target[:-1] for pair in pairs], encoded, updates)
         labels, packing = pack([pair.target[1:] for pair in pairs], self.device)
         losses = F.cross_entropy(
             self.output(states).float(), labels, reduction="none", label_smoothing=smoothing
         )
-        return packing.pad(losses)[:, prefix_length - 1 :].sum(1)
+        return packing.pad(losses)[:, prefix_length - 1 :]

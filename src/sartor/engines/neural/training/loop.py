@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import torch
 
-from sartor.engines.neural.measures import log_likelihoods
+from sartor.engines.neural.measures import token_log_likelihoods
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.neural.model.packing import batches
@@ -151,7 +151,8 @@ class Trainer:
         if self._held_out:
             network = latest.network(self._run.device, self._run.dtype)
             tokens = sum(len(pair.target) - self._prefix_length for pair in self._held_out)
-            loss = -sum(log_likelihoods(network, self._held_out, self._prefix_length)) / tokens
+            scores = token_log_likelihoods(network, self._held_out, self._prefix_length)
+            loss = -sum(map(sum, scores)) / tokens
             log.info("Epoch %.1f: held-out loss %.3f", at.steps / self._epoch_steps, loss)
         if loss < at.best_loss:
             self._best, at.best_loss, at.best_check = latest, loss, at.checks

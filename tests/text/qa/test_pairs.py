@@ -1,0 +1,136 @@
+import pytest
+
+from sartor.text.inline.masking import Pair
+from sartor.text.languages import Language
+from sartor.text.qa.contrasts import contrasts
+from sartor.text.qa.copies import copied_runs, is_mostly_copied
+from sartor.text.qa.pairs import Defect, pair_issues, plain_defect
+
+LANGUAGES = Language.parse("en"), Language.parse("de")
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "defect"),
+    [
+        ("Open the door.", "Ã–ffnen Sie die TÃ¼r.", Defect.GARBLED),
+        ("Open the door.", "\ufffdffnen Sie die T\ufffdr.", Defect.GARBLED),
+        ("Shown as Ã¼", "Angezeigt als Ã¼", None),
+        ("the measure", "das »Maß«", None),
+        (
+            "Close the valve before you leave.",
+            "Close the valve before you leave.",
+            Defect.UNTRANSLATED,
+        ),
+        ("src/main/java", "src/main/java", None),
+        ("Clean the filter weekly.", "Nettoyez le filtre chaque semaine.", Defect.FOREIGN),
+        ("Clean the filter weekly.", "每周清洗过滤器。", Defect.FOREIGN),
+        (
+            "Use the search and replace dialog",
+            "Dialog search and replace verwenden",
+            Defect.UNTRANSLATED,
+        ),
+        ("Your address", "kde-i18n-de@kde.org", None),
+        ("The chair", "Jean-Luc Deschamps", None),
+        ("Wait until the pump has stopped, and then open the housing.", "Warten Sie", Defect.CUT),
+    ],
+)
+def test_defects_that_are_plain_to_see(source, target, defect):
+    assert plain_defect(Pair(source, target), LANGUAGES) is defect
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "messages"),
+    [
+        (
+            "Wait 5 minutes.",
+            "10 Minuten warten.",
+            ["the number 5 is missing", "the number 10 is not in the source"],
+        ),
+        ("Wait 5 minutes.", "Fünf Minuten warten.", []),
+        ("Take 1,500 mg at 9:00.", "Um 9 Uhr 1.500 mg nehmen.", []),
+        ("Error 500", "Fehler", ["the number 500 is missing"]),
+        ("Do not open it.", "Öffnen.", ["a negation may be lost"]),
+        ("Use NOT NULL.", "NOT NULL verwenden.", []),
+        ("Press <b>Stop</b>.", "<b>Stopp drücken.", ["it has <b> without its partner"]),
+        ("Press <b>Stop</b>.", "Stopp drücken.", []),
+        ("%s and %s", "und", ["it lacks %s"]),
+    ],
+)
+def test_issues_of_a_stored_pair(source, target, messages):
+    assert [each.message for each in pair_issues(Pair(source, target), LANGUAGES, "it")] == messages
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "left"),
+    [
+        (
+            "No Hits - Show Older Messages",
+            "Keine Treffer - Show Older Messages",
+            ["Show Older Messages"],
+        ),
+        ("Then go back to the start page", "Dann back to the Startseite", ["back to the"]),
+        ("Jump to main menu", "Jump-to-Main-Menü", ["Jump to main"]),
+        ("Roberto Selbach Teixeira", "Roberto Selbach Teixeira", []),
+        (
+            "The Acme server version is too old for it",
+            "Die Acme-Server-Version ist zu alt dafür",
+            [],
+        ),
+        ('Choose "save and quit" now', 'Jetzt "save and quit" wählen', []),
+    ],
+)
+def test_runs_that_are_left_in_the_source_language(source, target, left):
+    assert list(copied_runs(Pair(source, target), LANGUAGES[0])) == left
+
+
+def test_one_changed_word_does_not_hide_a_copy():
+    assert is_mostly_copied(Pair("Jump to main menu", "Jump to principal menu"))
+    assert not is_mostly_copied(Pair("Jump to main menu", "Zum Hauptmenü"))
+
+
+MATCH = Pair("Turn the red knob slowly to stop it.", "Roten Knopf zum Anhalten langsam drehen.")
+OTHER = Pair("Pull the lever quickly.", "Hebel schnell ziehen.")
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "examples", "expected"),
+    [
+        (
+            "Turn the red knob quickly to stop it.",
+            MATCH.target,
+            [MATCH],
+            [(MATCH.source, "quickly", "slowly")],
+        ),
+        (
+            "Turn the big red knob slowly to stop it.",
+            MATCH.target,
+            [MATCH],
+            [(MATCH.source, "big", "")],
+        ),
+        ("Turn the knob slowly to stop it.", MATCH.target, [MATCH], [(MATCH.source, "", "red")]),
+        ("Turn the knob slowly to stop it.", "Knopf zum Anhalten langsam drehen.", [MATCH], []),
+        (
+            "Turn the red knob quickly to stop it.",
+            "Roten Knopf zum Anhalten schnell drehen.",
+            [MATCH, OTHER],
+            [],
+        ),
+        ("Save it below", "Sichern", [], []),
+        (
+            "Save everything",
+            "Sichern",
+            [],
+            [("everything", "Save", ""), ("Save", "everything", "")],
+        ),
+    ],
+)
+def test_only_words_with_no_sign_of_a_translation_are_put_to_the_model(
+    source, target, examples, expected
+):
+    assert [each[:3] for each in contrasts(Pair(source, target), examples, None, [])] == expected
+
+
+def test_a_term_that_is_still_to_be_put_in_is_no_suspect():
+    pair = Pair("Turn the red lever slowly to stop it.", MATCH.target)
+    assert contrasts(pair, [MATCH], None, [])
+    assert not contrasts(pair, [MATCH], None, [(13, 18)])
