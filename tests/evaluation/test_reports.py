@@ -29,7 +29,7 @@ def test_the_report_shows_sentences_as_text_and_needs_no_other_file(capsys):
     assert "cases" not in json.loads(capsys.readouterr().out)
     report = html.parse("report.html")
     assert report.xpath("//h2[.='Improved most']/following::table[1]//mark")
-    assert len(report.xpath("//svg//circle")) == 3 + 3 * len(report.xpath("//tbody/tr[td[3]]")[:-2])
+    assert len(report.xpath("//svg//circle")) == 3 + 3 * len(report.xpath("//tbody/tr[td[4]]")[:-2])
     assert not report.xpath("//@src | //@href | //script")
     assert main(["evaluate", *OPTIONS, "--report", "test.tsv"]) == 1
 

@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from sartor.errors import SartorError
 from sartor.evaluation.online import Recall, one_shot_recall, replay
+from sartor.evaluation.reliability import Reliability, reliability_of
 from sartor.evaluation.scores import Score, Scorer
 from sartor.memory.matches import Match
 from sartor.memory.memory import Memory
 from sartor.memory.splitting import NONE_SEEN, Fingerprints, unseen
+from sartor.pipeline.values import Translation
 from sartor.text.inline.masking import Pair
 from sartor.translator import Translator
 
@@ -59,6 +61,7 @@ class Evaluation:
     bands: list[Band]
     signatures: dict[str, str]
     cases: list[Case]
+    confidence: Reliability  # of "adapted"
     recall: Recall | None = None  # only online
 
 
@@ -107,7 +110,11 @@ def evaluate(
     sources, references = [pair.source for pair in test], [pair.target for pair in test]
     translator.prepare()
     general = translator.with_memory(None)
-    matches = []
+    matches, results = [], list[Translation]()
+
+    def keep(result: Translation) -> str:
+        results.append(result)
+        return result.translation
 
     def copy_match(text: str) -> str:
         matches.append(best_match(translator.memory, text))
@@ -117,7 +124,7 @@ def evaluate(
     systems: dict[str, Iterable[str]] = {
         "unadapted": map(str, general.translate_all(sources)),
         "copied": map(copy_match, sources),
-        "adapted": map(str, translator.translate_all(sources)),
+        "adapted": map(keep, translator.translate_all(sources)),
     }
     if online:
         systems["online"] = replay(translator, test)
@@ -154,4 +161,5 @@ def evaluate(
         recall = one_shot_recall(
             references, {name: outputs[name] for name in ("adapted", "online")}
         )
-    return Evaluation(translator.engine.name, len(test), *figures, cases, recall)
+    reliability = reliability_of(results, references)
+    return Evaluation(translator.engine.name, len(test), *figures, cases, reliability, recall)

@@ -21,7 +21,10 @@ def as_text(evaluation: Evaluation) -> str:
     headers, rows = _cells(evaluation)
     text = tabulate(rows, headers, stralign="right", disable_numparse=True)
     title = f"BLEU / chrF with {evaluation.model}"
-    return "\n".join([title, "", text, "", *_verdicts(evaluation), *_signatures(evaluation)])
+    headers, rows = _fifths(evaluation)
+    fifths = tabulate(rows, headers, stralign="right", disable_numparse=True)
+    scores = [title, "", text, "", *_verdicts(evaluation), *_signatures(evaluation)]
+    return "\n".join([*scores, "", fifths, "", *_on_confidence(evaluation)])
 
 
 def as_html(evaluation: Evaluation) -> bytes:
@@ -37,6 +40,10 @@ def as_html(evaluation: Evaluation) -> bytes:
         E.h2("BLEU / chrF, by the similarity of the best match"),
         table(*_cells(evaluation)),
         lines(series, "Similarity of the best match", "BLEU"),
+        E.h2("Confidence, and the share of words that the references keep"),
+        table(*_fifths(evaluation)),
+        *map(E.p, _on_confidence(evaluation)),
+        E.h2("Sentences"),
         E.p(
             f"By chrF, adaptation made {len(better):,} sentences better and {len(worse):,} worse,"
             f" and left {len(changes) - len(better) - len(worse):,} as they were. Below, a"
@@ -77,6 +84,23 @@ def _verdicts(evaluation: Evaluation) -> Iterator[str]:
         yield (
             f"of {recall.words:,} words that corrections introduced, {online:.0%} were right at"
             f" their next use; without the corrections, {adapted:.0%}"
+        )
+
+
+def _fifths(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:
+    fifths = evaluation.confidence.fifths
+    rows = [[str(e.sentences), f"{e.confidence:.2f}", f"{e.kept:.2f}"] for e in fifths]
+    return ["sentences", "confidence", "words kept"], rows
+
+
+def _on_confidence(evaluation: Evaluation) -> Iterator[str]:
+    found = evaluation.confidence
+    if found.pearson is not None:
+        yield f"confidence against words kept: Pearson's r = {found.pearson:.2f}"
+    if found.marked:
+        yield (
+            f"{found.marked:.0%} of words are marked as doubtful; the references lack"
+            f" {found.lacking_marked:.0%} of those, and {found.lacking_others:.0%} of the rest"
         )
 
 
