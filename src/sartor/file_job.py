@@ -22,6 +22,8 @@ from sartor.pipeline.values import Segment, Translation
 from sartor.text.languages import Language, Languages
 from sartor.translator import Translator
 
+UNSURE = 0.7  # the confidence below which a segment needs a look
+
 
 @dataclass
 class FileResult:
@@ -30,6 +32,8 @@ class FileResult:
     warnings: list[tuple[str, str]]  # each with its place in the file
     by_segment: list[list[str]]  # each segment's warnings
     entries: list[LockEntry]  # for a lock file, if the format needs one
+    withheld: int  # segments that were too unsure, and are left untranslated
+    unsure: int  # of the others, those with a warning or a low confidence
 
 
 class FileJob:
@@ -62,6 +66,7 @@ class FileJob:
         output: PathName | None = None,
         *,
         in_place: bool = False,
+        min_confidence: float = 0.0,
         watch: Callable[[Iterator[Translation], int], Iterable[Translation]] | None = None,
     ) -> FileResult:
         """`watch` is given the translations as they come, and their number, and passes them on."""
@@ -77,7 +82,7 @@ class FileJob:
                 (Segment(u.text, u.context, u.is_prose, u.flags) for u in units), cache
             )
             targets = [
-                Target(result.translation, result.origin == "memory", list(result.warnings))
+                _target(result, min_confidence)
                 for result in (watch(results, len(units)) if watch else results)
             ]
             content = document.render(language, targets)
@@ -89,7 +94,10 @@ class FileJob:
                 with write_atomically(output) as stream:
                     stream.write(content)
         warnings = list(dict.fromkeys(warnings_of(document, units, targets)))
-        return FileResult(content, len(units), warnings, [t.warnings for t in targets], entries)
+        written = [target for target in targets if not target.is_withheld]
+        unsure = sum(bool(t.warnings) or (t.confidence or 0) < UNSURE for t in written)
+        by_segment, withheld = [t.warnings for t in targets], len(targets) - len(written)
+        return FileResult(content, len(written), warnings, by_segment, entries, withheld, unsure)
 
     def open(self, languages: Languages) -> Document:
         """Rendering a document changes it, so each call gives a fresh one."""
@@ -101,6 +109,13 @@ class FileJob:
                 )
         document, self._unused = self._unused or open_document(self.path, self._options), None
         return document
+
+
+def _target(result: Translation, min_confidence: float) -> Target:
+    if result.confidence < min_confidence:
+        return Target(result.source, False, [], is_withheld=True)
+    is_stored, warnings = result.origin == "memory", list(result.warnings)
+    return Target(result.translation, is_stored, warnings, confidence=result.confidence)
 
 
 def lock_entries(kind: Format, units: Sequence[Unit], targets: Sequence[Target]) -> list[LockEntry]:

@@ -70,7 +70,10 @@ def test_a_job_takes_its_languages_from_the_file(sartor):
     )
     report = sartor("translate", "job.xlf", "-m", "s.sartor", "-o", "out.xlf", "--json")
     assert json.loads(report)["origin"] == "memory"
-    assert 'state-qualifier="leveraged-tm">Yes</target>' in Path("out.xlf").read_text()
+    assert (
+        '"1.00" its:annotatorsRef="mt-confidence|Sartor">Yes</target>'
+        in Path("out.xlf").read_text()
+    )
 
 
 @pytest.mark.parametrize(

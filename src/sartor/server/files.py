@@ -54,6 +54,7 @@ class PartTarget(BaseModel):
     text: str = Field("", description="as it was given, which shows its place in the unit")
     translation: str
     is_confirmed: bool = Field(False, description="if not, it is marked for review")
+    confidence: float | None = Field(None, ge=0, le=1, description="to be noted in the file")
 
 
 class FillRequest(FileRequest):
@@ -205,7 +206,8 @@ def _target(unit: Unit, parts: list[PartTarget], languages: Languages) -> Target
             raise SartorError(f"{unit.place}: {len(texts)} translations do not fit its segments")
         texts = [segmentation.join(between, texts, *languages)]
     is_confirmed = all(part.is_confirmed for part in parts)
-    return Target(texts[0], is_confirmed, [], is_confirmed)
+    confidence = min((p.confidence for p in parts if p.confidence is not None), default=None)
+    return Target(texts[0], is_confirmed, [], is_confirmed, confidence)
 
 
 def _between(text: str, parts: list[PartTarget]) -> list[str] | None:

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 
@@ -106,11 +107,10 @@ def test_only_the_new_translation_changes(tmp_path, newline):
         return text.replace("\n", newline).encode("latin-1")
 
     expected = PARTLY_DONE.replace('msgid "New"\nmsgstr ""', '#, fuzzy\nmsgid "New"\nmsgstr "Newö"')
-    assert translate(tmp_path, encoded(PARTLY_DONE), pseudo_translator()).read_bytes() == encoded(
-        expected
-    )
-    redone = translate(tmp_path, encoded(PARTLY_DONE), pseudo_translator(), redo_fuzzy=True)
-    assert redone.read_bytes() == encoded(expected.replace("Geraten", "Guessö"))
+    for redo_fuzzy, old in ((False, "Geraten"), (True, "Guessö")):
+        done = translate(tmp_path, encoded(PARTLY_DONE), pseudo_translator(), redo_fuzzy=redo_fuzzy)
+        rest, notes = re.subn(rb"# Sartor: confidence .*\n", b"", done.read_bytes())
+        assert (rest, notes) == (encoded(expected.replace("Geraten", old)), 1 + redo_fuzzy)
 
 
 def test_a_charset_that_cannot_hold_the_translation_gives_way(tmp_path):

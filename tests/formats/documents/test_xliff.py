@@ -1,8 +1,11 @@
 import re
 from collections import Counter
+from dataclasses import replace
+from io import BytesIO
 from xml.sax.saxutils import escape
 
 import pytest
+from documents import without_confidence
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
@@ -17,9 +20,9 @@ MARKED = 'state="needs-review-translation" state-qualifier="mt-suggestion"'
 
 def translate(tmp_path, text, translator=None, **options):
     (tmp_path / "in.xlf").write_text(text, encoding="utf-8", newline="")
-    return FileJob(tmp_path / "in.xlf", **options).run(
-        translator or pseudo_translator(backwards=True)
-    )
+    job = FileJob(tmp_path / "in.xlf", **options)
+    result = job.run(translator or pseudo_translator(backwards=True))
+    return replace(result, content=without_confidence(result.content))
 
 
 @pytest.mark.parametrize("empty", ["", "<target/>", "<target> </target>"])
@@ -109,7 +112,7 @@ def test_real_files(shared_data, tmp_path, name, segments):
     assert (xliff2.Xliff2File if "2.0" in name else xliff.xlifffile).parsefile(str(output)).units
 
     def all_but_translations(path):
-        tree = etree.parse(path)
+        tree = etree.parse(BytesIO(without_confidence(path.read_bytes())))
         etree.strip_elements(tree, "{*}target")
         etree.strip_attributes(tree, "state", "subState", "{MQXliff}status")
         etree.strip_attributes(tree, "conf", "origin", "origin-system", "percent")
@@ -240,7 +243,7 @@ def test_what_needs_no_translation_comes_back_unchanged(tmp_path_factory, units,
 
     def translated(*units):
         path.write_bytes(encoded(*units))
-        return FileJob(path).run(translator).content
+        return without_confidence(FileJob(path).run(translator).content)
 
     assert translated(*units) == encoded(*units)
     filled = trans_unit("go", f"<target {MARKED}>goö</target>")

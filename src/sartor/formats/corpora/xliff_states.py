@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
 
+from lxml import etree
+
 from sartor.formats.corpora.units import parse_date
-from sartor.formats.xml import Element, child, inherited
+from sartor.formats.xml import Element, child, children, inherited
 
 SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 MEMOQ = "{MQXliff}"
 PHRASE = "{http://www.memsource.com/mxlf/2.0}"
+ITS = "{http://www.w3.org/2005/11/its}"
+etree.register_namespace("its", ITS.strip("{}"))
 
 _UNFINISHED = re.compile(r"(?i)rejected|draft|fuzzy|needs")  # as a tool's own `x-` state may say
 
@@ -38,6 +42,19 @@ class ReviewStatus(ABC):
 
     @abstractmethod
     def mark_for_review(self, is_from_memory: bool) -> None: ...
+
+    def rate(self, confidence: float | None) -> None:
+        """As the Internationalization Tag Set (ITS 2.0) has it. None takes an earlier one away."""
+        self._rated.attrib.pop(f"{ITS}mtConfidence", "")
+        if confidence is not None:
+            root = self.element.getroottree().getroot()
+            root.set(f"{ITS}version", root.get(f"{ITS}version", "2.0"))
+            self._rated.set(f"{ITS}mtConfidence", f"{confidence:.2f}")
+            self._rated.set(f"{ITS}annotatorsRef", "mt-confidence|Sartor")
+
+    @property
+    def _rated(self) -> Element:
+        return next(self.element.iterchildren("{*}target"))
 
     @property
     def date(self) -> int | None:
@@ -103,6 +120,18 @@ class Xliff2Status(ReviewStatus):
     def mark_for_review(self, is_from_memory: bool) -> None:
         self.element.attrib.update({"state": "initial", "subState": self.NEEDS_REVIEW})
 
+    def rate(self, confidence: float | None) -> None:
+        """Only a unit may have such attributes, so its least sure segment counts."""
+        earlier = self._rated.get(f"{ITS}mtConfidence", "")
+        is_shared = len(children(self._rated, "segment")) > 1
+        if is_shared and re.fullmatch(r"0\.\d\d", earlier):
+            confidence = min(float(earlier), 1 if confidence is None else confidence)
+        super().rate(confidence)
+
+    @property
+    def _rated(self) -> Element:
+        return next(self.element.iterancestors())
+
 
 class TradosStatus(ReviewStatus):
     """Of an `sdl:seg`."""
@@ -119,6 +148,11 @@ class TradosStatus(ReviewStatus):
 
     def mark_for_review(self, is_from_memory: bool) -> None:
         self._set({"conf": "Draft", "origin": "mt", "origin-system": "Sartor"})
+
+    def rate(self, confidence: float | None) -> None:
+        """Never 100, which Trados may take for a match that needs no review."""
+        if confidence is not None:
+            self.element.set("percent", str(min(round(100 * confidence), 99)))
 
     @property
     def date(self) -> int | None:

@@ -23,6 +23,7 @@ class Unit(NamedTuple):
     context: str = ""
     is_prose: bool = False  # as opposed to text that may be a menu's
     flags: tuple[str, ...] = ()  # that name the syntaxes of its codes
+    is_variant: bool = False  # of the unit before it, and so not in the file
 
 
 @dataclass
@@ -33,6 +34,8 @@ class Target:
     is_from_memory: bool
     warnings: list[str]  # a document adds its own
     is_confirmed: bool = False  # by a person; anything else is marked for review
+    confidence: float | None = None  # a machine's
+    is_withheld: bool = False  # then the text is the source's, and a bilingual file stays as it was
 
 
 class Document(Protocol):

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ from sartor.formats.text_files import read_text
 from sartor.text.inline.codes import Kind, find_codes
 from sartor.text.inline.syntaxes import select
 from sartor.text.languages import Language
+
+NOTE = "# Sartor: "
 
 _RARE_ESCAPE = re.compile(r"(?<!\\)\\(?:[0-7]{1,3}|x[0-9a-fA-F]+|a)")
 _COUNT = re.compile(r"%(?:\d+\$|\(\w+\))?'?[lzj]*[diu]|%n|%1")
@@ -76,20 +78,24 @@ class PoDocument:
             for unit, count, number in filter(None, forms):
                 units.append(unit)
                 if count:
-                    units.append(unit._replace(text=unit.text.replace(count, number)))
+                    units.append(
+                        unit._replace(text=unit.text.replace(count, number), is_variant=True)
+                    )
         return units
 
     def render(self, language: Language, targets: Sequence[Target]) -> bytes:
         if not self._open:
             return self._file.encode("".join(self._file.lines))
         remaining = iter(targets)
-        edits, confirmed = [], set()
+        edits, confirmed, notes = [], set(), {}
         for (entry, block), forms in zip(self._open, self._forms(language), strict=True):
             own = list(islice(remaining, sum(1 + bool(f.placeholder) for f in forms if f)))
-            if _is_for_credits(entry) and not own[0].text:
+            if (_is_for_credits(entry) and not own[0].text) or any(t.is_withheld for t in own):
                 continue
+            notes[block] = _notes(own)
             if all(target.is_confirmed for target in own):
                 confirmed.add(block)
+                notes[block] = []
             unused = iter(own)
             texts = [
                 _choose(form, unused) if form else entry.msgstr_plural[i]
@@ -106,7 +112,7 @@ class PoDocument:
             )
 
         keeps_encoding = self._declared_encoding == self._file.encoding and self._file.can_encode(
-            "".join(each.text for each in targets)
+            "".join(chain((each.text for each in targets), *notes.values()))
         )
         metadata = self._completed_metadata(language, keeps_encoding)
         header = _field("msgstr", "".join(f"{key}: {value}\n" for key, value in metadata.items()))
@@ -117,7 +123,8 @@ class PoDocument:
                 strings = [line.replace(f"\\{escape}", escape) for line in strings]
             lines[block.strings : block.end] = strings
             mark = _without_fuzzy if block in confirmed else _marked_fuzzy
-            lines[block.start : block.keywords] = mark(lines[block.start : block.keywords])
+            comments = _with_notes(lines[block.start : block.keywords], notes[block])
+            lines[block.start : block.keywords] = mark(comments)
         if self._header is None:
             lines[:0] = ['msgid ""', *header, ""]
         elif metadata != self._metadata:
@@ -223,6 +230,23 @@ def _is_header(lines: list[str], block: _EntryLines) -> bool:
 def _field(keyword: str, text: str) -> list[str]:
     parts = [f'"{polib.escape(part)}"' for part in re.findall(r"[^\n]*\n|[^\n]+", text)] or ['""']
     return [f"{keyword} {parts[0]}"] if len(parts) == 1 else [f'{keyword} ""', *parts]
+
+
+def _notes(targets: Sequence[Target]) -> list[str]:
+    """Translator's comments, as `msgmerge` keeps those. Their own marks are ASCII."""
+    confidences = [each.confidence for each in targets if each.confidence is not None]
+    if not confidences:
+        return []
+    warnings = dict.fromkeys(warning for each in targets for warning in each.warnings)
+    lines = (" ".join(line.split()) for line in [f"confidence {min(confidences):.2f}", *warnings])
+    return [NOTE + re.sub("[“”]", '"', line) for line in lines]
+
+
+def _with_notes(comments: list[str], notes: list[str]) -> list[str]:
+    """In place of earlier ones, after a person's comments and before the program's."""
+    kept = [line for line in comments if not line.startswith(NOTE)]
+    at = next((n for n, line in enumerate(kept) if re.match("#[.:,|]", line)), len(kept))
+    return [*kept[:at], *notes, *kept[at:]]
 
 
 def _without_fuzzy(comments: list[str]) -> list[str]:

@@ -51,6 +51,8 @@ class XliffDocument:
         return list(map(_unit, self._open))
 
     def render(self, language: Language, targets: Sequence[Target]) -> bytes:
+        filled = [each for each in zip(self._open, targets, strict=True) if not each[1].is_withheld]
+        self._open, targets = [segment for segment, _ in filled], [target for _, target in filled]
         if not self._open:
             return self._bytes
         marks: dict[Element, dict[str, Element]] = {}
@@ -76,6 +78,8 @@ class XliffDocument:
                 status.mark_for_review(all(each.is_from_memory for each in unconfirmed))
             elif status not in self._drafts:
                 status.confirm()
+            confidences = (each.confidence for each in unconfirmed if each.confidence is not None)
+            status.rate(min(confidences, default=None))
 
     def _name_language(self, language: Language) -> None:
         root = self._file.root
