@@ -63,8 +63,14 @@ class ImportReport:
 
 def read_pairs(path: Path, options: ReadOptions) -> list[Pair]:
     """Keys too, since they may well be a glossary's terms."""
-    records = _records(read_units(path, options), "", options, ImportReport(str(path)))
-    return [Pair(record.source, record.target) for record in records]
+    found = read_with_units(path, options, ImportReport(str(path)))
+    return [Pair(record.source, record.target) for _, record in found]
+
+
+def read_with_units(
+    path: Path, options: ReadOptions, report: ImportReport
+) -> Iterator[tuple[TranslationUnit, Record]]:
+    return _records(read_units(path, options), "", options, report)
 
 
 def read_terms(path: Path, options: ReadOptions) -> list[tuple[Pair, str]]:
@@ -79,7 +85,7 @@ def read_terms(path: Path, options: ReadOptions) -> list[tuple[Pair, str]]:
                 terms += [(pair, status)] * bool(pair[status == FORBIDDEN])
     with suppress(*[OtherLanguagesError] * bool(terms)):
         records = _records(iter(units), "", options, ImportReport(str(path)))
-        terms += ((Pair(record.source, record.target), "") for record in records)
+        terms += ((Pair(record.source, record.target), "") for _, record in records)
     return terms
 
 
@@ -111,12 +117,12 @@ def to_records(
     units: TranslationUnits, origin: str, options: ReadOptions, report: ImportReport
 ) -> Iterator[Record]:
     """Oriented as `options` say; or else, the original is paired with each other side."""
-    return _records(_without_keys(units), origin, options, report)
+    return (record for _, record in _records(_without_keys(units), origin, options, report))
 
 
 def _records(
     units: TranslationUnits, origin: str, options: ReadOptions, report: ImportReport
-) -> Iterator[Record]:
+) -> Iterator[tuple[TranslationUnit, Record]]:
     sample, units = _sampled(units)
     _refuse_other_languages(sample, options, report)
     plan = cache(partial(_plan, options=options, name=report.name))
@@ -138,7 +144,8 @@ def _records(
                 continue
             report.read += 1
             texts, markups = (source.text, target.text), (source.markup, target.markup)
-            yield Record(*names, *texts, unit.origin or origin, unit.context, unit.date, *markups)
+            own = unit.origin or origin
+            yield unit, Record(*names, *texts, own, unit.context, unit.date, *markups)
     if found and options.languages and not matched:
         wanted = direction(options.languages)
         listed = ", ".join(sorted(str(language) for language in found if language))

@@ -156,7 +156,7 @@ def test_a_column_of_contexts(tmp_path, header):
 )
 def test_only_an_own_export_is_read_as_one(tmp_path, content, expected):
     (tmp_path / "m.tsv").write_text(content.replace("|", "\t"))
-    (((source, target), _, _, origin),) = read_units(tmp_path / "m.tsv", ReadOptions())
+    (((source, target), _, _, origin, *_),) = read_units(tmp_path / "m.tsv", ReadOptions())
     assert (source.text, str(target.language), origin) == expected
 
 

@@ -16,6 +16,7 @@ Column = Language | str | None  # a language, one of SIDES, DETAILS or FIELDS, o
 
 SIDES = ("source", "target")
 DETAILS = ("context", "date", "origin")  # the last columns of Sartor's own exports
+WARNINGS = "warnings"  # and one more, in its lists of faulty pairs
 HEADER_WITHIN = 10  # rows that are not empty
 
 _NAMES = {
@@ -67,8 +68,9 @@ def find_layout(head: list[list[str]], name: str, options: ReadOptions) -> Table
 
 
 def _find_header(head: list[list[str]], expected: list[Language]) -> TableLayout | None:
-    if languages := _exported_languages(head):
-        return TableLayout([*languages, *DETAILS], 1, is_own_export=True)
+    is_list = head[0][-1] == WARNINGS
+    if languages := _exported_languages([head[0][: -1 if is_list else None], *head[1:]]):
+        return TableLayout([*languages, *DETAILS, *[None] * is_list], 1, is_own_export=True)
     for index, cells in enumerate(head[:HEADER_WITHIN]):
         columns = [_heading(cell, expected) for cell in cells]
         if _names_both_sides(columns) and _may_be_titles(head[:index], cells):

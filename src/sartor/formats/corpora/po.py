@@ -38,18 +38,18 @@ def read(path: Path, options: ReadOptions) -> TranslationUnits:
     counts = plural_counts(catalogue.metadata.get("Plural-Forms", "")) or {0: [1], 1: [0, 2]}
     for entry in catalogue:
         line = getattr(entry, "linenum", None)
-        if entry.obsolete or "fuzzy" in getattr(entry, "flags", ()):
+        flags = tuple(getattr(entry, "flags", ()))
+        unit = TranslationUnit([], entry.msgctxt or "", date, line=line, flags=flags)
+        if entry.obsolete or ("fuzzy" in flags and not options.takes_drafts):
             yield Skipped("obsolete" if entry.obsolete else "fuzzy", line)
         elif not entry.msgid_plural:
-            yield TranslationUnit(
-                [Side(source, entry.msgid), Side(target, entry.msgstr)], entry.msgctxt or "", date
-            )
+            yield unit._replace(sides=[Side(source, entry.msgid), Side(target, entry.msgstr)])
         else:
             # The usual plural comes last, so that it wins where no context asks for another.
             for form, numbers in sorted(counts.items(), key=lambda each: 5 in each[1]):
                 original = plural_source(entry, numbers)
                 sides = [Side(source, original), Side(target, entry.msgstr_plural.get(form, ""))]
-                yield TranslationUnit(sides, plural_context(entry.msgctxt, numbers), date)
+                yield unit._replace(sides=sides, context=plural_context(entry.msgctxt, numbers))
             for _ in entry.msgstr_plural.keys() - counts.keys():
                 yield Skipped("a plural form that the header lacks", line)
 

@@ -65,14 +65,18 @@ def _file(path: Path, partners: dict[Path, Path], record: LockFiles) -> PairFile
     return PairFile(path, partial(READERS[format_suffix(path)], path))
 
 
-def _files_in(folder: Path, record: LockFiles) -> Iterator[PairFile]:
+def visible_files(folder: Path) -> list[Path]:
     """Leaves out hidden files, and those by which Office marks a file as open."""
-    paths = sorted(
+    return sorted(
         path
         for path in folder.rglob("*")
         if path.is_file()
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     )
+
+
+def _files_in(folder: Path, record: LockFiles) -> Iterator[PairFile]:
+    paths = visible_files(folder)
     partners = find_partners(paths)
     readable = [
         path

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from sartor.errors import SartorError
 from sartor.formats.corpora import wordfast
-from sartor.formats.corpora.columns import DETAILS, SIDES, find_layout
+from sartor.formats.corpora.columns import DETAILS, SIDES, WARNINGS, find_layout
 from sartor.formats.corpora.dates import DateColumn
 from sartor.formats.corpora.delimited import Rows, read_rows
 from sartor.formats.corpora.term_status import (
@@ -48,11 +48,15 @@ def read(path: Path, options: ReadOptions) -> TranslationUnits:
 
 
 def write(
-    units: Iterable[TranslationUnit], languages: Sequence[Language], stream: BinaryIO
+    units: Iterable[TranslationUnit],
+    languages: Sequence[Language],
+    stream: BinaryIO,
+    warnings: Iterable[str] | None = None,
 ) -> None:
     """TSV that Excel opens as it is: UTF-8 with its mark, and no cell that runs as a formula."""
     writer = csv.writer(codecs.getwriter("utf-8-sig")(stream), "excel-tab")
-    writer.writerow([*map(str, languages), *DETAILS])
+    writer.writerow([*map(str, languages), *DETAILS, *[WARNINGS] * (warnings is not None)])
+    remaining = iter(warnings or ())
     for unit in units:
         texts = {side.language: side.text for side in unit.sides}
         date = "" if unit.date is None else as_datetime(unit.date).isoformat()
@@ -61,6 +65,7 @@ def write(
             unit.context,
             date,
             unit.origin,
+            *islice(remaining, 1),
         ]
         writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
 
@@ -100,7 +105,7 @@ def units_of(rows: Rows, name: str, options: ReadOptions) -> TranslationUnits:
             texts = [side for side in texts if side.text]
         context, date, origin = [cells[place[n]] if n in place else "" for n in DETAILS]
         yield TranslationUnit(
-            texts, context, dates.read(date, line), origin if is_own_export else ""
+            texts, context, dates.read(date, line), origin if is_own_export else "", line
         )
 
 

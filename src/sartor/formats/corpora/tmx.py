@@ -126,7 +126,8 @@ def _unit(element: Element, original: Language | None) -> TranslationUnit | Skip
         (prop.get("type") or "").lower(): prop.text or "" for prop in children(element, "prop")
     }
     date = max((date for date in dates if date is not None), default=None)
-    return TranslationUnit(sides, properties.get(CONTEXT, ""), date, properties.get(ORIGIN, ""))
+    context, origin = properties.get(CONTEXT, ""), properties.get(ORIGIN, "")
+    return TranslationUnit(sides, context, date, origin, element.sourceline)
 
 
 def _standardise(segments: list[Element]) -> None:

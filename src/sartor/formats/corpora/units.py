@@ -19,6 +19,7 @@ class ReadOptions:
     target: Language | None = None
     columns: tuple[str, ...] = ()
     encoding: str | None = None
+    takes_drafts: bool = False  # such as fuzzy entries: they may be checked, but never learnt
 
     @property
     def languages(self) -> list[Language]:
@@ -36,6 +37,8 @@ class TranslationUnit(NamedTuple):
     context: str = ""
     date: int | None = None  # microseconds since 1970
     origin: str = ""  # only Sartor's own exports carry one
+    line: int | None = None
+    flags: tuple[str, ...] = ()  # that name the syntaxes of its codes
 
 
 class Skipped(NamedTuple):

@@ -100,7 +100,7 @@ def read(path: Path, options: ReadOptions) -> TranslationUnits:
         if local_name(element) == "xliff":
             return
         for segment in segments_of(element):
-            yield _unit(segment)
+            yield _unit(segment, options.takes_drafts)
     raise SartorError(f"{path}: XML, but not XLIFF")
 
 
@@ -149,7 +149,7 @@ def languages_at(element: Element) -> tuple[Language | None, Language | None]:
     return find_language(source or ""), find_language(target or "")
 
 
-def _unit(segment: XliffSegment) -> TranslationUnit | Skipped:
+def _unit(segment: XliffSegment, takes_drafts: bool) -> TranslationUnit | Skipped:
     line, translation = segment.source.sourceline, segment.translation
     # memoQ marks every locked segment as not to be translated, finished ones too.
     if not (segment.is_translatable or segment.is_locked):
@@ -160,7 +160,7 @@ def _unit(segment: XliffSegment) -> TranslationUnit | Skipped:
         return Skipped("nothing but tags", line)
     if not segment.is_translated:
         return Skipped("an unconfirmed copy of the source", line)
-    if not segment.is_reviewed:
+    if not (segment.is_reviewed or takes_drafts):
         return Skipped("draft or in need of review", line)
     runs = [segment.original.run, translation.run]
     texts = spell(runs)
@@ -168,4 +168,4 @@ def _unit(segment: XliffSegment) -> TranslationUnit | Skipped:
         return Skipped("control character", line)
     sides = map(Side, languages_at(segment.unit), texts, markup_of(runs))
     date = segment.status.date or parse_date(inherited(segment.unit, "date"))
-    return TranslationUnit(list(sides), segment.context, date)
+    return TranslationUnit(list(sides), segment.context, date, line=line)
