@@ -1,12 +1,12 @@
 """Chooses how to open a file that is to be translated, by its name."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.aligned import name_and_language
-from sartor.formats.corpora.readers import READERS
+from sartor.formats.corpora.readers import READERS, visible_files
 from sartor.formats.corpora.xliff import SUFFIXES as XLIFF_SUFFIXES
 from sartor.formats.documents.document import Document, OpenOptions
 from sartor.formats.documents.docx import DocxDocument
@@ -64,6 +64,21 @@ def format_of(path: Path, source: Language | None) -> Format:
         f"{path}: Sartor translates {', '.join(most)} and {last}, not {suffix} files;"
         " if it is plain text, end its name in .txt"
     )
+
+
+def find_documents(paths: Sequence[Path], source: Language | None) -> tuple[list[Path], list[Path]]:
+    """The files that are named or lie in those folders; and the folders' files of other kinds."""
+    found, others = list[Path](), list[Path]()
+    for path in paths:
+        if not path.exists():
+            raise SartorError(f"{path}: no such file")
+        for file in visible_files(path) if path.is_dir() else [path]:
+            is_source = (named := name_and_language(file)[1]) and source and named.serves(source)
+            is_known = format_suffix(file) in _BY_SUFFIX or is_source
+            (found if file == path or is_known else others).append(file)
+    if not found:
+        raise SartorError(f"{paths[0]}: no files to translate; they end in {' '.join(_BY_SUFFIX)}")
+    return list(dict.fromkeys(found)), others
 
 
 def open_document(path: Path, options: OpenOptions) -> Document:
