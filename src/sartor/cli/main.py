@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     try:
         # A command's module is imported only now, so that --help need not wait for it.
-        import_module(f"sartor.cli.{arguments.command}").run(arguments)
+        status = import_module(f"sartor.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -40,4 +40,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (SartorError, OSError) as error:
         log.error("sartor: %s", " ".join(str(error).splitlines()))
         return 1
-    return 0
+    return status or 0

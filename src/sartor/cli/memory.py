@@ -1,5 +1,6 @@
 """`sartor memory`."""
 
+import sys
 from argparse import Namespace
 from itertools import chain
 
@@ -10,8 +11,12 @@ from sartor.cli.display import as_json, counted, say
 from sartor.cli.lines import standard_input
 from sartor.cli.opening import open_memory, reading_options
 from sartor.errors import SartorError
+from sartor.formats.corpora import table
+from sartor.formats.corpora.units import Side, TranslationUnit
 from sartor.memory.database import FORMAT_VERSION, discard_if_empty, is_store
+from sartor.memory.listing import remove_listed
 from sartor.memory.memory import Memory
+from sartor.review import check_memory
 
 
 def run(arguments: Namespace) -> None:
@@ -21,6 +26,7 @@ def run(arguments: Namespace) -> None:
         raise SartorError(f"{arguments.store}: not a store")
     actions = {
         "search": _search,
+        "check": _check,
         "export": _export,
         "remove": _remove,
         "terms": _terms,
@@ -60,6 +66,23 @@ def _search(memory: Memory, arguments: Namespace) -> None:
             say(f"no match for: {text}")
 
 
+def _check(memory: Memory, arguments: Namespace) -> None:
+    memory = memory.between(None, None)
+    faulty, languages = check_memory(memory), memory.languages
+    if arguments.json:
+        print(*map(as_json, faulty), sep="\n", end="\n" * bool(faulty))
+    else:
+        units = (
+            TranslationUnit(
+                list(map(Side, languages, (f.source, f.target))), f.context, None, f.origin
+            )
+            for f in faulty
+        )
+        table.write(units, languages, sys.stdout.buffer, ["; ".join(f.warnings) for f in faulty])
+        sys.stdout.flush()
+    say(f"{arguments.store}: {len(faulty):,} of {counted(len(memory), 'pair')} listed")
+
+
 def _export(memory: Memory, arguments: Namespace) -> None:
     written, left_out = memory.export(arguments.output, full_paths=arguments.full_paths)
     report = f"{arguments.output}: {counted(written, 'pair')} written"
@@ -69,7 +92,14 @@ def _export(memory: Memory, arguments: Namespace) -> None:
 
 
 def _remove(memory: Memory, arguments: Namespace) -> None:
-    removed = memory.remove(*arguments.texts, containing=arguments.containing)
+    if not arguments.listed:
+        removed = memory.remove(*arguments.texts, containing=arguments.containing)
+    elif arguments.texts or arguments.containing:
+        raise SartorError("--listed takes no TEXT and no --containing")
+    else:
+        removed, absent = remove_listed(memory, arguments.listed)
+        if absent:
+            say(f"{arguments.listed}: the store lacks {counted(absent, 'listed pair')}")
     print(f"{arguments.store}: {counted(removed, 'pair')} removed")
 
 

@@ -47,7 +47,8 @@ def _translate_lines(arguments: Namespace) -> None:
         results = (result for burst in bursts for result in translator.translate_all(burst, cache))
         is_seen = not path and sys.stdout.isatty()
         watched = results if is_seen else progress(results, "Translating", total)
-        for number, result in enumerate(watched, 1):
+        kept = (result.if_as_sure_as(arguments.min_confidence) for result in watched)
+        for number, result in enumerate(kept, 1):
             author: Author = "memory" if result.origin == "memory" else "machine"
             recorder.add([LockEntry(author, result.translation, result.source)])
             line = as_json(result) if arguments.json else on_one_line(result.translation)
@@ -79,12 +80,16 @@ def _translate_file(arguments: Namespace) -> None:
     def watch(results: Iterator[Translation], total: int) -> Iterable[Translation]:
         for result in progress(results, "Translating", total):
             if arguments.json:
-                translations.append(result)
+                translations.append(result.if_as_sure_as(arguments.min_confidence))
             yield result
 
     with open_output(output if is_report else None) as stream:
         result = job.run(
-            translator, None if is_report else output, in_place=arguments.in_place, watch=watch
+            translator,
+            None if is_report else output,
+            in_place=arguments.in_place,
+            min_confidence=arguments.min_confidence,
+            watch=watch,
         )
         for translation, warnings in zip(translations, result.by_segment, strict=False):
             stream.write(f"{as_json(replace(translation, warnings=warnings))}\n".encode())
@@ -98,7 +103,9 @@ def _translate_file(arguments: Namespace) -> None:
         say(f"{file}: the file is empty")
     elif output or arguments.in_place:
         done, warned = counted(result.segments, "segment"), counted(len(result.warnings), "warning")
-        say(f"{output or file}: {done} translated, {warned}")
+        look = f"{result.unsure:,} {'needs' if result.unsure == 1 else 'need'} a look"
+        withheld = f", {result.withheld:,} left untranslated" * bool(result.withheld)
+        say(f"{output or file}: {done} translated, {warned}; {look}{withheld}")
 
 
 def _guard_output(arguments: Namespace, kind: Format) -> None:

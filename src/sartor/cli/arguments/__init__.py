@@ -4,6 +4,7 @@ from sartor.cli.arguments.grammar import GRAMMAR_ACTIONS
 from sartor.cli.arguments.memory import MEMORY_ACTIONS
 from sartor.cli.arguments.options import (
     FILTER,
+    GLOSSARY,
     HARDWARE,
     OUTPUT,
     RECIPE,
@@ -19,6 +20,7 @@ from sartor.cli.arguments.parsing import (
     command,
     commands,
     flag,
+    listed,
     natural,
     negation,
     number,
@@ -27,6 +29,7 @@ from sartor.cli.arguments.parsing import (
     positive,
     repeated,
     section,
+    share,
     together,
 )
 
@@ -36,19 +39,44 @@ _TEST = together(
     model_options(),
 )
 
+_REDO_FUZZY = flag("--redo-fuzzy", "also take fuzzy, draft and needs-review units")
+
 COMMANDS = [
     command(
         "translate",
         "translate a file, or each line of standard input",
         path("file FILE", "default: standard input", nargs="?"),
         OUTPUT,
-        flag("--json", "one object a segment, with matches and warnings"),
+        flag("--json", "one object a segment, with its confidence, warnings and matches"),
         negation("--no-adapt", "use the memory for exact matches only", dest="adapt"),
         flag("--in-place", "write the translation over FILE"),
-        flag("--redo-fuzzy", "also translate fuzzy, draft and needs-review units"),
+        _REDO_FUZZY,
+        option(
+            "--min-confidence C",
+            "leave less sure segments untranslated; from 0 to 1",
+            type=share,
+            default=0.0,
+        ),
         memory_options(),
         model_options(),
         RECIPE,
+    ),
+    command(
+        "check",
+        "check the translations in a bilingual file; exits with 3 if any has a warning",
+        path("file FILE", "such as PO, XLIFF or TMX"),
+        flag("--json", "one object a faulty pair"),
+        listed("--skip CHECKS", "some of codes,numbers,terms,omissions,negations,consistency"),
+        GLOSSARY,
+        memory_options(),
+    ),
+    command(
+        "analyze",
+        "count a job's segments and words by match band",
+        path("paths PATH", "files to translate, or folders of them", nargs="+"),
+        flag("--json", "the counts as one object"),
+        _REDO_FUZZY,
+        memory_options(),
     ),
     command(
         "evaluate",
@@ -62,7 +90,7 @@ COMMANDS = [
     ),
     command(
         "memory",
-        "keep pairs in a store: add, search, export, remove, terms, info",
+        "keep pairs in a store: add, search, check, export, remove, terms, info",
         commands("action", ActionParser, *MEMORY_ACTIONS),
     ),
     command(

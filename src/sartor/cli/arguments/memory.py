@@ -27,6 +27,13 @@ MEMORY_ACTIONS = [
         flag("--json", "one object a text, with its matches"),
     ),
     command(
+        "check",
+        "list the pairs that look faulty or are overruled, the worst first, as a table",
+        _STORE,
+        ORIGIN,
+        flag("--json", "one object a pair"),
+    ),
+    command(
         "export",
         "write the pairs to a file",
         _STORE,
@@ -41,6 +48,7 @@ MEMORY_ACTIONS = [
         ORIGIN,
         option("texts TEXT", "a whole source or target, or both", nargs="*"),
         option("--containing PHRASE", "on either side, in any case"),
+        path("--listed FILE", "what `check` has written, less the pairs to keep"),
     ),
     command(
         "terms",

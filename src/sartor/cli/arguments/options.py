@@ -23,6 +23,9 @@ REPORT_FOLDER = path("-o --output DIR", "for the report; run again to resume", r
 ORIGIN = repeated(
     "--origin", "only pairs with this label, or from this file or folder; may be repeated"
 )
+GLOSSARY = repeated(
+    "--glossary FILE", "terms to use: TBX, CSV, TSV or XLSX; may be repeated", type=Path
+)
 ENCODING = option("--encoding", "of the files, if it is guessed wrongly", type=encoding)
 READING = together(
     option("--from LANGUAGE", "such as en; not needed if the files say", dest="source"),
@@ -79,9 +82,7 @@ def model_options(*, several: bool = False) -> Option:
     about = "a name on the Hugging Face hub, or a folder; default: the best to be had"
     of_several = f"{about}; repeat it for folders that were trained for different languages"
     return together(
-        repeated(
-            "--glossary FILE", "terms to use: TBX, CSV, TSV or XLSX; may be repeated", type=Path
-        ),
+        GLOSSARY,
         path("--protect FILE", "regular expressions, one a line, for text that must stay as it is"),
         option(
             "--formality",

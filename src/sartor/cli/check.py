@@ -1,0 +1,32 @@
+"""`sartor check`."""
+
+from argparse import Namespace
+
+from sartor.cli.display import as_json, counted, say
+from sartor.cli.opening import open_memory
+from sartor.errors import SartorError
+from sartor.formats.corpora.units import ReadOptions
+from sartor.review import check_file
+from sartor.text.languages import Language
+
+FAULTY = 3  # the exit status, which 1 and 2 leave for a check that could not be made
+
+
+def run(arguments: Namespace) -> int:
+    file, names = arguments.file, (arguments.source, arguments.target)
+    if file.is_dir():
+        raise SartorError(f"{file}: a folder; name one file of it")
+    source, target = (Language.parse(name) if name else None for name in names)
+    options = ReadOptions(source, target, tuple(arguments.columns), arguments.encoding)
+    skipped = [name.lower() for name in arguments.skip or ()]
+    checked = check_file(file, options, open_memory(arguments), arguments.glossary, skipped)
+    for faulty in checked.faulty:
+        if arguments.json:
+            print(as_json(faulty))
+        else:
+            for warning in faulty.warnings:
+                print(f"{file}, {faulty.place}:", *warning.split())
+    left_out = (f", {n:,} left out ({why})" for why, n in checked.report.skipped.most_common())
+    done = counted(checked.pairs, "segment")
+    say(f"{file}: {done} checked, {len(checked.faulty):,} with warnings{''.join(left_out)}")
+    return FAULTY if checked.faulty else 0
