@@ -1,6 +1,6 @@
 """Checks pairs that people have written: those of a memory, or of a bilingual file."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -84,7 +84,7 @@ class FileCheck:
 def check_file(
     path: Path,
     options: ReadOptions,
-    memory: Memory,
+    memory_for: Callable[[Languages], Memory],
     glossaries: Sequence[Path] = (),
     skipped: Collection[str] = (),
 ) -> FileCheck:
@@ -101,7 +101,7 @@ def check_file(
     for languages, placed in groups.items():
         reading = ReadOptions(*languages, encoding=options.encoding)
         glossary = Glossary.read(glossaries, reading, may_be_empty=len(groups) > 1)
-        own = memory.between(*languages, may_be_empty=len(groups) > 1)
+        own = memory_for(languages).between(*languages, may_be_empty=len(groups) > 1)
         found += _FileChecker(placed, own, glossary).faulty(skipped)
     return FileCheck(report.read, [faulty for _, faulty in sorted(found)], report)
 

@@ -6,8 +6,9 @@ from sartor.cli.display import as_json, counted, say
 from sartor.cli.opening import open_memory
 from sartor.errors import SartorError
 from sartor.formats.corpora.units import ReadOptions
+from sartor.memory.memory import Memory
 from sartor.review import check_file
-from sartor.text.languages import Language
+from sartor.text.languages import Language, Languages
 
 FAULTY = 3  # the exit status, which 1 and 2 leave for a check that could not be made
 
@@ -18,8 +19,13 @@ def run(arguments: Namespace) -> int:
         raise SartorError(f"{file}: a folder; name one file of it")
     source, target = (Language.parse(name) if name else None for name in names)
     options = ReadOptions(source, target, tuple(arguments.columns), arguments.encoding)
+
+    def memory_for(languages: Languages) -> Memory:
+        arguments.source, arguments.target = languages  # for a table that does not name them
+        return open_memory(arguments)
+
     skipped = [name.lower() for name in arguments.skip or ()]
-    checked = check_file(file, options, open_memory(arguments), arguments.glossary, skipped)
+    checked = check_file(file, options, memory_for, arguments.glossary, skipped)
     for faulty in checked.faulty:
         if arguments.json:
             print(as_json(faulty))
