@@ -42,7 +42,7 @@ def objects(text):
 
 GARBLED = "Open the housing.", "GehÃ¤use Ã¶ffnen."
 FORMULA = "=Please check the wheel.", "=Please check the wheel."
-OLD, NEW = ("Stop", "Halt"), ("Stop", "Stopp")
+OLD, NEW = ("Stop", "Stopp  !"), ("Stop", "Stopp !")
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_memory_check_lists_the_worst_first_and_removes_nothing(sartor, store):
     before = Path(store).read_bytes()
     found = objects(sartor("memory", "check", store, "--json").out)
     assert [(each["source"], each["target"]) for each in found] == [GARBLED, FORMULA, OLD]
-    assert found[-1]["warnings"] == ["it is overruled by “Stopp”"]
+    assert found[-1]["warnings"] == ["it is overruled by “Stopp !”"]
     assert Path(store).read_bytes() == before
 
 
@@ -82,7 +82,7 @@ def test_what_is_left_in_the_list_is_removed(sartor, store, options, saved):
     with Memory(store) as memory:
         assert memory.search(GARBLED[0])[0].target == GARBLED[1]
         stops = {(m.target, m.context) for m in memory.concordance("Stop")}
-    assert stops == {("Stopp", ""), ("Halt", "road sign")}
+    assert stops == {(NEW[1], ""), (OLD[1], "road sign")}
 
 
 @pytest.mark.parametrize("content", ["", '{"source": 1}\n', "en\tde\n"])
@@ -124,7 +124,7 @@ CLEAN = [("Open %s now.", "%s jetzt öffnen."), ("Check the seal.", "Dichtung pr
 )
 def test_check_fails_on_each_kind_of_fault(sartor, entry, check, warning):
     write_table("terms.tsv", [("seal", "Dichtung")])
-    write_table("m.tsv", [("Yes", "Ja")])
+    Path("m.tsv").write_text("Yes\tJa\n")
     write_po("a.po", *CLEAN, entry)
     command = "check", "a.po", "--glossary", "terms.tsv", "-m", "m.tsv"
     (found,) = objects(sartor(*command, "--json", status=3).out)

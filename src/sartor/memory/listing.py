@@ -46,5 +46,5 @@ def _read(path: Path, memory: Memory) -> Iterator[Key]:
 
 
 def _key(texts: Iterable[str]) -> Key:
-    """An editor may have changed the line ends, or trimmed a cell."""
-    return tuple(" ".join(text.split()) for text in texts)
+    """An editor may have changed the line ends. A space may be all that sets a sound pair apart."""
+    return tuple(text.replace("\r\n", "\n") for text in texts)
