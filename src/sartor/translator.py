@@ -183,8 +183,9 @@ class Translator:
             yield from (results[segment].copy() for segment in window)
 
     def _is_worth_a_fit(self, window: list[Segment]) -> bool:
-        """A server fits in the background, and exact matches need no model."""
-        is_large = len(window) == WINDOW and self.configuration.waits_for_grammar
+        """A server fits in the background, a study wants scores, exact matches need no model."""
+        given = self.configuration
+        is_large = len(window) == WINDOW and given.waits_for_grammar and given.recipe.is_default
         return is_large and not all(look_up(segment, self._route).exact for segment in window)
 
     def _run(self, way: Coroutine[Outcome], job: Job | None) -> Outcome:

@@ -55,6 +55,7 @@ class Service:
             maxlen=MAX_RESULTS // AHEAD_AT_ONCE
         )
         self._background, self._background_job = ThreadPoolExecutor(1), Job(Priority.BACKGROUND)
+        self._fitting_job = Job(Priority.BACKGROUND)
         self._is_closed = threading.Event()
         self._follower = threading.Thread(
             target=self._follow, args=[FileFollower(memory)], daemon=True
@@ -63,7 +64,7 @@ class Service:
 
     def close(self) -> None:
         self._is_closed.set()
-        for job in (self._background_job, *self._jobs):
+        for job in (self._background_job, self._fitting_job, *self._jobs):
             job.cancel()
         self._follower.join()
         for threads in (self._background, self._threads):
@@ -73,7 +74,8 @@ class Service:
         """Loads the first pair's model, and starts on its grammar and its confidence."""
         translator = self._translator(self.language_pairs[0])
         translator.prepare()
-        self._background.submit(translator.fit_confidence, self._background_job)
+        # Not in the pool, or stopping would wait for the grammar.
+        threading.Thread(target=self._fit_confidence, args=[translator], daemon=True).start()
 
     def languages(self, source: str, target: str, *, any_variant: bool = False) -> Languages:
         pairs, named = self.language_pairs, self._named
@@ -147,6 +149,13 @@ class Service:
     def _ready(self, languages: Languages) -> Translator:
         self._forget_erased()
         return self._translator(languages)
+
+    def _fit_confidence(self, translator: Translator) -> None:
+        try:
+            translator.fit_confidence(self._fitting_job)
+        except Exception as error:
+            if not self._is_closed.is_set():
+                log_failure(error)
 
     def _work_ahead(self) -> None:
         while self._ahead and not self._is_closed.is_set():
