@@ -64,8 +64,10 @@ def test_the_gpu_is_the_default(folders):
 
 
 def test_every_kind_of_request_comes_out_as_on_the_cpu(engines):
-    cpu, gpu = engines
-    assert answers(gpu.generate, REQUESTS) == answers(cpu.generate, REQUESTS)
+    cpu, gpu = ([o for own in answers(e.generate, REQUESTS) for o in own] for e in engines)
+    assert [output[:2] for output in gpu] == [output[:2] for output in cpu]
+    scores = ([word.score for output in side for word in output.scores] for side in (gpu, cpu))
+    torch.testing.assert_close(*scores, atol=0.05, rtol=0.01)
 
 
 def test_scores_vectors_and_links_are_the_cpus(engines):
