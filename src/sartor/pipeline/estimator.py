@@ -16,7 +16,6 @@ from sartor.text.words import words
 Floats = NDArray[np.float64]
 
 STIFFNESS = 5.0  # with which a memory's own fit holds each weight to its default
-NEWTON_STEPS = 8
 
 
 class Labelled(NamedTuple):
@@ -56,11 +55,11 @@ class Estimator(NamedTuple):
 
 
 def logistic_regression(
-    signals: Floats, labels: Floats, prior: Floats, stiffness: Floats
+    signals: Floats, labels: Floats, prior: Floats, stiffness: Floats, steps: int = 8
 ) -> Floats:
     """The likeliest weights under a Gaussian prior, by Newton's method. A label may be a share."""
     weights = prior.copy()
-    for _ in range(NEWTON_STEPS):
+    for _ in range(steps):
         predicted = _logistic(signals @ weights)
         gradient = signals.T @ (predicted - labels) + stiffness * (weights - prior)
         # The curvature has a floor, as a full step from a saturated start would overshoot.

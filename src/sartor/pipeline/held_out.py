@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 PAIRS = 96
 MIN_MEMORY = 1000  # so that the rest still stands for the whole
-SOURCE_WORDS = range(2, 31)
+SOURCE_WORDS = range(1, 31)
 
 Run = Callable[[Sequence[Coroutine[Labelled | None]]], list[Labelled | None]]
 
@@ -31,10 +31,12 @@ def fit_confidence(route: Route, run: Run) -> None:
         route.keep_estimator(route.estimator.fitted(sample) if sample else Estimator.default())
 
 
-def labelled_sample(route: Route, count: int, run: Run) -> list[Labelled]:
+def labelled_sample(
+    route: Route, count: int, run: Run, lengths: range = SOURCE_WORDS
+) -> list[Labelled]:
     # A grammar can forget the pairs that it was trained on, and a network cannot.
     seen = NONE_SEEN if route.engine.grammar else route.engine.seen
-    matches, memory = route.memory.hold_out(count, SOURCE_WORDS, seen=seen)
+    matches, memory = route.memory.hold_out(count, lengths, seen=seen)
     rest = route.for_part(memory)
     pairs = [Pair(match.source, match.target) for match in matches if route.is_sound(match)]
     if grammar := rest.engine.grammar:

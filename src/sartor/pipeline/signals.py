@@ -56,6 +56,8 @@ def observe(candidate: Candidate, task: Task, evidence: PairEvidence | None) -> 
         "consistency": 3 * task.consistency,
         "severity": min(candidate.severity, MAJOR) ** 0.5 / MAJOR**0.5,
         "is a fallback": float(candidate.strength < 1),
+        **_of_spacing(source, text),
+        **_of_scores(candidate.output.scores, len(text.split())),
         **(_of_source(source, evidence[0]) if evidence else {}),
     }
     rows = {
@@ -106,6 +108,26 @@ def _by_alignment(spans: list[Span], known: dict[int, WordEvidence]) -> dict[str
     return {
         "usual translation": [each.found**0.5 for each in found],
         "novelty": [each.novelty for each in found],
+    }
+
+
+def _of_spacing(source: str, text: str) -> Signals:
+    """A reviewer often joins or parts a compound, and seldom changes a mark that stands alone."""
+    read, written = source.split(), text.split()
+    if not (read and written) or is_unspaced(source + text):
+        return {}
+    return {
+        "hyphens": min(1.0, text.count("-") / len(written)),
+        "words gained": math.log(len(written) / len(read)),
+        "lone marks": _mean([not any(map(str.isalpha, word)) for word in written]),
+    }
+
+
+def _of_scores(scores: WordScores, count: int) -> Signals:
+    own = [each.score for each in scores] or [0]
+    return {
+        "doubt a word": 1 - math.exp(sum(own) / max(1, count)),
+        "greatest doubt": 1 - math.exp(min(own)),
     }
 
 

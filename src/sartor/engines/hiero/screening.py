@@ -20,7 +20,7 @@ from sartor.text.inline.masking import Pair
 from sartor.text.qa.pairs import Defect, is_garbled
 from sartor.text.words import size
 
-# Logistic regressions, fitted on seven memories with 15% of their pairs spoilt.
+# Logistic regressions, fitted by `benchmarks/screening.py` on seven spoilt memories.
 WEIGHTS = {  # misaligned, cut short
     "bias": (-4.7, -2.6),
     "source words missed": (1.1, 1.5),
