@@ -10,7 +10,7 @@ from harness import SMALL, Corpus, parse_arguments, row
 from sartor import Memory, Translator
 from sartor.evaluation.reliability import reliability_of
 from sartor.pipeline import estimator
-from sartor.pipeline.held_out import labelled
+from sartor.pipeline.held_out import labelled, labelled_sample
 from sartor.runtime.jobs import Job, Priority
 from sartor.runtime.pool import scheduler_for
 from sartor.text.inline.masking import Pair
@@ -37,6 +37,14 @@ FITTED = [  # the engine, a corpus, the pairs of its memory, and the sentences o
     ("hiero", "emea.en-fr", ALL, range(150)),
     ("hiero", "tico.en-zh", ALL, range(60)),
 ]
+SHORT = [  # the dev sets have few such labels, so these are held out of the memories
+    ("t5", "pretix.en-de", 400),
+    ("t5", "lohelp.en-de", 150),
+    ("t5", "postgres.en-de", 100),
+    ("marian", "emea.en-fr", 60),
+    ("hiero", "pretix.en-de", 150),
+]
+SHORT_WORDS = range(1, 5)
 STIFFNESS = 1.0
 
 
@@ -58,11 +66,23 @@ def sample_of(engine, name, size, places, arguments):
     with tempfile.TemporaryDirectory() as folder:
         route = translator_for(engine, corpus, size, arguments, Path(folder, "model"))._route
         ways = [labelled(pairs[place], route) for place in places]
-        return list(filter(None, scheduler_for(None).run(ways, Job(Priority.BULK))))
+        return list(filter(None, run(ways)))
+
+
+def short_sample_of(engine, name, count, arguments):
+    corpus = Corpus(arguments.shared / "data" / name)
+    with tempfile.TemporaryDirectory() as folder:
+        route = translator_for(engine, corpus, ALL, arguments, Path(folder, "model"))._route
+        return labelled_sample(route, count, run, SHORT_WORDS)
+
+
+def run(ways):
+    return scheduler_for(None).run(ways, Job(Priority.BULK))
 
 
 def fit(arguments):
     sample = [each for setting in FITTED for each in sample_of(*setting, arguments)]
+    sample += (each for setting in SHORT for each in short_sample_of(*setting, arguments))
     sentences = [each.observed.sentence for each in sample]
     words = [signals for each in sample for signals in each.observed.words.values()]
     names = ([name for each in rows for name in each] for rows in (words + sentences, sentences))
