@@ -29,7 +29,7 @@ FALLBACKS = (
     Fallback(generation.from_grammar, MAJOR),  # if it is sure, the engine is not needed
     Fallback(generation.as_effort_says, MAJOR),  # the usual attempt
     Fallback(_retry(strength=0.4, beam=1), MODERATE),
-    Fallback(_retry(strength=0.3, beam=4), MODERATE),
+    Fallback(_retry(strength=0.3, beam=4), MAJOR),
     Fallback(_retry(strength=0.0, beam=4, masks_numbers=True), MAJOR),
     Fallback(generation.in_clauses, 2 * MAJOR),
     Fallback(generation.between_codes, CRITICAL),
