@@ -1,7 +1,10 @@
 """Checks pairs that people have written: those of a memory, or of a bilingual file."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,10 +16,11 @@ from sartor.memory.importing import ImportReport, read_with_units
 from sartor.memory.memory import Memory
 from sartor.memory.splitting import without_repeats
 from sartor.memory.store import Record
+from sartor.resources import usable_cores
 from sartor.text.inline.masking import Pair, mask_pair
 from sartor.text.inline.syntaxes import select
 from sartor.text.languages import Language, Languages
-from sartor.text.qa.checks import MAJOR, MINOR
+from sartor.text.qa.checks import MAJOR, MINOR, QaIssue
 from sartor.text.qa.pairs import (
     Defect,
     code_issues,
@@ -35,6 +39,7 @@ if TYPE_CHECKING:
 SUBJECT = "the translation"
 CHECKS = "codes", "numbers", "terms", "omissions", "negations", "consistency"
 SURE = 2.0  # log-odds from which a file's pair is named; a false alarm would stop a build
+CHUNK, MAX_PROCESSES = 5000, 8  # pairs that a process takes at a time
 QUOTED = 80  # characters of another translation, in a message
 
 
@@ -53,7 +58,15 @@ def check_memory(memory: Memory) -> list[FaultyPair]:
     from sartor.engines.hiero.screening import find_suspects  # loads numba
 
     snapshot = memory.snapshot()
-    suspects = find_suspects(without_repeats(snapshot.pairs_to_learn()))
+    pairs = without_repeats(snapshot.pairs_to_learn())
+    masked, issues = dict[Pair, Pair](), dict[Pair, list[QaIssue]]()
+    chunks = [pairs[start : start + CHUNK] for start in range(0, len(pairs), CHUNK)]
+    with ProcessPoolExecutor(min(usable_cores(), MAX_PROCESSES), get_context("spawn")) as pool:
+        mapped = pool.map if len(chunks) > 2 else map
+        for more_masked, more_issues in mapped(partial(_examine, memory.languages), chunks):
+            masked |= more_masked
+            issues |= more_issues
+    suspects = find_suspects(pairs, masked=masked)
     records = list(snapshot.records())
     by_rank = sorted(
         records, key=lambda r: (_pair(r) not in suspects, r.date is not None, r.date or 0)
@@ -61,8 +74,8 @@ def check_memory(memory: Memory) -> list[FaultyPair]:
     followed = {_key(record): record.target for record in by_rank}
     found = []
     for record in records:
-        issues = pair_issues(pair := _pair(record), memory.languages, SUBJECT)
-        ranked = [(each.severity, each.message) for each in issues if each.severity >= MAJOR]
+        pair = _pair(record)
+        ranked = [(each.severity, each.message) for each in issues.get(pair, ())]
         if suspicion := suspects.get(pair):
             ranked.insert(0, (_severity(suspicion), f"{SUBJECT} {suspicion.defect.value}"))
         if (other := followed[_key(record)]) != record.target:
@@ -72,6 +85,19 @@ def check_memory(memory: Memory) -> list[FaultyPair]:
             faulty = FaultyPair(*pair, list(warnings), record.context, record.origin)
             found.append((sum(severities), faulty))
     return [faulty for _, faulty in sorted(found, key=lambda each: -each[0])]
+
+
+def _examine(
+    languages: Languages, pairs: list[Pair]
+) -> tuple[dict[Pair, Pair], dict[Pair, list[QaIssue]]]:
+    """The work that needs no other pair, and takes most of the time."""
+    from sartor.engines.hiero.learning import masked_pairs
+
+    found = {
+        pair: [each for each in pair_issues(pair, languages, SUBJECT) if each.severity >= MAJOR]
+        for pair in pairs
+    }
+    return masked_pairs(pairs), {pair: issues for pair, issues in found.items() if issues}
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Texts as the index sees them: lower-cased words, each hashed to 32 bits."""
 
-import re
 import unicodedata
 from array import array
 from collections.abc import Iterable
@@ -11,18 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sartor.text.inline import accelerators
-from sartor.text.inline.codes import Kind, find_codes, replace_codes
+from sartor.text.inline.codes import MAY_HOLD_CODES, Kind, find_codes, replace_codes
 from sartor.text.words import with_plain_apostrophes, words
 
 VERSION = 2  # of the rules for words; what was derived under others is built again
 
-_MAY_HOLD_CODES = re.compile(r"[%{<$&_~[*`]|:[A-Za-z_]|''")
 _ANY_PLACEHOLDER = "\ufffc"
 
 
 def index_words(text: str) -> list[str]:
     """Paired tags do not count, and every placeholder is the same word."""
-    if _MAY_HOLD_CODES.search(text):
+    if MAY_HOLD_CODES.search(text):
         text, _ = accelerators.remove(text)
         codes = [
             code for code in find_codes(text) if code.character or code.kind is not Kind.LITERAL

@@ -76,7 +76,7 @@ def may_be_in(text: str, language: Language) -> bool:
 
 def is_in_other_language(text: str, code: str, source: str) -> bool:
     """Clearly, by the words that it has not taken over from its source. Codes are blanked."""
-    if not code or py3langid.classify(text[:300])[0] == code:
+    if not code or py3langid.classify(text[:100])[0] == code:
         return False
     copied = set(_WORD.findall(source.lower()))
     written = _WORD.findall(without_identifiers(text[:300]))

@@ -129,10 +129,12 @@ def screen(
 
 
 def find_suspects(
-    pairs: Sequence[Pair], known: tuple[Aligner, Norms] | None = None
+    pairs: Sequence[Pair],
+    known: tuple[Aligner, Norms] | None = None,
+    masked: dict[Pair, Pair] | None = None,
 ) -> dict[Pair, Suspicion]:
     """With no grammar made of them."""
-    if not (masked := masked_pairs(pairs)):
+    if not (masked := masked or masked_pairs(pairs)):
         return {}
     found = by_fingerprint(screen(pairs, masked, SymbolTable(), known).suspects)
     listed = zip(pairs, fingerprints_of(pairs).tolist(), strict=True)

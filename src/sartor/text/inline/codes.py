@@ -12,6 +12,9 @@ import regex
 from sartor.text.inline.syntaxes import CONVERSION, LITERALS, MASK, ROLES, SAFE, Syntax, Syntaxes
 from sartor.text.words import replace_spans
 
+# A quick test, which only literals such as names escape.
+MAY_HOLD_CODES = regex.compile(r"[%{<$&_~\[*`]|:[A-Za-z_]|''")
+
 
 class Kind(Enum):
     PLACEHOLDER = auto()  # stands for something filled in later: %s, {name}, <x id="1"/>

@@ -5,6 +5,7 @@ import unicodedata
 
 from sartor.text.inline import accelerators
 from sartor.text.inline.codes import (
+    MAY_HOLD_CODES,
     Code,
     Kind,
     counterparts,
@@ -57,6 +58,8 @@ def carry_over(stored_source: str, stored_target: str, source: str) -> str | Non
 
 def placeholder_issues(source: str, stored: str, syntaxes: Syntaxes, subject: str) -> list[str]:
     """Tags are left to the translator's taste, but a program needs its arguments."""
+    if not MAY_HOLD_CODES.search(source + stored):
+        return []
     wanted, written = (
         [code for code in _exchangeable(text, syntaxes) if not code.is_tag]
         for text in (source, stored)

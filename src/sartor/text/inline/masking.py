@@ -35,6 +35,7 @@ _WIDE_NUMBER = regex.compile(r"[０-９]+(?:[．，][０-９]+)*％?")
 _QUOTED_SYMBOL = regex.compile(
     r"""(?<=(?:^|[\s(])(?:["'“‘„‚»「]|«\p{Zs}?))(?:(?!["'])[[:punct:]]){1,3}(?=\p{Zs}?»|["'”’“‘«」])"""
 )
+_AFTER_A_CAPITAL = regex.compile(r"[A-Z]X\d")
 _GLUE = regex.compile(r"[/.:_=,x-]?")  # codes joined like this, as in `%s.%s`, share one mask token
 
 
@@ -214,7 +215,7 @@ def _rewrite(
 
 def join_masked(first: str, second: str) -> str:
     """With a space where a capital or a digit would otherwise run into a mask token."""
-    blurs = regex.match(r"[A-Z]X\d", first[-1:] + second[:2]) or (
+    blurs = _AFTER_A_CAPITAL.match(first[-1:] + second[:2]) or (
         second[:1].isdigit() and regex.search(r"X\d+$", first[-9:])
     )
     return f"{first} {second}" if blurs else first + second
@@ -227,10 +228,9 @@ def _occurrences(texts: Iterable[str], within: str) -> list[Span]:
 
 def _is_all_caps(text: str) -> bool:
     words = MASK_TOKEN.sub("", text).replace("ß", "")
-    is_cased = not regex.search(r"\p{Lo}", words)  # an acronym in Chinese text is not all caps
-    return (
-        is_cased and words.isupper() and bool(regex.search(r"\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2}", words))
-    )
+    if not words.isupper() or regex.search(r"\p{Lo}", words):  # as with an acronym in Chinese
+        return False
+    return bool(regex.search(r"\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2}", words))
 
 
 def _sentence_case(text: str) -> str:
