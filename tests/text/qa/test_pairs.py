@@ -88,6 +88,11 @@ def test_one_changed_word_does_not_hide_a_copy():
     assert not is_mostly_copied(Pair("Jump to main menu", "Zum Hauptmenü"))
 
 
+@pytest.mark.parametrize(("text", "is_left"), [("Blocked user", True), ("Vasco da Gama", False)])
+def test_a_whole_copy_is_untranslated_unless_it_may_be_a_name(text, is_left):
+    assert is_mostly_copied(Pair(text, text)) is is_left
+
+
 MATCH = Pair("Turn the red knob slowly to stop it.", "Roten Knopf zum Anhalten langsam drehen.")
 OTHER = Pair("Pull the lever quickly.", "Hebel schnell ziehen.")
 

@@ -24,7 +24,8 @@ def is_mostly_copied(pair: Pair) -> bool:
     read = {word for word, _ in marked if word.isalpha()} if " " in pair.source.strip() else set()
     written = [word for word in _WORD.findall(pair.target) if word.isalpha()]
     copied = [word for word in written if word in read]
-    least = 1 if copied == written and copied[1:] else 2
+    may_be_a_name = any(map(str.istitle, copied[1:]))
+    least = 1 if copied == written and copied[1:] and not may_be_a_name else 2
     is_same = sum(map(str.islower, copied)) >= least and len(copied) > 0.7 * len(written)
     return is_same or sum(ordinary) > max(1, len(ordinary) / 2)
 
