@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-import regex
-
 from sartor.file_job import FileJob
 from sartor.formats.documents.document import Unit
 from sartor.memory.memory import Memory
@@ -13,13 +11,11 @@ from sartor.text.inline import accelerators
 from sartor.text.inline.codes import Kind, find_codes, replace_codes
 from sartor.text.inline.exact import exact_key
 from sartor.text.inline.syntaxes import select
-from sartor.text.words import UNSPACED
+from sartor.text.words import spaced_words
 from sartor.text.wrapping import unwrap
 
 REPETITIONS, EXACT = "repetitions", "100%"
 BANDS = {EXACT: 100, "95-99%": 95, "85-94%": 85, "75-84%": 75, "50-74%": 50, "no match": 0}
-
-_WORD = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 
 
 @dataclass
@@ -70,7 +66,7 @@ def count_words(text: str, unit: Unit) -> int:
         for code in codes
     )
     prose = replace_codes(text, zip(codes, blanks, strict=True))
-    return sum(any(map(str.isalnum, word)) for word in _WORD.findall(prose))
+    return sum(any(map(str.isalnum, word)) for word in spaced_words(prose))
 
 
 def _segments(unit: Unit, memory: Memory) -> Sequence[str]:

@@ -3,13 +3,10 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-import regex
 from rapidfuzz.distance import Indel, Levenshtein
 
 from sartor.text.inline.codes import blank_codes, find_codes
-from sartor.text.words import UNSPACED, Span, word_spans
-
-_SPACED = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+from sartor.text.words import Span, spaced_words, word_spans
 
 
 def differences(first: str, second: str) -> list[tuple[str, str]]:
@@ -24,8 +21,8 @@ def differences(first: str, second: str) -> list[tuple[str, str]]:
 
 
 def share_kept(translation: str, reference: str) -> float:
-    """One less the edit distance in words, over the longer length. A mark belongs to its word."""
-    return Levenshtein.normalized_similarity(*map(_SPACED.findall, (translation, reference)))
+    """One less the edit distance in words, over the longer length."""
+    return Levenshtein.normalized_similarity(spaced_words(translation), spaced_words(reference))
 
 
 def moved(spans: Iterable[Span], old: str, new: str) -> list[Span]:

@@ -11,6 +11,7 @@ WORD = regex.compile(rf"[\w--[{UNSPACED}]]+|\S", regex.VERSION1)
 _LATIN_WORD = re.compile(r"\w+|\S")
 _BEYOND_LATIN = re.compile(r"[^\t\n\r -~\xa0-\xb1\xb4-\xb8\xbb\xbf-\u024f\u2010-\u2027]")
 _IDENTIFIER = re.compile(r"^(?=[!-~]+$)(?:-|.*?(?:[/\\_=$@]|\w[.:]+\w))")
+_SPACED_WORD = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _WIDE = re.compile("[^\0-\u2e7f]")
 _UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")
 
@@ -23,6 +24,11 @@ def words(text: str) -> list[str]:
     """Words and punctuation marks, in their own case."""
     # The standard library's engine is twice as fast, and agrees wherever there are no marks.
     return (WORD if _BEYOND_LATIN.search(text) else _LATIN_WORD).findall(text)
+
+
+def spaced_words(text: str) -> list[str]:
+    """What spaces set apart, as translators count: a mark belongs to its word."""
+    return _SPACED_WORD.findall(text)
 
 
 def with_plain_apostrophes(text: str) -> str:
