@@ -107,12 +107,8 @@ class Checker:
     def _shape(self, translation: str) -> Iterator[QaIssue]:
         source = self.source.text
         expected, found = size(source), size(translation)
-        sentences = [
-            count_sentences(*each)
-            for each in zip((source, translation), self.languages, strict=True)
-        ]
-        is_short = is_too_short(Pair(source, translation), sentences[1] < sentences[0])
-        if is_short or not regex.search(r"\w", translation):
+        pair = Pair(source, translation)
+        if leaves_part_out(pair, self.languages) or not regex.search(r"\w", translation):
             yield QaIssue("part of the source may be left out", 2 * MAJOR)
         repeats = [p.search(translation) and not p.search(source) for p in (_REPEATED, _ECHOED)]
         if any(repeats) or found > 2 * expected + 25:
@@ -120,7 +116,7 @@ class Checker:
         if _is_balanced(source) and not _is_balanced(translation):
             yield QaIssue("the brackets do not match", MAJOR)
         if self.languages[0].code != self.languages[1].code:
-            yield from self._copies(Pair(source, translation))
+            yield from self._copies(pair)
 
     def _copies(self, pair: Pair) -> Iterator[QaIssue]:
         if is_mostly_copied(pair):
@@ -138,6 +134,11 @@ class Checker:
         return any(
             number in _numbers(each.target) - _numbers(each.source) for each in self.examples
         ) or (len(number) == 1 and number not in sources)
+
+
+def leaves_part_out(pair: Pair, languages: Languages) -> bool:
+    source, target = map(count_sentences, pair, languages)
+    return is_too_short(pair, lacks_a_sentence=target < source)
 
 
 def is_too_short(pair: Pair, lacks_a_sentence: bool = False) -> bool:

@@ -14,11 +14,10 @@ from sartor.text.inline.masking import Pair
 from sartor.text.inline.syntaxes import SAFE, Syntaxes
 from sartor.text.languages import Languages
 from sartor.text.numbers import reconcile
-from sartor.text.qa.checks import CRITICAL, MAJOR, MINOR, QaIssue, is_too_short
+from sartor.text.qa.checks import CRITICAL, MAJOR, MINOR, QaIssue, is_too_short, leaves_part_out
 from sartor.text.qa.copies import copied_runs, is_mostly_copied
 from sartor.text.qa.evidence import PairEvidence, accounted_words, lacking_words
 from sartor.text.qa.negation import negation_issues
-from sartor.text.segmentation import count_sentences
 from sartor.text.words import UNKNOWN
 
 STORED = "the stored translation"
@@ -106,8 +105,7 @@ def lost_negations(pair: Pair, languages: Languages) -> Iterator[QaIssue]:
 def wording_issues(masked: Pair, languages: Languages, evidence: PairEvidence | None) -> list[str]:
     """Omissions and copies, where no model can be asked."""
     found = []
-    counts = [count_sentences(*each) for each in zip(masked, languages, strict=True)]
-    if is_too_short(masked, counts[1] < counts[0]):
+    if leaves_part_out(masked, languages):
         found.append("part of the source may be left out")
     if evidence:
         lacking = lacking_words(*accounted_words(masked, [], evidence))
