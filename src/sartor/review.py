@@ -102,9 +102,8 @@ def _examine(
 
 @dataclass
 class FileCheck:
-    pairs: int
     faulty: list[FaultyPair]  # in the file's order
-    report: ImportReport  # says what had no translation to check
+    report: ImportReport  # counts what was checked, and what had no translation
 
 
 def check_file(
@@ -129,7 +128,7 @@ def check_file(
         glossary = Glossary.read(glossaries, reading, may_be_empty=len(groups) > 1)
         own = memory_for(languages).between(*languages, may_be_empty=len(groups) > 1)
         found += _FileChecker(placed, own, glossary).faulty(skipped)
-    return FileCheck(report.read, [faulty for _, faulty in sorted(found)], report)
+    return FileCheck([faulty for _, faulty in sorted(found)], report)
 
 
 @dataclass

@@ -33,6 +33,6 @@ def run(arguments: Namespace) -> int:
             for warning in faulty.warnings:
                 print(f"{file}, {faulty.place}:", *warning.split())
     left_out = (f", {n:,} left out ({why})" for why, n in checked.report.skipped.most_common())
-    done = counted(checked.pairs, "segment")
+    done = counted(checked.report.read, "segment")
     say(f"{file}: {done} checked, {len(checked.faulty):,} with warnings{''.join(left_out)}")
     return FAULTY if checked.faulty else 0
