@@ -2,6 +2,7 @@
 
 import heapq
 import html
+import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
@@ -12,8 +13,8 @@ import regex
 from sartor.text.inline.syntaxes import CONVERSION, LITERALS, MASK, ROLES, SAFE, Syntax, Syntaxes
 from sartor.text.words import replace_spans
 
-# A quick test, which only literals such as names escape.
-MAY_HOLD_CODES = regex.compile(r"[%{<$&_~\[*`]|:[A-Za-z_]|''")
+# A quick test, which only literals such as names escape. The standard engine is quicker.
+MAY_HOLD_CODES = re.compile(r"[%{<$&_~\[*`]|:[A-Za-z_]|''")
 
 
 class Kind(Enum):
