@@ -26,7 +26,7 @@ def learn(store: JobStore, job: JobInfo, number: int, translator: Translator) ->
     # First, or the new spelling of a term would pass for a typo of the old.
     for old in segment.superseded:
         if not _is_confirmed_elsewhere(store, job, segment, old):
-            _erase(memory, segment, old)
+            _supersede(memory, segment, old)
     memory.add(source, target, context=segment.context)
     terms = [LearntTerm(**vars(each)) for each in memory.choices.listed((source, target))]
     is_news = bool(segment.superseded) or segment.kept != 1
@@ -101,9 +101,9 @@ def _is_confirmed_elsewhere(store: JobStore, job: JobInfo, segment: JobSegment, 
     )
 
 
-def _erase(memory: Memory, segment: JobSegment, target: str) -> None:
+def _supersede(memory: Memory, segment: JobSegment, target: str) -> None:
     """Only the pair that a confirmation would have added."""
     own = memory.own_origin, segment.context, tuple(map(str, memory.languages))
     for match in memory.occurrences(segment.text, target):
         if (match.origin, match.context, match.languages) == own:
-            memory.remove_match(match)
+            memory.supersede(match)

@@ -87,17 +87,16 @@ class Neighbours:
         """One candidate for each sequence of words, the most similar first."""
         return [twins[0] for twins in self._twins.values()]
 
-    def duplicates(self) -> Iterator[tuple[Store, int]]:
-        """The pairs whose source is the text, whatever its case and punctuation."""
+    def duplicates(self) -> dict[tuple[Store, int], Record]:
+        """By id, the pairs whose source is the text, whatever its case and punctuation."""
         words = bare_words(self.text)
         near = [
             index
             for index, spelling in enumerate(self.candidates.spellings)
             if len(spelling.replace(OTHER, "")) >= len(words)
         ]
-        for store, record in self._records(near):
-            if bare_words(record.source) == words:
-                yield store, record.id
+        found = self._records(near)
+        return {(store, r.id): r for store, r in found if bare_words(r.source) == words}
 
     def _distinct_matches(self) -> Iterator[Match]:
         for index in self.distinct():

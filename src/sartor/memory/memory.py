@@ -34,6 +34,7 @@ from sartor.memory.shard import Shard
 from sartor.memory.snapshot import Snapshot, snapshot_of
 from sartor.memory.splitting import NONE_SEEN, Fingerprints, eligible, unseen
 from sartor.memory.store import Holding, Record, Store
+from sartor.memory.store_models import Origins, StoreModels
 from sartor.memory.stored_glossary import StoredGlossary, erase_entries
 from sartor.memory.terms import hash_texts
 from sartor.text.inline.masking import Pair
@@ -74,6 +75,9 @@ class Memory:
         self.paths = _as_paths(paths)
         self._sources = self._open(self.paths)
         self._stores = [source.store for source in self._sources] or [Store()]
+        self.store_models = [
+            StoreModels(s.store, s.path) for s in self._sources if s.states is None
+        ]
         if replaced := self.replaced():
             for each in self.copies.values():
                 each.remove(Criteria(fingerprints=replaced))
@@ -160,6 +164,10 @@ class Memory:
         return self._origins is not None
 
     @property
+    def origins(self) -> Origins:
+        return None if self._origins is None else tuple(sorted(set(self._origins)))
+
+    @property
     def own_origin(self) -> str:
         """That its corrections get."""
         return self._origin(None) or CORRECTIONS
@@ -200,7 +208,19 @@ class Memory:
             if target != old.target:
                 if self.files_with(match):
                     self._stores[0].mark_replaced(old)
-                self.remove_match(match)
+                self.supersede(match)
+
+    def supersede(self, match: Match) -> None:
+        """Takes out a pair that a correction stands for. A model that has learnt it stays."""
+        record = as_record(match)
+        for models in self.store_models:
+            models.supersede(record)
+        self._remove(Criteria(self._origins, fingerprints=[record.fingerprint]))
+
+    def superseded(self) -> list[Pair]:
+        """Those that a store's model has learnt."""
+        scope = self.languages, self.origins
+        return [pair for models in self.store_models for pair in models.superseded(*scope)]
 
     def confirm(self, record: Record, copy: Store | None = None) -> None:
         """Adds a pair with the term choices that it makes. A file's pair goes into its `copy`."""
@@ -346,15 +366,18 @@ class Memory:
     ) -> tuple[list[Match], "Memory"]:
         """Random pairs of so many source words, and the memory without them or their duplicates.
 
-        None of them is among those that a model has `seen`.
+        A model has `seen` no translation of their sources.
         """
         sample, held_out = list[Match](), set(self._held_out)
+        corrected = {pair.source for pair in self.superseded()} if len(seen) else ()
         for text, _ in eligible(islice(self.snapshot().shuffled(seed, seen), 20 * count), lengths):
             neighbours = self.neighbours(text)
             best = neighbours.best(1)  # none, if it has just been erased
-            if unseen([Pair(each.source, each.target) for each in best], seen):
+            duplicates = neighbours.duplicates()
+            pairs = [Pair(each.source, each.target) for each in duplicates.values()]
+            if best and text not in corrected and unseen(pairs, seen) == pairs:
                 sample += best
-                held_out.update(neighbours.duplicates())
+                held_out.update(duplicates)
             if len(sample) == count:
                 break
         rest = copy.copy(self)
@@ -430,6 +453,13 @@ class Memory:
         return given or (self._origins[0] if self._origins else None)
 
     def _erase(self, criteria: Criteria) -> int:
+        try:
+            return self._remove(criteria)
+        finally:
+            for models in self.store_models:
+                models.erase(criteria)
+
+    def _remove(self, criteria: Criteria) -> int:
         gone, (first, *others) = None, self._stores
         try:
             # A removal that could not rewrite the store is finished by repeating it.
