@@ -1,5 +1,6 @@
 """The library's way in. `pipeline/translate.py` shows what becomes of a segment."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,7 @@ from sartor.engines.calls import Coroutine, Outcome
 from sartor.engines.memory_grammar import Bar
 from sartor.engines.model_folder import read_manifest
 from sartor.engines.protocol import Engine, Request
+from sartor.engines.store_model import ModelChoice
 from sartor.errors import SartorError
 from sartor.formats.corpora.units import ReadOptions
 from sartor.formats.patterns import read_patterns
@@ -19,7 +21,7 @@ from sartor.memory.glossary import Glossary
 from sartor.memory.memory import Memory, PathName
 from sartor.pipeline.alternatives import WordAlternative, other_translations, other_words
 from sartor.pipeline.calibration import calibration_of
-from sartor.pipeline.completion import Sessions, complete
+from sartor.pipeline.completion import Session, Sessions, complete
 from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.held_out import fit_confidence
 from sartor.pipeline.lookup import look_up
@@ -29,7 +31,7 @@ from sartor.pipeline.translate import translate
 from sartor.pipeline.values import Segment, Translation
 from sartor.research.recipe import Recipe
 from sartor.research.route import RecipeRoute
-from sartor.runtime.jobs import Job, Priority
+from sartor.runtime.jobs import SHORT, Job, Priority
 from sartor.runtime.pool import MAX_WORKERS, scheduler_for
 from sartor.text.address.formality import Formality, refuse_unknown_formality
 from sartor.text.inline.protection import checked
@@ -65,6 +67,7 @@ class Translator:
         protect: PathName | Iterable[str] = (),
         formality: Formality | None = None,
         waits_for_grammar: bool = True,
+        uses_trained: bool = True,
         bar: Bar | None = None,
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
@@ -103,11 +106,17 @@ class Translator:
             waits_for_grammar,
             tuple(map(checked, protect)),
             formality,
+            uses_trained,
         )
-        self._route = (Route if recipe.is_default else RecipeRoute)(
-            self.memory, self.configuration, bar
+        self._bar, self._switching = bar, threading.Lock()
+        self._latest = self._route_with(model), Sessions(self.memory)
+        # The papers' recipes start from a general model.
+        may_choose = uses_trained and adapt and replace(recipe, grammar=True).is_default
+        self._choice = (
+            ModelChoice(self.memory, model)
+            if may_choose and not isinstance(model, Engine)
+            else None
         )
-        self._bar, self._sessions = bar, Sessions(self.memory)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _configured, (self.memory.opener(), self.configuration)
@@ -116,9 +125,21 @@ class Translator:
     def engine(self) -> Engine:
         return self._route.model
 
+    @property
+    def trained_model(self) -> Path | None:
+        """The folder of the model that was trained for the memory's store, while that is used."""
+        return trained.folder if self._choice and (trained := self._choice.current()) else None
+
     def with_memory(self, memory: Memory | None, recipe: Recipe | None = None) -> "Translator":
-        """Another that shares this one's model. With no memory, it has no glossary either."""
-        own = replace(self.configuration, model=self.engine, waits_for_grammar=True)
+        """Another that shares this one's model. With no memory, it has no glossary either.
+
+        A store's model is shared only with a memory that has all that it has learnt.
+        """
+        own = replace(self.configuration, waits_for_grammar=True)
+        if not (trained := self._choice and self._choice.current()):
+            own = replace(own, model=self.engine)
+        elif memory is None:
+            own = replace(own, model=trained.base.name)
         if memory is None:
             own = replace(own, glossary=Glossary(), recipe=Recipe())
         source, target = self.languages
@@ -135,6 +156,7 @@ class Translator:
             route.grammar.usable()
         if self.configuration.waits_for_grammar:
             self.fit_confidence()
+        self._advise()
 
     def fit_confidence(self, job: Job | None = None) -> None:
         """To this memory and model, unless that has been done. A large job does it by itself."""
@@ -151,22 +173,22 @@ class Translator:
     def complete(self, text: str | Segment, prefix: str, job: Job | None = None) -> Translation:
         """A translation that starts with the prefix, which may end in the middle of a word."""
         refuse_unfit(prefix)
-        return self._run(complete(self._sessions.of(_as_segment(text)), prefix, self._route), job)
+        return self._run(text, lambda session, route: complete(session, prefix, route), job)
 
     def alternatives(
         self, text: str | Segment, count: int = 3, job: Job | None = None
     ) -> list[Translation]:
         """Up to so many that differ clearly from the usual one, and from each other."""
-        session = self._sessions.of(_as_segment(text))
-        return self._run(other_translations(session, count, self._route), job)
+        return self._run(
+            text, lambda session, route: other_translations(session, count, route), job
+        )
 
     def alternatives_at(
         self, text: str | Segment, translation: str, place: int, job: Job | None = None
     ) -> list[WordAlternative]:
         """Other words for the one at that character of a translation, the likeliest first."""
         refuse_unfit(translation)
-        session = self._sessions.of(_as_segment(text))
-        return self._run(other_words(session, translation, place, self._route), job)
+        return self._run(text, lambda own, route: other_words(own, translation, place, route), job)
 
     def translate_all(
         self,
@@ -183,12 +205,52 @@ class Translator:
         job = job or Job(Priority.of(len(segments) if isinstance(segments, Sized) else None))
         cache, scheduler = cache or ResultCache(), scheduler_for(self.configuration.workers)
         pending = map(_as_segment, segments)
-        while window := list(islice(pending, WINDOW)):
+
+        def translate_window(route: Route, _: Sessions) -> dict[Segment, Translation]:
             if self._is_worth_a_fit(window):
                 self.fit_confidence(job)
-            ways = {segment: translate(segment, self._route, cache) for segment in window}
-            results = dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
+            ways = {segment: translate(segment, route, cache) for segment in window}
+            return dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
+
+        while window := list(islice(pending, WINDOW)):
+            results = self._with_one_model(translate_window)
+            if sum(each.origin == "adapted" for each in results.values()) > SHORT:
+                self._advise()
             yield from (results[segment].copy() for segment in window)
+
+    @property
+    def _route(self) -> Route:
+        return self._current()[0]
+
+    def _current(self) -> tuple[Route, Sessions]:
+        """Another model gets another route, so nothing that was made for the old one stays."""
+        with self._switching:
+            model, old = self.trained_model or self.configuration.model, self._latest[0]
+            if model != old.configuration.model:
+                self._latest = (route := self._route_with(model)), Sessions(self.memory)
+                route.grammar = old.grammar
+            return self._latest
+
+    def _route_with(self, model: PathName | Engine | None) -> Route:
+        given = replace(self.configuration, model=model)
+        return (Route if given.recipe.is_default else RecipeRoute)(self.memory, given, self._bar)
+
+    def _with_one_model(self, work: Callable[[Route, Sessions], Outcome]) -> Outcome:
+        """If the model changes meanwhile, the work is done again: the old one may be erased."""
+        while True:
+            route, sessions = self._current()
+            try:
+                outcome = work(route, sessions)
+            except SartorError:
+                if route is self._route:
+                    raise
+            else:
+                if route is self._route:
+                    return outcome
+
+    def _advise(self) -> None:
+        if self._choice and self._route.adapts:
+            self._choice.advise()
 
     def _is_worth_a_fit(self, window: list[Segment]) -> bool:
         """A server fits in the background, a study wants scores, exact matches need no model."""
@@ -196,9 +258,18 @@ class Translator:
         is_large = len(window) == WINDOW and given.waits_for_grammar and given.recipe.is_default
         return is_large and not all(look_up(segment, self._route).exact for segment in window)
 
-    def _run(self, way: Coroutine[Outcome], job: Job | None) -> Outcome:
+    def _run(
+        self,
+        text: str | Segment,
+        way: Callable[[Session, Route], Coroutine[Outcome]],
+        job: Job | None,
+    ) -> Outcome:
+        def work(route: Route, sessions: Sessions) -> Outcome:
+            ways = [way(sessions.of(_as_segment(text)), route)]
+            return scheduler.run(ways, job or Job(Priority.INTERACTIVE))[0]
+
         scheduler = scheduler_for(self.configuration.workers)
-        return scheduler.run([way], job or Job(Priority.INTERACTIVE))[0]
+        return self._with_one_model(work)
 
 
 def _as_segment(text: str | Segment) -> Segment:

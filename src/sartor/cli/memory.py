@@ -11,6 +11,7 @@ from sartor.cli.differences import show_match, show_occurrence
 from sartor.cli.display import as_json, counted, say
 from sartor.cli.lines import standard_input
 from sartor.cli.opening import open_memory, reading_options
+from sartor.engines.store_model import erasure_notice
 from sartor.errors import SartorError
 from sartor.formats.corpora import table
 from sartor.formats.corpora.units import Side, TranslationUnit
@@ -123,6 +124,8 @@ def _remove(memory: Memory, arguments: Namespace) -> None:
     jobs = JobStore(jobs_path(arguments.store))
     phrases = [*arguments.texts, *filter(None, [arguments.containing])]
     before = _texts(memory) if jobs.jobs() and not phrases else set()
+    (models,) = memory.store_models
+    earlier = models.listed()
     if not arguments.listed:
         removed = memory.remove(*arguments.texts, containing=arguments.containing)
     elif arguments.texts or arguments.containing:
@@ -132,6 +135,9 @@ def _remove(memory: Memory, arguments: Namespace) -> None:
         if absent:
             say(f"{arguments.listed}: the store lacks {counted(absent, 'listed pair')}")
     print(f"{arguments.store}: {counted(removed, 'pair')} removed")
+    erased = (each for each in models.listed() if each.is_erased and each not in earlier)
+    for notice in dict.fromkeys(erasure_notice(models, each) for each in erased):
+        say(notice)
     gone = before and before - _texts(memory)
     with closing(jobs):
         for mention in mentions(jobs, gone.__contains__, *map(containing, phrases)):

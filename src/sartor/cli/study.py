@@ -12,6 +12,7 @@ SAMPLE = 1000
 
 
 def run(arguments: Namespace) -> None:
+    arguments.uses_trained = False  # as the paper's experiments start from a general model
     translator, test = open_test(arguments, SAMPLE)
     make_report_folder(arguments.output)
     study = Study(translator, test, arguments.n, arguments.output, progress)

@@ -28,3 +28,4 @@ class Configuration:
     waits_for_grammar: bool
     protect: tuple[str, ...]  # patterns
     formality: Formality | None
+    uses_trained: bool  # the model that was trained for the memory's store, if there is one

@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from sartor.errors import SartorError
@@ -30,6 +32,7 @@ Result = TypeVar("Result")
 MAX_REQUESTS = 256  # under way
 MAX_RESULTS = 5_000  # that are cached, and so the most segments that are worth translating ahead
 AHEAD_AT_ONCE = 16  # segments
+LOOK_FOR_MODEL = 2  # seconds between looks
 
 
 class Service:
@@ -73,9 +76,10 @@ class Service:
     def warm_up(self) -> None:
         """Loads the first pair's model, and starts on its grammar and its confidence."""
         translator = self.translator(self.language_pairs[0])
+        model = translator.trained_model
         translator.prepare()
         # Not in the pool, or stopping would wait for the grammar.
-        threading.Thread(target=self._fit_confidence, args=[translator], daemon=True).start()
+        threading.Thread(target=self._keep_fitted, args=[translator, model], daemon=True).start()
 
     def languages(self, source: str, target: str, *, any_variant: bool = False) -> Languages:
         pairs, named = self.language_pairs, self._named
@@ -164,9 +168,19 @@ class Service:
         self._forget_erased()
         return self.translator(languages)
 
-    def _fit_confidence(self, translator: Translator) -> None:
+    def _keep_fitted(self, translator: Translator, model: Path | None) -> None:
+        """To that trained model, or to none, and then to each that takes its place."""
+        self._attempt(partial(translator.fit_confidence, self._fitting_job))
+        while not self._is_closed.wait(LOOK_FOR_MODEL):
+            with suppress(SartorError):  # the store is gone, which each request is told
+                if (latest := translator.trained_model) != model:
+                    model = latest
+                    self._attempt(translator.prepare)
+                    self._attempt(partial(translator.fit_confidence, self._fitting_job))
+
+    def _attempt(self, work: Callable[[], None]) -> None:
         try:
-            translator.fit_confidence(self._fitting_job)
+            work()
         except Exception as error:
             if not self._is_closed.is_set():
                 log_failure(error)

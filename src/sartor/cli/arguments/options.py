@@ -93,6 +93,7 @@ def model_options(*, several: bool = False) -> Option:
         repeated("--model MODEL", of_several, dest="models")
         if several
         else option("--model", about),
+        negation("--no-trained", "do without the store's trained model", dest="uses_trained"),
         option(
             "--effort",
             "how much work a sentence gets (default: normal)",

@@ -33,6 +33,7 @@ def load_neural(
     name, folder = find_any_model(model, languages)
     with hub.explain_damage(name):
         fingerprint = hub.fingerprint(folder)
+    _forget_deleted()
     spec = ModelSpec(name, folder.resolve(), fingerprint, languages, place.type, precision)
     return engine_of(spec)
 
@@ -40,12 +41,18 @@ def load_neural(
 def engine_of(model: ModelSpec) -> NeuralEngine:
     """A network is loaded once a process, for all of its languages, until its files change."""
     with _loading[model.folder], hub.explain_damage(model.name):
-        if model not in _engines:
-            _engines[model] = on_all_cores(_load, model)
-        return _engines[model]
+        return _engines.get(model) or _engines.setdefault(model, on_all_cores(_load, model))
+
+
+def _forget_deleted() -> None:
+    """A store's model goes when a later one replaces it, or with a pair that it has learnt."""
+    for model in list(_engines):
+        if not model.folder.exists():
+            _engines.pop(model, None)
 
 
 def _load(model: ModelSpec) -> NeuralEngine:
+    _forget_deleted()
     if hub.fingerprint(model.folder) != model.fingerprint:
         raise SartorError(f"{model.name}: the model has changed since it was loaded")
     network = None
@@ -53,7 +60,7 @@ def _load(model: ModelSpec) -> NeuralEngine:
         if other._replace(name=model.name, languages=model.languages) == model:
             network = engine.network
         elif other.folder == model.folder and other.fingerprint != model.fingerprint:
-            del _engines[other]
+            _engines.pop(other, None)
     is_new, place = network is None, (torch.device(model.device), PRECISIONS[model.precision])
     network = network or Checkpoint.read(model.folder).network(*place)
     vocabulary = load_vocabulary(model.folder, network.architecture, *model.languages)
