@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sartor.memory.memory import Memory
     from sartor.pipeline.values import Segment, Translation
     from sartor.research.recipe import Recipe
+    from sartor.store_training import train_store
     from sartor.training import Training, train_hiero, train_rnnsearch, train_tuned
     from sartor.translator import Translator
 
@@ -29,6 +30,7 @@ __all__ = [
     "Translator",
     "train_hiero",
     "train_rnnsearch",
+    "train_store",
     "train_tuned",
 ]
 
@@ -41,6 +43,7 @@ _HOMES = {
     **dict.fromkeys(["Segment", "Translation"], "pipeline.values"),
     "TermChoice": "memory.choices",
     "Recipe": "research.recipe",
+    "train_store": "store_training",
     **dict.fromkeys(["Training", "train_hiero", "train_rnnsearch", "train_tuned"], "training"),
 }
 

@@ -19,5 +19,9 @@ class SartorError(Exception):
         self.problem, self.remedy = problem, remedy
 
 
+class NoGainError(SartorError):
+    """Training made a model no better on the held-out pairs."""
+
+
 class NoModelError(SartorError):
     """No model was named, and no default one can be had."""

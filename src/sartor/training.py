@@ -1,7 +1,7 @@
 """Trains a model on a memory, and writes its folder. Each kind's libraries load only for it."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from os import fspath
@@ -31,6 +31,7 @@ from sartor.memory.splitting import (
     unseen,
     without_repeats,
 )
+from sartor.memory.store_models import state_file_of
 from sartor.text.inline.masking import Pair
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def train_hiero(
     if rules and "LPR" in rules.as_options()["drop"]:
         raise SartorError("the role LPR cannot be dropped: every translation is built on it")
     pairs = memory.snapshot().pairs_to_learn()
-    model = training.train(pairs, _listed(dev), monolingual, rules, seed)
+    model = training.train(pairs, listed(dev), monolingual, rules, seed)
     model.made_from = memory.path_digests
     storage.save(model, memory.languages, Path(folder))
 
@@ -93,21 +94,32 @@ def train_tuned(
     training: Training = Training(),
 ) -> None:
     """Goes on training `model`, or the default one. `dev` has pairs to stop early by."""
-    from sartor.engines.neural import defaults, hub
-    from sartor.engines.neural.training import tuned
+    from sartor.engines.neural import defaults
 
     refuse_to_fill(Path(folder))
+    refuse_as_base(model, memory)
+    data = _split(memory, dev, training.seed, read_seen(Path(model)) if model else NONE_SEEN)
+    tune(*defaults.find_any_model(model, memory.languages), data, training, Path(folder))
+
+
+def refuse_as_base(model: PathName | None, memory: Memory) -> None:
     if manifest := read_manifest(model):
         manifest.refuse_other_uses(fspath(model or ""), memory)
         if manifest.kind != "tuned":
             raise SartorError(f"{model}: a model of the kind {manifest.kind} cannot be tuned")
-    data = _split(memory, dev, training.seed, read_seen(Path(model)) if model else NONE_SEEN)
-    name, base = defaults.find_any_model(model, memory.languages)
+
+
+def tune(
+    name: str, base: Path, data: "Data", how: Training, folder: Path, *, must_gain: bool = False
+) -> None:
+    from sartor.engines.neural import hub
+    from sartor.engines.neural.training import tuned
+
     minutes = min(TUNED_MINUTES * max(1, len(data.pairs) / 10_000), MAX_MINUTES)
     plan = _Plan(
         "tuned", {"base": name}, tuned.EPOCHS, minutes, read_seen(base), hub.fingerprint(base)
     )
-    plan.run(partial(tuned.train, base), data, training, Path(folder))
+    plan.run(partial(tuned.train, base), data, how, folder, must_gain)
 
 
 def train_rnnsearch(
@@ -144,6 +156,7 @@ class _Plan:
         data: "Data",
         how: Training,
         folder: Path,
+        must_gain: bool = False,
     ) -> None:
         from sartor.engines.neural.hardware import choose_device, choose_precision
         from sartor.engines.neural.training.loop import TrainingRun
@@ -153,10 +166,9 @@ class _Plan:
         grounds = self.settings, self.fingerprint, seen.tobytes(), held_out.tobytes(), how.seed
         device, real = choose_device(how.device), folder.resolve()
         hardware = device, choose_precision(how.precision, device)
-        state_file = real.with_name(f"{real.name}.unfinished")
-        run = TrainingRun(
-            epochs, 60 * minutes, how.seed, *hardware, state_file, digest(grounds), how.watch
-        )
+        state_file = state_file_of(real)
+        limits = epochs, 60 * minutes, how.seed
+        run = TrainingRun(*limits, *hardware, state_file, digest(grounds), how.watch, must_gain)
         log.info(
             "Training on %s pairs, with %s held out, for up to %g epochs or %.3g minutes",
             *(f"{len(part):,}" for part in (seen, held_out)),
@@ -171,23 +183,33 @@ class _Plan:
         state_file.unlink(missing_ok=True)
 
 
-def _split(memory: Memory, dev: Pairs | None, seed: int, seen: Fingerprints) -> "Data":
+def faulty_among(pairs: Sequence[Pair], beside: Sequence[Pair] = ()) -> set[Pair]:
+    """Judged by each other, and by those `beside` them."""
     from sartor.engines.hiero.screening import find_suspects
+
+    if faulty := set(find_suspects([*beside, *pairs])).difference(beside):
+        count = f"{len(faulty):,}"
+        log.info("Left out %s that look faulty; `sartor memory check` lists them", count)
+    return faulty
+
+
+def draw_held_out(pairs: Sequence[Pair], seed: int, seen: Fingerprints = NONE_SEEN) -> list[Pair]:
+    return list(draw(unseen(pairs, seen), min(HELD_OUT, HELD_OUT_SHARE * len(pairs)), seed))
+
+
+def _split(memory: Memory, dev: Pairs | None, seed: int, seen: Fingerprints) -> "Data":
     from sartor.engines.neural.training.data import Data
 
-    pairs, held_out = without_repeats(memory.snapshot().pairs_to_learn()), _listed(dev)
-    if suspects := find_suspects(pairs):
-        count = f"{len(suspects):,}"
-        log.info("Left out %s that look faulty; `sartor memory check` lists them", count)
-        pairs = [pair for pair in pairs if pair not in suspects]
-    if not pairs:
+    pairs, held_out = without_repeats(memory.snapshot().pairs_to_learn()), listed(dev)
+    faulty = faulty_among(pairs)
+    if not (pairs := [pair for pair in pairs if pair not in faulty]):
         raise SartorError("the memory has no pairs to learn from")
     if held_out is None:
-        held_out = list(draw(unseen(pairs, seen), min(HELD_OUT, HELD_OUT_SHARE * len(pairs)), seed))
+        held_out = draw_held_out(pairs, seed, seen)
     if not (kept := apart_from(pairs, held_out)):
         raise SartorError("the pairs to hold out are all that the memory has")
     return Data([pairs[index] for index in kept], held_out, memory.languages)
 
 
-def _listed(pairs: Pairs | None) -> list[Pair] | None:
+def listed(pairs: Pairs | None) -> list[Pair] | None:
     return None if pairs is None else [Pair(*pair) for pair in pairs]

@@ -3,6 +3,7 @@
 import time
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sartor.cli.arguments.options import FILTER_OPTIONS
 from sartor.cli.arguments.parsing import given
@@ -12,6 +13,7 @@ from sartor.engines.model_folder import refuse_to_fill
 from sartor.errors import SartorError
 from sartor.formats.text_files import open_text, read_lines
 from sartor.memory.memory import Memory
+from sartor.store_training import train_store
 from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
 from sartor.training import Training, train_hiero, train_rnnsearch, train_tuned
@@ -30,12 +32,24 @@ def run(arguments: Namespace) -> None:
         if getattr(arguments, name) is not None and arguments.kind not in kinds:
             option = name.replace("_", "-").replace("patterns", "drop-patterns")
             raise SartorError(f"--{option} is for --kind {' or '.join(kinds)}")
-    refuse_to_fill(arguments.output)
+    if arguments.output:
+        if arguments.redo:
+            raise SartorError("--redo is for a store's own model, and takes no -o")
+        refuse_to_fill(arguments.output)
+    elif arguments.kind != "tuned":
+        raise SartorError(f"--kind {arguments.kind} needs a folder for the model: -o DIR")
     memory = open_memory(arguments)
     dev = open_pairs(arguments, arguments.dev, memory) if arguments.dev else None
-    _train(arguments, memory, dev)
-    seconds = time.perf_counter() - start
-    say(f"Trained in {seconds:.0f} s. Translate with --model {arguments.output}")
+    if arguments.output:
+        _train(arguments, memory, dev)
+        usage = f"Translate with --model {arguments.output}"
+    else:
+        with _training(arguments) as training:
+            options = given(arguments, "model", "redo")
+            if not train_store(memory, dev=dev, training=training, **options):
+                return
+        usage = f"`translate` and `serve` now use it with -m {arguments.memory[0]}"
+    say(f"Trained in {time.perf_counter() - start:.0f} s. {usage}")
 
 
 def _train(arguments: Namespace, memory: Memory, dev: list[Pair] | None) -> None:
@@ -46,10 +60,15 @@ def _train(arguments: Namespace, memory: Memory, dev: list[Pair] | None) -> None
         texts, rules = list(_monolingual(arguments, memory.languages[1])), filter_of(arguments)
         return train_hiero(memory, folder, dev=dev, monolingual=texts, rules=rules, seed=seed)
     train = train_tuned if arguments.kind == "tuned" else train_rnnsearch
-    options = given(arguments, "minutes", "epochs", "device", "precision")
-    with share_bar("Training") as watch:
-        training = Training(seed=seed, watch=watch, **options)
+    with _training(arguments) as training:
         train(memory, folder, dev=dev, training=training, **given(arguments, "model", "size"))
+
+
+@contextmanager
+def _training(arguments: Namespace) -> Iterator[Training]:
+    options = given(arguments, "seed", "minutes", "epochs", "device", "precision")
+    with share_bar("Training") as watch:
+        yield Training(watch=watch, **options)
 
 
 def _monolingual(arguments: Namespace, language: Language) -> Iterator[str]:

@@ -20,7 +20,7 @@ _NEW = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 def temporary_beside(path: Path) -> Iterator[Path]:
     """Also clears away those that killed runs left for the same path."""
     for left in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
-        with suppress(OSError), _held(left):
+        with suppress(OSError), held(left):
             left.unlink()
     with ExitStack() as stack:
         while True:  # another run may clear it away before it is held
@@ -28,7 +28,7 @@ def temporary_beside(path: Path) -> Iterator[Path]:
             temporary.touch(0o600, exist_ok=False)
             stack.callback(temporary.unlink, missing_ok=True)
             try:
-                stack.enter_context(_held(temporary))
+                stack.enter_context(held(temporary))
             except (BlockingIOError, FileNotFoundError):
                 continue
             except OSError:  # a file system without locks, where nothing is cleared either
@@ -69,7 +69,7 @@ def _name_beside(path: Path) -> Path:
 
 
 @contextmanager
-def _held(path: Path) -> Iterator[None]:
+def held(path: Path) -> Iterator[None]:
     """Raises `BlockingIOError` if a living process holds it."""
     if sys.platform == "win32":  # where a file that is being written cannot be deleted anyway
         yield

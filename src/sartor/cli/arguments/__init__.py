@@ -128,7 +128,8 @@ COMMANDS = [
             choices=["tuned", "hiero", "rnnsearch"],
             default="tuned",
         ),
-        path("-o --output DIR", "the model's folder", required=True),
+        path("-o --output DIR", "the model's folder; default: it becomes the store's own model"),
+        flag("--redo", "with no -o: start again, and do not go on from the store's model"),
         TUNING,
         memory_options(required=True),
         section(

@@ -17,7 +17,7 @@ from sartor.engines.neural.measures import token_log_likelihoods
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.neural.model.packing import batches
-from sartor.errors import SartorError
+from sartor.errors import NoGainError, SartorError
 from sartor.formats.output import write_atomically
 
 log = logging.getLogger(__name__)
@@ -48,6 +48,7 @@ class TrainingRun(NamedTuple):
     state_file: Path  # holds the run's state until it is finished
     digest: str  # of what the run is made from; a state with another is not resumed
     watch: Callable[[float], None]  # is told the share that is done
+    must_gain: bool = False  # or it raises `NoGainError`
 
 
 @dataclass
@@ -109,6 +110,8 @@ class Trainer:
             log.info("Stopped; the same command goes on from here")
             raise
         if not at.best_check:
+            if self._run.must_gain:
+                raise NoGainError("training made the model no better on the held-out pairs")
             log.warning("Training made the model no better on the held-out pairs")
         return self._best
 
