@@ -14,7 +14,7 @@ from sartor import Memory
 from sartor.engines.hiero import screening
 from sartor.engines.hiero.learning import Tokenised, is_fitting, masked_pairs
 from sartor.engines.hiero.vocabulary import SymbolTable
-from sartor.pipeline.estimator import logistic_regression
+from sartor.regression import logistic_regression
 from sartor.review import check_memory
 from sartor.text.inline.masking import Pair
 

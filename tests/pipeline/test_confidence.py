@@ -14,8 +14,9 @@ from sartor.engines import memory_grammar
 from sartor.engines.protocol import Output, WordScore
 from sartor.evaluation.reliability import reliability_of
 from sartor.pipeline import held_out
-from sartor.pipeline.estimator import Estimator, logistic_regression
+from sartor.pipeline.estimator import Estimator
 from sartor.pipeline.values import Translation
+from sartor.regression import logistic_regression
 from sartor.text.differences import moved, share_kept
 from sartor.text.words import word_spans, words
 

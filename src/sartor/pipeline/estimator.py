@@ -7,13 +7,11 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sartor.pipeline.signals import Observed, Signals
+from sartor.regression import Floats, logistic, logistic_regression
 from sartor.text.differences import share_kept
 from sartor.text.words import words
-
-Floats = NDArray[np.float64]
 
 STIFFNESS = 5.0  # with which a memory's own fit holds each weight to its default
 
@@ -54,20 +52,6 @@ class Estimator(NamedTuple):
         return Estimator(by_word, _fit(self.sentence_weights, sentences, shares, stiffness / 3))
 
 
-def logistic_regression(
-    signals: Floats, labels: Floats, prior: Floats, stiffness: Floats, steps: int = 8
-) -> Floats:
-    """The likeliest weights under a Gaussian prior, by Newton's method. A label may be a share."""
-    weights = prior.copy()
-    for _ in range(steps):
-        predicted = _logistic(signals @ weights)
-        gradient = signals.T @ (predicted - labels) + stiffness * (weights - prior)
-        # The curvature has a floor, as a full step from a saturated start would overshoot.
-        curvature = np.maximum(predicted * (1 - predicted), 0.02)
-        weights -= np.linalg.solve(signals.T * curvature @ signals + np.diag(stiffness), gradient)
-    return weights
-
-
 def _word_rows(observed: Observed) -> list[Signals]:
     return [observed.sentence | own for own in observed.words.values()]
 
@@ -80,12 +64,8 @@ def _fit(prior: Signals, rows: list[Signals], labels: Sequence[float], stiffness
 
 
 def _predict(weights: Signals, rows: list[Signals]) -> Floats:
-    return _logistic(_matrix(weights, rows) @ np.array([*weights.values()]))
+    return logistic(_matrix(weights, rows) @ np.array([*weights.values()]))
 
 
 def _matrix(names: Signals, rows: list[Signals]) -> Floats:
     return np.array([[row.get(name, 0) for name in names] for row in rows]).reshape(-1, len(names))
-
-
-def _logistic(logits: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -logits))
