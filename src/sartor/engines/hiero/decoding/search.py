@@ -33,9 +33,10 @@ def search(
 ) -> KBest:
     """`allowed` says which of the rules that come from the grammar may be used."""
     scores = np.einsum("rf,f->r", problem.features, weights.astype(np.float32))
-    rules = np.lexsort((-scores, problem.sides))
+    rules = np.arange(len(scores))
     if allowed is not None:
-        rules = rules[np.pad(allowed, (0, len(rules) - len(allowed)), constant_values=True)[rules]]
+        rules = np.concatenate([np.flatnonzero(allowed), rules[len(allowed) :]])
+    rules = rules[np.lexsort((-scores[rules], problem.sides[rules]))]
     firsts = np.cumsum(np.bincount(problem.sides[rules] + 1))
     options = Options(rules, scores[rules], firsts)
     chart, size = fill_chart(problem, options, model, float(weights[LANGUAGE_MODEL]), pops)
