@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from grammars import toy_pairs
 from sartor import Memory, SartorError, Translator, train_hiero
 from sartor.engines.hiero import training
 from sartor.engines.hiero.model import DEFAULT_WEIGHTS
+from sartor.engines.hiero.rules.filters import Filter
 from sartor.evaluation.evaluate import evaluate
 from sartor.text.inline.masking import Pair
 
@@ -203,18 +205,21 @@ def test_format_1_still_opens():
     assert translator.translate(PAIRS[0][0]).translation == PAIRS[0][1]
 
 
-def test_training_drops_the_roles_that_it_can_spare_and_says_so(tmp_path, monkeypatch, caplog):
-    """German verbs go last here, which takes gaps; the sources have no other use for them."""
+def test_training_prunes_unless_it_is_given_a_filter(tmp_path, monkeypatch, caplog):
+    """German verbs go last here, which takes rules with gaps."""
     monkeypatch.setattr(training, "MIN_TUNING_PAIRS", 10)
     monkeypatch.setattr(training, "log", logging.getLogger("test"))
+    memory = memory_of(toy_pairs(), tmp_path)
     dev = [pair for pair in toy_pairs() if "check the valve" in pair[0] or "the red" in pair[0]]
     with caplog.at_level(logging.INFO):
-        train_hiero(memory_of(toy_pairs(), tmp_path), tmp_path / "model", dev=dev)
-    translator = Translator(model=tmp_path / "model")
-    dropped = translator.engine.trained.filter.as_options()["drop"]
-    assert f"Dropping the roles {', '.join(dropped)}:" in caplog.text
-    assert 2 < len(dropped) < 6
-    result = translator.translate("You must check the red pipe every 5 hours.")
+        train_hiero(memory, tmp_path / "pruned", dev=dev)
+    assert 10 < int(re.search(r"Keeping (\d+)% of the rules", caplog.text)[1]) < 50
+    train_hiero(memory, tmp_path / "all", dev=dev, rules=Filter())
+    pruned, whole = (Translator(model=tmp_path / name) for name in ("pruned", "all"))
+    assert pruned.engine.trained.pruning is not None
+    assert whole.engine.trained.pruning is None
+    assert weights_of(tmp_path / "pruned") == weights_of(tmp_path / "all")
+    result = pruned.translate("You must check the red pipe every 5 hours.")
     assert result.translation == "Sie müssen das rote Rohr alle 5 Stunden prüfen."
 
 

@@ -12,6 +12,7 @@ from sartor.engines.hiero.alignment.aligner import Aligner
 from sartor.engines.hiero.decoding import problem
 from sartor.engines.hiero.decoding.consensus import expected_bleu
 from sartor.engines.hiero.decoding.problem import GrammarIndex, Input, Problem, build_problem
+from sartor.engines.hiero.decoding.pruning import OWN_SIGNALS, RuleSignals
 from sartor.engines.hiero.decoding.search import search
 from sartor.engines.hiero.extraction import on_demand
 from sartor.engines.hiero.extraction.corpus import Bitext, Corpus
@@ -25,6 +26,7 @@ from sartor.engines.hiero.lm.shapes import ShapeModel
 from sartor.engines.hiero.reading import Reader, Reading
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.rules.grammar import Grammar
+from sartor.engines.hiero.rules.roles import kind_codes
 from sartor.engines.hiero.screening import SUSPECT, Norms, Suspicion, by_fingerprint, screen
 from sartor.engines.hiero.tokens import fold, spans_of, tokenise
 from sartor.engines.hiero.vocabulary import NAME_CLASS, RESERVED, UNKNOWN, Sentences, SymbolTable
@@ -35,6 +37,7 @@ from sartor.text.inline.masking import Pair
 from sartor.text.qa.evidence import PairEvidence, WordEvidence
 
 FEATURES = (*problem.FEATURES, *on_demand.FEATURES, "Shapes")  # the last only reranks
+PRUNING_SIGNALS = (*OWN_SIGNALS, *FEATURES[:-1])
 DEFAULT_WEIGHTS = {  # the mean of tuned weights over five corpora
     "Glue": -0.34,
     "PassThrough": -3.07,
@@ -79,6 +82,12 @@ def model_language(bitext: Bitext, monolingual: Sentences) -> LanguageModel:
     return LanguageModel.of(estimate(bitext.target.followed_by(monolingual)))
 
 
+def posteriors_of(totals: Array, weights: Array) -> Array:
+    """Of translations with those scores. The scale of the weights makes no difference."""
+    odds = np.exp(SHARPNESS * (totals - totals.max()) / np.abs(weights[:-1]).mean())
+    return odds / odds.sum()
+
+
 @dataclass
 class Model:
     vocabulary: SymbolTable
@@ -95,6 +104,7 @@ class Model:
     lag: int = 0  # pairs
     norms: Norms = field(default_factory=Norms)
     suspects: Array = field(default_factory=lambda: np.zeros(0, SUSPECT))  # among the unfit
+    pruning: Array | None = None  # weights of the PRUNING_SIGNALS
 
     @property
     def seen(self) -> Fingerprints:
@@ -200,9 +210,18 @@ class Model:
     def translate(
         self, reading: Reading, count: int = 1, top_k: int = TOP_K
     ) -> list[ScoredTranslation]:
-        return self.decode(
-            self.build_problem(reading, self.extract(reading)), reading, count, None, top_k
-        )
+        grammar = self.extract(reading)
+        problem = self.build_problem(reading, grammar)
+        # A longer list than pruning was fitted to is wanted for its variety.
+        allowed = self.unpruned(problem, grammar) if max(count, top_k) <= TOP_K else None
+        return self.decode(problem, reading, count, allowed, top_k)
+
+    def unpruned(self, problem: Problem, grammar: Grammar) -> Array | None:
+        """Whether the search may use each of the problem's extracted rules; None if all."""
+        if self.pruning is None:
+            return None
+        kinds = kind_codes(grammar)[problem.rule_ids]
+        return RuleSignals.of(problem, kinds, self.weights[:-1]).kept_by(self.pruning)
 
     def candidates(
         self, problem: Problem, weights: Array, pops: int, count: int, allowed: Array | None
@@ -222,9 +241,7 @@ class Model:
     ) -> list[ScoredTranslation]:
         """The best first."""
         text, features = self.candidates(problem, self.weights, POPS, max(count, top_k), allowed)
-        totals = features @ self.weights
-        posteriors = np.exp(SHARPNESS * (totals - totals.max()) / np.abs(self.weights[:-1]).mean())
-        posteriors /= posteriors.sum()
+        posteriors = posteriors_of(features @ self.weights, self.weights)
         order = np.argsort(-expected_bleu(text, posteriors), kind="stable")
         return [
             ScoredTranslation(

@@ -2,6 +2,7 @@
 
 import tokenize
 import zipfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from sartor.engines.hiero.extraction.corpus import Bitext, Corpus, Limits
 from sartor.engines.hiero.hashing import HashTable
 from sartor.engines.hiero.kernels import Array
 from sartor.engines.hiero.lm.ngrams import LanguageModel
-from sartor.engines.hiero.model import FEATURES, Model
+from sartor.engines.hiero.model import FEATURES, PRUNING_SIGNALS, Model
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.screening import SUSPECT, Norms
 from sartor.engines.hiero.vocabulary import Sentences, SymbolTable
@@ -31,13 +32,15 @@ _DAMAGE = (  # as the manifest, the archive and the arrays' headers show it
 def save(model: Model, languages: Languages, folder: Path) -> None:
     corpus, bitext, aligner = model.corpus, model.corpus.bitext, model.aligner
     settings = {
-        "weights": dict(zip(FEATURES, model.weights.round(6).tolist(), strict=True)),
+        "weights": _named(model.weights, FEATURES),
         "filter": model.filter.as_options(),
         "limits": corpus.limits._asdict(),
         "pads": model.pads,
         "made_from": model.made_from,
         "norms": model.norms._asdict(),
     }
+    if model.pruning is not None:
+        settings["pruning"] = _named(model.pruning, PRUNING_SIGNALS)
     with temporary_folder_for(folder) as temporary:
         np.savez(
             temporary / ARRAYS,
@@ -65,6 +68,7 @@ def save(model: Model, languages: Languages, folder: Path) -> None:
 def load(folder: Path, manifest: Manifest) -> Model:
     settings = manifest.settings
     try:
+        pruning = settings.get("pruning")
         with np.load(folder / ARRAYS) as stored:  # the archive's checksums reveal damage
             source, target = Sentences.of(stored["source"]), Sentences.of(stored["target"])
             bitext = Bitext(source, stored["forms"], target, stored["links"])
@@ -83,10 +87,11 @@ def load(folder: Path, manifest: Manifest) -> Model:
                 stored["unfit"],
                 bool(settings["pads"]),
                 tuple(settings["made_from"]),
-                np.array([float(settings["weights"].get(name, 0)) for name in FEATURES]),
+                _in_order(settings["weights"], FEATURES),
                 Filter.parse(**settings["filter"]),
                 norms=Norms(**settings.get("norms", {})),  # the first release stored neither
                 suspects=stored.get("suspects", np.zeros(0, SUSPECT)),
+                pruning=_in_order(pruning, PRUNING_SIGNALS) if pruning else None,
             )
     except _DAMAGE as error:
         cause = f"{type(error).__name__}: {error}"
@@ -97,6 +102,14 @@ def fingerprint(folder: Path, manifest: Manifest) -> str:
     """Of a model that loads. The archive has a checksum of each array."""
     with zipfile.ZipFile(folder / ARRAYS) as archive:
         return digest([manifest, [entry.CRC for entry in archive.infolist()]])
+
+
+def _named(weights: Array, names: Sequence[str]) -> dict[str, float]:
+    return dict(zip(names, weights.round(6).tolist(), strict=True))
+
+
+def _in_order(weights: Mapping[str, float], names: Sequence[str]) -> Array:
+    return np.array([float(weights.get(name, 0)) for name in names])
 
 
 def _packed(vocabulary: SymbolTable) -> Array:

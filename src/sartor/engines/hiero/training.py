@@ -14,8 +14,8 @@ from sartor.engines.hiero.model import Model, model_language
 from sartor.engines.hiero.rules.filters import Filter
 from sartor.engines.hiero.screening import screen
 from sartor.engines.hiero.tokens import is_padded
-from sartor.engines.hiero.tuning.choice import choose_filter
-from sartor.engines.hiero.tuning.tuner import ROUNDS, Tuner, tuning_pairs
+from sartor.engines.hiero.tuning.choice import choose_rules
+from sartor.engines.hiero.tuning.tuner import Tuner, tuning_pairs
 from sartor.engines.hiero.vocabulary import SymbolTable
 from sartor.errors import SartorError
 from sartor.memory.splitting import apart_from, draw, fingerprints_of, without_repeats
@@ -59,25 +59,25 @@ def train(
     chosen: Filter | None = None,
     seed: int = 0,
 ) -> Model:
-    """With no filter `chosen`, it finds one."""
+    """With no filter `chosen`, it finds out which rules to keep."""
     untuned = prepare(pairs, dev, monolingual, seed)
     model = replace(untuned.model, filter=chosen or Filter())
     if len(untuned.dev) < MIN_TUNING_PAIRS:
         log.info(
             "Keeping the default weights%s: tuning takes %d pairs to spare",
-            "" if chosen else " and all roles",
+            "" if chosen else " and all rules",
             MIN_TUNING_PAIRS,
         )
         return untuned.completed(model.weights, model.filter)
     log.info("Tuning on %s pairs", f"{len(untuned.dev):,}")
     model.weights = np.append(model.weights[:-1], FIRST_SHAPES_WEIGHT)
-    held_out, weights, rounds = tuning_pairs(model, untuned.dev), model.weights, ROUNDS
-    if chosen is None:
-        choice = choose_filter(model, held_out, seed)
-        log.info("%s", choice)
-        chosen, weights, rounds = choice.filter, choice.weights, ROUNDS - 1
-    (weights,) = Tuner(model, held_out, chosen).tune(weights, [seed], rounds)
-    return untuned.completed(weights, chosen)
+    held_out = tuning_pairs(model, untuned.dev)
+    (weights,) = Tuner(model, held_out, model.filter).tune(model.weights, [seed])
+    if chosen:
+        return untuned.completed(weights, chosen)
+    choice = choose_rules(model, held_out, weights, seed)
+    log.info("%s", choice)
+    return replace(untuned.completed(weights, choice.filter), pruning=choice.pruning)
 
 
 def prepare(

@@ -54,11 +54,6 @@ def fit(lists: Sequence[NBestList], weights: Array, random: np.random.Generator)
     return max(means, key=lambda mean: corpus_bleu(pool.best(mean)))
 
 
-def best_statistics(lists: Sequence[NBestList], weights: Array) -> Array:
-    """Those of the candidate that the weights pick for each sentence."""
-    return _Pool.of(lists).best(weights)
-
-
 @kernel
 def _run_epoch(pool: _Pool, order: Array, weights: Array, summed: Array, background: Array) -> None:
     for sentence in order:
