@@ -6,11 +6,43 @@ Run it with nothing else running. docs/benchmarks.md has the method and the resu
 import json
 import statistics
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from harness import NARROW, Corpus, parse_arguments, row, sartor, timed, unpacked
 
+from sartor import Translator
+from sartor.engines.hiero.learning import masked_pairs
+from sartor.engines.hiero.rules.filters import Filter
+from sartor.engines.hiero.rules.grammar import COPY
+from sartor.evaluation.scores import Scorer
+from sartor.text.inline.masking import Pair
+from sartor.text.languages import Language
+
 SEEDS = range(3)
+
+
+def shares_kept(folder, sources, references):
+    """Of the rules that the engine extracts with no filter: summed over the sentences, and with
+    each rule counted once, as kept if any sentence keeps it."""
+    model = Translator(model=folder).engine.trained
+    whole, every, kept = replace(model, filter=Filter()), [], []
+    for pair in masked_pairs(list(map(Pair, sources, references))).values():
+        reading = model.reader.read(pair.source)
+        grammar = whole.extract(reading)
+        every += rule_keys(grammar, whole.build_problem(reading, grammar).rule_ids, reading)
+        grammar = model.extract(reading)
+        problem = model.build_problem(reading, grammar)
+        kept += rule_keys(grammar, problem.rule_ids[model.unpruned(problem, grammar)], reading)
+    return len(kept) / len(every), len(set(kept)) / len(set(every))
+
+
+def rule_keys(grammar, rules, reading):
+    """The same for a rule in any sentence, though the grammar has positions for source words."""
+    words = reading.words.tolist()
+    for source, target in map(grammar.sides, rules):
+        source = (words[each] if each >= 0 else each for each in source)
+        yield hash((*source, None, *(max(each, COPY) for each in target)))
 
 
 class Bench:
@@ -89,24 +121,32 @@ class Bench:
         self._quality([Corpus(self.data / name, back) for name in names for back in (False, True)])
 
     def choice(self):
-        corpus, sources = Corpus(self.data / "mixed.en-es", True), self.scratch / "sources"
-        grammar, scores = self.scratch / "grammar", {}
-        sources.write_text("\n".join(corpus.sides(self.split)[0]), "utf-8")
-        sartor("grammar", "extract", *corpus.memory_options, "--for", sources, "-o", grammar)
-        roles = json.loads(sartor("grammar", "roles", grammar, "--json").output)["role"]
-        row(str(corpus), "BLEU", "CPU s", "rules", "dropped")
-        for name, options in (("all rules", ["--configuration", "ALL"]), ("chosen", [])):
+        names = ("mixed.en-es", True), ("postgres.en-de", False), ("mixed.en-zh", True)
+        for corpus in (Corpus(self.data / name, back) for name, back in names):
+            row(str(corpus), "BLEU", "chrF", "CPU s", "p", "rules", "distinct", "train, CPU s")
             for seed in SEEDS:
-                self.train(corpus, "--seed", seed, *options)
-                run, bleu = self.translate(corpus)
-                settings = json.loads((self.model / "sartor.json").read_bytes())["settings"]
-                dropped = settings["filter"]["drop"]
-                share = sum(role["share"] for role in roles if role["name"] not in dropped)
-                cells = f"{bleu:.2f}", f"{run.cpu_seconds:.1f}", f"{share:.0%}"
-                row(f"{name}, seed {seed}", *cells, " " + ",".join(dropped))
-                scores.setdefault(name, []).append(bleu)
-        for name, each in scores.items():
-            row(f"{name}, mean", f"{statistics.mean(each):.2f}")
+                self._choice(corpus, seed)
+
+    def _choice(self, corpus, seed):
+        sources, references = corpus.sides(self.split)
+        scorer = Scorer(Language.parse(corpus.languages[1]))
+
+        def measured():
+            run, _ = self.translate(corpus)
+            score = scorer.score(lines := run.output.split("\n")[:-1], references)
+            return lines, (f"{score.bleu:.2f}", f"{score.chrf:.2f}", f"{run.cpu_seconds:.1f}")
+
+        trained = self.train(corpus, "--seed", seed)
+        shares = [f"{share:.1%}" for share in shares_kept(self.model, sources, references)]
+        chosen, cells = measured()
+        # This is what `--configuration ALL` would train, as rules are chosen after the tuning.
+        manifest = json.loads((self.model / "sartor.json").read_bytes())
+        manifest["settings"] |= {"filter": {}, "pruning": None}
+        (self.model / "sartor.json").write_text(json.dumps(manifest))
+        baseline, baseline_cells = measured()
+        row(f"all rules, seed {seed}", *baseline_cells)
+        p_value = f"{scorer.p_value(chosen, baseline, references):.2f}"
+        row(f"chosen, seed {seed}", *cells, p_value, *shares, f"{trained.cpu_seconds:.0f}")
 
     def tools(self):
         corpus, grammar = Corpus(self.data / "postgres.en-de"), self.scratch / "grammar"
