@@ -20,6 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sartor.errors import SartorError
+from sartor.formats.corpora.readers import MODELS_SUFFIX
 from sartor.formats.output import explain_write_errors, write_atomically
 from sartor.memory.criteria import Criteria
 from sartor.memory.derived import View
@@ -121,7 +122,7 @@ class StoreModels:
     def __init__(self, store: Store, path: Path) -> None:
         """`path` is the store's, resolved."""
         self.store, self.store_name = store, str(store.database.path)
-        self.folder = path.with_name(f"{path.name}.models")
+        self.folder = path.with_name(path.name + MODELS_SUFFIX)
         self._superseded_file = self.folder / "superseded.sartor"
 
     @property

@@ -15,6 +15,7 @@ from sartor.formats.lock import LockFiles
 from sartor.formats.resources.parsers import PARSERS
 from sartor.formats.streams import format_suffix
 
+MODELS_SUFFIX = ".models"  # of the folder beside a store
 READERS: dict[str, Callable[[Path, ReadOptions], TranslationUnits]] = {
     ".tmx": tmx.read,
     **dict.fromkeys(xliff.SUFFIXES, xliff.read),
@@ -75,11 +76,14 @@ def _file(path: Path, partners: dict[Path, list[Path]], record: LockFiles) -> Pa
 
 
 def visible_files(folder: Path) -> list[Path]:
-    """Leaves out hidden files, and those by which Office marks a file as open."""
+    """Leaves out hidden files, those by which Office marks a file as open, and stores' models."""
+    paths = list(folder.rglob("*"))
+    models = {p for p in paths if p.suffix == MODELS_SUFFIX and p.with_suffix("").is_file()}
     return sorted(
         path
-        for path in folder.rglob("*")
+        for path in paths
         if path.is_file()
+        and not any(map(path.is_relative_to, models))
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     )
 
