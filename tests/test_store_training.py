@@ -15,6 +15,7 @@ from sartor.engines import store_model
 from sartor.engines.model_folder import read_seen
 from sartor.engines.neural.training import tuned
 from sartor.evaluation.evaluate import hold_out
+from sartor.formats.corpora.readers import visible_files
 from sartor.memory.splitting import fingerprints_of, unseen
 from sartor.pipeline.translate import translate
 from sartor.text.inline.masking import Pair
@@ -155,6 +156,10 @@ def test_another_store_in_its_place_does_not_get_the_model(store):
     assert (model_of(store), large_files(store)) == (None, [])
 
 
+def test_its_files_are_not_taken_for_documents_or_pairs(store):
+    assert visible_files(store.parent) == [store]
+
+
 def test_going_on_takes_the_new_pairs_and_a_few_old_ones(store, said):
     memory, first = Memory(store), model_of(store)
     seen = read_seen(first)
@@ -184,7 +189,7 @@ def test_a_stopped_run_resumes_though_pairs_were_added(store, said):
     shares = []
     assert train(Memory(store), shares.append, redo=True)
     assert shares[0] > 0
-    assert "10 pairs have come since" in said.text
+    assert "since this run began: 10;" in said.text
     assert not learnt_by(model_of(store), LATER)
 
 

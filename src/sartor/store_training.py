@@ -72,11 +72,11 @@ def train_store(
         store.tidy()
         run = _run_for(memory, model, validation, training.seed, redo)
         if not run:
-            log.info("Nothing is new since the store's model was trained")
+            log.info("Nothing is new since the store's model was trained; --redo starts again")
             return False
         is_better = _carry_out(run, memory, validation, training)
     if count := len(np.setdiff1d(memory.snapshot().fingerprints(), run.pairs.known)):
-        log.info("%s pairs have come since this run began; train again for those", f"{count:,}")
+        log.info("Pairs added since this run began: %s; train again for those", f"{count:,}")
     return is_better
 
 
@@ -165,7 +165,7 @@ def _plan(memory: Memory, before: RunPairs, dev: list[Pair] | None, seed: int) -
         return None
     replayed = old[: math.ceil(REPLAY * len(new))]
     if replayed:
-        log.info("Going on with %s new pairs, and %s old ones", *map(_count, (new, replayed)))
+        log.info("Going on from the store's model; new pairs: %s", f"{len(new):,}")
     training = fingerprints_of(new + replayed)
     return RunPairs(
         np.union1d(before.learnt, training),
@@ -224,7 +224,3 @@ def _pick(pairs: Sequence[Pair], wanted: Fingerprints) -> list[Pair]:
     """Those that are there, in the order of their fingerprints."""
     found = dict(zip(fingerprints_of(pairs).tolist(), pairs, strict=True))
     return [found[each] for each in wanted.tolist() if each in found]
-
-
-def _count(pairs: Sequence[Pair]) -> str:
-    return f"{len(pairs):,}"
