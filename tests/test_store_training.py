@@ -166,6 +166,9 @@ def test_going_on_takes_the_new_pairs_and_a_few_old_ones(store, said):
     assert not train(memory)
     assert "Nothing is new" in said.text
     add(store, LATER, "acme")
+    corrected, added_to = learnt_by(first)[:2]  # these are left to adaptation
+    memory.correct(memory.occurrences(*corrected)[0], "Ein anderer Satz.")
+    memory.add(added_to.source, "Noch ein Satz.")
     assert train(memory)
     assert "Training on 15 pairs, with 2 held out" in said.text
     assert set(read_seen(model_of(store))) == {*seen, *fingerprints_of(LATER)}
@@ -241,7 +244,7 @@ def test_advice_is_given_once_and_only_when_it_is_due(store, base, said, monkeyp
     for each in (fresh, store):
         add(each, LATER, "acme")
     assert advice() == [
-        "Training on the store's 49 pairs should pay",
+        "Training on the store's 49 pairs is likely to pay",
         "The store has grown by 10 pairs; to train on just those",
     ]
     assert advice() == []

@@ -155,10 +155,11 @@ def _plan(memory: Memory, before: RunPairs, dev: list[Pair] | None, seed: int) -
     confirmed = fingerprints_of(pair for pair in pairs if isinstance(pair, Confirmed))
     suspects = np.setdiff1d(before.suspects, confirmed)
     new = unseen(pairs, np.concatenate([before.learnt, before.held_out, suspects]))
+    # A short run would not unlearn a source's old translation. Unseen, the new one gets full steps.
+    new = [new[n] for n in apart_from(new, old + memory.superseded())]
     faulty = faulty_among(new, beside=old[:SCREENING]) if new else set()
     new = [pair for pair in new if pair not in faulty]
-    # The model must not have learnt another translation of a source that is held out.
-    drawn = draw_held_out([new[n] for n in apart_from(new, old)], seed)
+    drawn = draw_held_out(new, seed)
     validation = drawn + held_out[: max(len(drawn), MIN_VALIDATION - len(drawn))]
     held_out = (drawn + held_out)[:MAX_HELD_OUT]
     if not (new := [new[n] for n in apart_from(new, held_out + (dev or []))]):

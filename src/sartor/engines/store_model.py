@@ -98,7 +98,7 @@ class ModelChoice:
         store = self._store_of(model) if model else max(sizes, key=sizes.__getitem__)
         command = train_command(store, memory.languages, memory.origins, self._base)
         if not model and sizes[store] >= WORTH_TRAINING:
-            advice = f"Training on the store's {sizes[store]:,} pairs should pay: `{command}`"
+            advice = f"Training on the store's {sizes[store]:,} pairs is likely to pay: `{command}`"
         elif model and (new := sizes[store] - model.size) >= max(MIN_GROWTH, GROWTH * model.size):
             advice = f"The store has grown by {new:,} pairs; to train on just those: `{command}`"
         else:
