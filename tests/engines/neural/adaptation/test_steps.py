@@ -7,7 +7,7 @@ from tiny_models import FAMILIES, VOCABULARY, load
 
 from sartor.engines.neural.adaptation import calibration, steps
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
-from sartor.engines.neural.model.lowrank import Factors
+from sartor.engines.neural.model.lowrank import DAMPING, Factors
 from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.protocol import Depth
 
@@ -33,6 +33,18 @@ def reference_logits(model, pair):
     ).logits[0]
 
 
+def whitened(inputs, outputs):
+    """With the covariances multiplied out."""
+    left, right = (
+        torch.linalg.inv(
+            part.T @ part / part.square().sum(1).mean() + damping * torch.eye(part.shape[1])
+        )
+        for part, damping in zip((outputs, inputs), reversed(DAMPING), strict=True)
+    )
+    direction = left @ (gradient := outputs.T @ inputs) @ right
+    return direction, float((direction * gradient).sum())
+
+
 def tune_with_autograd(model, adaptation_set, prefix_length, depth):
     """The same recipe the slow way: transformers' model, autograd, and real weight updates."""
     model = copy.deepcopy(model)
@@ -46,27 +58,26 @@ def tune_with_autograd(model, adaptation_set, prefix_length, depth):
         Depth.DEEP: encoder + decoder,
     }[depth]
     sizes = [float(weight.detach().norm()) for weight in weights]
+    recorded = {}
+    for module in model.modules():
+        if isinstance(module, torch.nn.Linear):
+            module.register_forward_hook(lambda m, x, y: recorded.update({m.weight: (x[0], y)}))
     for index in steps.schedule(len(adaptation_set.examples)):
         pair = adaptation_set.examples[index]
         labels = torch.tensor(pair.target[prefix_length:])
         scores = reference_logits(model, pair)[prefix_length - 1 :]
         scores = scores - steps.MARGIN * torch.nn.functional.one_hot(labels, VOCABULARY)
         loss = torch.nn.functional.cross_entropy(scores, labels, reduction="sum")
-        gradients = torch.autograd.grad(loss, weights)
+        outputs = [recorded[weight][1] for weight in weights]
+        steepest = [
+            whitened(recorded[weight][0].detach().flatten(0, -2), gradient.flatten(0, -2))
+            for weight, gradient in zip(weights, torch.autograd.grad(loss, outputs), strict=True)
+        ]
+        slope = sum(size * own**0.5 for size, (_, own) in zip(sizes, steepest, strict=True))
         with torch.no_grad():
-            slope = sum(
-                size * gradient.norm() for size, gradient in zip(sizes, gradients, strict=True)
-            )
-            for weight, size, gradient in zip(weights, sizes, gradients, strict=True):
-                weight -= (
-                    steps.STEP
-                    * adaptation_set.strength
-                    * loss
-                    / slope
-                    * size
-                    * gradient
-                    / gradient.norm()
-                )
+            for weight, size, (direction, own) in zip(weights, sizes, steepest, strict=True):
+                rate = steps.STEP * adaptation_set.strength * loss / slope
+                weight -= rate * size * direction / own**0.5
     return model
 
 
@@ -103,11 +114,18 @@ def test_the_general_model_is_untouched(tiny_models):
     assert torch.equal(logits(network, QUERY, {}), before)
 
 
-def test_the_norm_of_factors_is_that_of_their_product():
-    inputs, outputs = torch.randn(5, 7), torch.randn(5, 3)
-    assert Factors(inputs, outputs).norm() == pytest.approx(
-        float((outputs.T @ inputs).norm()), 1e-5
-    )
+def test_a_whitened_step_spills_less_onto_inputs_that_only_share_the_mean():
+    torch.manual_seed(0)
+    mean = 3 * torch.randn(200)
+    gradient = Factors(mean + torch.randn(10, 200), torch.randn(10, 20))
+
+    def spill(change):
+        def effect(inputs):
+            return (inputs @ change.inputs.T @ change.outputs).norm()
+
+        return effect(mean + torch.randn(10, 200)) / effect(gradient.inputs)
+
+    assert spill(gradient.whitened()[0]) < 0.85 * spill(gradient)
 
 
 @pytest.mark.parametrize("value", [0.0, math.nan, math.inf])

@@ -134,12 +134,11 @@ def _loss_and_gradient(
 
 
 def _descend(update: Update, gradients: dict[Linear, Factors], fall: float) -> None:
-    """Move each layer by the same share of its norm, far enough to lower the loss by `fall`."""
-    norms = {layer: gradient.norm() for layer, gradient in gradients.items()}
-    slope = sum(layer.norm * norm for layer, norm in norms.items())
-    if not (0 < slope < math.inf and 0 < fall < math.inf):
-        return
-    for layer, (inputs, outputs) in gradients.items():
-        if norms[layer] > 0:
-            rate = fall / slope * layer.norm / norms[layer]
-            update.add(layer, Factors(inputs, outputs * -rate))
+    """Move each layer in proportion to its norm, far enough to lower the loss by `fall`."""
+    directions = {layer: gradient.whitened() for layer, gradient in gradients.items()}
+    roots = {layer: math.sqrt(slope) for layer, (_, slope) in directions.items() if slope > 0}
+    total = sum(layer.norm * root for layer, root in roots.items())
+    if 0 < total < math.inf and 0 < fall < math.inf:
+        for layer, root in roots.items():
+            (inputs, outputs), _ = directions[layer]
+            update.add(layer, Factors(inputs, outputs * (-fall / total * layer.norm / root)))

@@ -8,7 +8,6 @@ gradient is exactly Gᵀ X. After a step of size a the layer therefore computes
 so a sentence's model is a few thin matrices laid over weights that never change.
 """
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -20,6 +19,8 @@ from torch import Tensor
 from sartor.engines.neural.model.linear import Linear
 from sartor.engines.neural.model.packing import Packing
 
+DAMPING = 0.3, 3.0  # of the inputs and of the gradients, in mean squared norms of a token
+
 
 class Factors(NamedTuple):
     """The (out, in) matrix outputsᵀ @ inputs, never multiplied out.
@@ -30,10 +31,19 @@ class Factors(NamedTuple):
     inputs: Tensor  # (rank, in)
     outputs: Tensor  # (rank, out)
 
-    def norm(self) -> float:
-        """‖Gᵀ X‖² = Σ (X Xᵀ) ⊙ (G Gᵀ)."""
-        grams = (F.linear(part, part) for part in self)
-        return math.sqrt(abs(float(torch.mul(*grams).sum())))
+    def whitened(self) -> tuple["Factors", float]:
+        """A direction of descent for this gradient, and its inner product with the gradient.
+
+        What all of an example's tokens have in common dominates a plain gradient, and spills over
+        to every other sentence. So each side is divided by its own damped covariance, as in K-FAC.
+        That takes only the Gram matrices, as (XᵀX + λ)⁻¹ Xᵀ = Xᵀ (X Xᵀ + λ)⁻¹.
+        """
+        grams = torch.stack([F.linear(part, part) for part in self])
+        damped = grams / grams.diagonal(0, 1, 2).mean(1)[:, None, None]
+        damped.diagonal(0, 1, 2).add_(grams.new_tensor(DAMPING)[:, None])
+        inverses = torch.linalg.inv_ex(damped).inverse
+        slope = torch.mul(*(inverses @ grams)).sum()
+        return Factors(self.inputs, torch.mm(*inverses) @ self.outputs), float(slope)
 
 
 class Update(dict[Linear, Factors]):
@@ -98,9 +108,15 @@ class _Changes(NamedTuple):
     def added_to(self, outputs: Tensor, inputs: Tensor) -> Tensor:
         if not any(self.by_row):
             return outputs
-        changed = outputs.float()
-        rows = map(self.packing.split, (inputs.float(), changed))
-        for row, result, change in zip(*rows, self.by_row, strict=True):
+        changed, lengths, changes = outputs.float(), list[int](), list[Factors | None]()
+        for length, change in zip(self.packing.lengths, self.by_row, strict=True):
+            if changes and change is changes[-1]:  # a sentence's beams take one product
+                lengths[-1] += length
+            else:
+                lengths.append(length)
+                changes.append(change)
+        rows = (each.split_with_sizes(lengths) for each in (inputs.float(), changed))
+        for row, result, change in zip(*rows, changes, strict=True):
             if change and len(row):
                 result.addmm_(F.linear(row, change.inputs), change.outputs)
         return changed.to(outputs.dtype)
