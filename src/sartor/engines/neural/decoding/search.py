@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from operator import add
 from typing import NamedTuple
 
 import torch
@@ -19,6 +18,7 @@ from sartor.engines.neural.model.network import Network
 
 # A step must read all the weights anyway, so about this many tokens a core come cheap.
 CHEAP_TOKENS = 24
+FINAL_BIAS = 0.6  # its share in ranking whole translations, whose n-grams overlap many times
 TOP_K = 8  # of the model's best tokens, among which a bias may choose
 
 
@@ -33,6 +33,7 @@ class SearchQuery:
     likely: Sequence[list[int]] = ()  # outputs to speculate from, which never steer it
     bias: NgramBias = field(default_factory=NgramBias)
     typed: TypedPrefix = field(default_factory=TypedPrefix)
+    threshold: float = math.inf  # nats behind a beam's best, from which a candidate is dropped
 
 
 class Generated(NamedTuple):
@@ -127,7 +128,7 @@ class GreedySearch:
             stop = sum(map(len, fed))
             places += range(stop - len(ahead) - 1, stop)
         states = network.decode(fed, self._encoded, [row.query.update for row in rows], cache=cache)
-        best = _only(allowed, _logits(network, states[places], self._barred)).topk(TOP_K)
+        best = _only(allowed, logits_of(network, states[places], self._barred)).topk(TOP_K)
         choices = zip(best.indices.tolist(), best.values.log_softmax(-1).tolist(), strict=True)
         found: SearchResults = {}
         for row, ahead in proposals.items():
@@ -149,11 +150,14 @@ class GreedySearch:
 def beam_search(
     network: Network, queries: dict[int, SearchQuery], width: int, barred: Sequence[int] = ()
 ) -> Iterator[SearchResults]:
-    """After each step, up to `width` translations for each query that it has settled."""
-    end = network.architecture.end_token
-    encoded = network.encode(*zip(*((q.source, q.update) for q in queries.values()), strict=True))
-    cache = Cache([0] * len(queries))
-    beams = [_Beam(number, *_as_typed(query), 0.0) for number, query in queries.items()]
+    """After each step, up to `width` translations for each query that it has settled.
+
+    The greedy path is never pruned: those that overtake it have often just left a word out.
+    """
+    end, places = network.architecture.end_token, {n: row for row, n in enumerate(queries)}
+    sources = network.encode(*zip(*((q.source, q.update) for q in queries.values()), strict=True))
+    encoded, cache = sources, Cache([0] * len(queries))
+    beams = [_Beam(number, *_as_typed(query)) for number, query in queries.items()]
     ended: dict[int, list[_Beam]] = {number: [] for number in queries}
 
     while beams:
@@ -167,26 +171,22 @@ def beam_search(
         allowed = {
             n: queries[beam.query].typed.allowed(beam.tokens) for n, beam in enumerate(beams)
         }
-        scored = _logits(network, states[last], barred).log_softmax(-1)
+        scored = logits_of(network, states[last], barred).log_softmax(-1)
         best = _only(allowed, scored).topk(max(width + 1, TOP_K))
-
-        own = (best.values - best.values[:, :TOP_K].logsumexp(-1, keepdim=True)).tolist()
+        own = best.values - best.values[:, :TOP_K].logsumexp(-1, keepdim=True)
 
         extensions: dict[int, list[_Beam]] = {}
-        for row, beam in enumerate(beams):
-            bias, tokens = queries[beam.query].bias, best.indices[row].tolist()
-            scores = map(add, best.values[row].tolist(), bias.bonuses(beam.tokens, tokens))
-            extensions.setdefault(beam.query, []).extend(
-                beam.extended(token, raw, score, row)
-                for token, raw, score in zip(tokens, own[row], scores, strict=True)
-            )
+        choices = zip(beams, best.indices.tolist(), best.values.tolist(), own.tolist(), strict=True)
+        for row, (beam, *top_k) in enumerate(choices):
+            extended = beam.extensions(row, queries[beam.query].bias, *top_k)
+            extensions.setdefault(beam.query, []).extend(extended)
         earlier, beams = beams, []
         for number, candidates in extensions.items():
             beams += _prune(candidates, ended[number], width, end, queries[number])
-        parents = [beam.parent for beam in beams]
         if beams and [beam.query for beam in beams] != [beam.query for beam in earlier]:
-            encoded = encoded.select(parents)
-        cache = cache.select(parents)
+            encoded = sources.for_decoding([places[beam.query] for beam in beams])
+        if (parents := [beam.parent for beam in beams]) != list(range(len(earlier))):
+            cache = cache.select(parents)
         settled = extensions.keys() - {beam.query for beam in beams}
         yield {
             number: [_generated(beam.tokens, beam.scores, end) for beam in ended[number]]
@@ -198,12 +198,25 @@ class _Beam(NamedTuple):
     query: int
     tokens: list[int]
     scores: list[float]  # as in `Generated`
-    score: float
+    score: float = 0.0  # by the model
+    bonus: float = 0.0
     parent: int = 0
+    is_greedy: bool = True
 
-    def extended(self, token: int, raw: float, biased: float, row: int) -> "_Beam":
-        tokens, scores = [*self.tokens, token], [*self.scores, raw]
-        return _Beam(self.query, tokens, scores, self.score + biased, row)
+    @property
+    def total(self) -> float:
+        return self.score + self.bonus
+
+    def extensions(
+        self, row: int, bias: NgramBias, tokens: list[int], scores: list[float], own: list[float]
+    ) -> Iterator["_Beam"]:
+        """`own` are the `scores` among the TOP_K."""
+        bonuses = bias.bonuses(self.tokens, tokens)
+        best = max(range(len(tokens)), key=lambda at: scores[at] + bonuses[at])
+        for at, token in enumerate(tokens):
+            path = [*self.tokens, token], [*self.scores, own[at]]
+            sums = self.score + scores[at], self.bonus + bonuses[at]
+            yield _Beam(self.query, *path, *sums, row, self.is_greedy and at == best)
 
 
 def _prune(
@@ -213,19 +226,26 @@ def _prune(
 
     def merit(beam: _Beam) -> float:
         """The bias rewards each word that it expects; a mean would make it pay to drop the rest."""
-        return beam.score if query.bias.reach else beam.score / len(beam.tokens)
+        is_biased = query.bias.reach > 0
+        return beam.score + FINAL_BIAS * beam.bonus if is_biased else beam.total / len(beam.tokens)
 
-    candidates.sort(key=lambda beam: -beam.score)
+    def first(beams: list[_Beam]) -> list[_Beam]:
+        return [beam for rank, beam in enumerate(beams) if rank < width or beam.is_greedy]
+
+    candidates.sort(key=lambda beam: -beam.total)
+    least = candidates[0].total - query.threshold
+    candidates = [beam for beam in candidates if beam.total >= least or beam.is_greedy]
     is_last_step = len(candidates[0].tokens) >= query.max_length
-    ended += [beam for beam in candidates[:width] if is_last_step or beam.tokens[-1] == end]
+    ended += [beam for beam in first(candidates) if is_last_step or beam.tokens[-1] == end]
     ended.sort(key=merit, reverse=True)
     del ended[width:]
-    going = [beam for beam in candidates if beam.tokens[-1] != end][:width]
-    is_settled = len(ended) == width and merit(ended[0]) >= merit(going[0])
-    return [] if is_last_step or is_settled else going
+    going = first([beam for beam in candidates if beam.tokens[-1] != end])
+    may_end = len(ended) >= (width if query.threshold == math.inf else 1)
+    is_open = not may_end or any(e.is_greedy or merit(e) > merit(ended[0]) for e in going)
+    return going if is_open and not is_last_step else []
 
 
-def _logits(network: Network, states: Tensor, barred: Sequence[int]) -> Tensor:
+def logits_of(network: Network, states: Tensor, barred: Sequence[int]) -> Tensor:
     logits = network.output(states).float()
     logits[:, [network.architecture.pad_token, *barred]] = -math.inf
     return logits

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from sartor.engines.neural.model.packing import Packing
 
-GROWTH = 32  # positions added to a cache at a time
+GROWTH = 16  # positions added to a cache at a time
 
 
 class KeysValues(NamedTuple):
@@ -55,6 +55,15 @@ class EncoderOutput:
 
     def select(self, rows: Sequence[int]) -> "EncoderOutput":
         return EncoderOutput.gather([(self, row) for row in rows], self.layers)
+
+    def for_decoding(self, rows: list[int]) -> "EncoderOutput":
+        """Much quicker than `select`, but nothing can be gathered from it."""
+        packing = Packing([self.packing.lengths[row] for row in rows], self.packing.device)
+        chosen, index = EncoderOutput({}, packing), torch.tensor(rows, device=packing.device)
+        for layer in self.layers:
+            parts = (part[:, :, : packing.width] for part in self.padded(layer))
+            chosen._padded[layer] = KeysValues(*(part.index_select(0, index) for part in parts))
+        return chosen
 
     def padded(self, layer: int) -> KeysValues:
         if layer not in self._padded:
