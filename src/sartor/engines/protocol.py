@@ -1,5 +1,6 @@
 """What the pipeline asks of whatever does the translating. All text here is masked."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from enum import IntEnum
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 Vectors = NDArray[np.float32]
 
+BIAS_WEIGHTS = (0.7, 0.8, 0.3, 0.3)  # in nats, for an n-gram of each length in all hypotheses
+
 
 class Capabilities(NamedTuple):
     adapts: bool = False  # to a request's examples and hypotheses; it has `calibrate`
@@ -28,6 +31,7 @@ class Capabilities(NamedTuple):
     takes_prefix: bool = False  # and a rank
     is_fine_tuned: bool = False  # pretrained, and then trained on a memory
     scores_words: bool = False  # it has `score_words`
+    forces: bool = False  # it has `force`
 
 
 class Hypothesis(NamedTuple):
@@ -66,6 +70,16 @@ class Request(NamedTuple):
     rank: int = 0  # of the word that follows the prefix, among those that could
     kept: Kept | None = None
     barred: tuple[str, ...] = ()  # words that it must not write
+    bias_weights: tuple[float, ...] = BIAS_WEIGHTS
+    beam_threshold: float = math.inf  # nats behind the best, from which a beam drops a candidate
+
+
+class Choices(NamedTuple):
+    """The model's best candidates for each token of a translation: (tokens, candidates)."""
+
+    scores: NDArray[np.float32]  # log-probabilities among those
+    ngrams: NDArray[np.float64]  # what each of the bias's weights multiplies, on a third axis
+    is_right: NDArray[np.bool_]  # for none, if the translation's token is not among them
 
 
 class WordScore(NamedTuple):
@@ -105,7 +119,8 @@ class Engine(ABC):
         if isinstance(argument, Pair):
             return Call(operation, argument, len(argument.target))
         learnt = sum(len(example.target) for example in argument.examples)
-        call = Call(operation, argument, len(argument.text) * argument.beam + learnt)
+        width = argument.beam if argument.beam_threshold == math.inf else 1  # on average, about
+        call = Call(operation, argument, len(argument.text) * width + learnt)
         return call._replace(size=1, runs_alone=True) if argument.kept else call
 
     @property
@@ -131,6 +146,10 @@ class Engine(ABC):
 
     def score_words(self, waiting: Rows, share: float) -> Iterator[Rows]:
         """An operation, from each `Pair` to the general model's `WordScores` for its target."""
+        raise NotImplementedError
+
+    def force(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        """An operation, from each `Request` to its `Choices`. Its prefix is the whole target."""
         raise NotImplementedError
 
     def calibrate(self, sample: Sequence[tuple[Request, str]]) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
@@ -14,7 +14,7 @@ from sartor.engines.neural import hub
 from sartor.engines.neural.adaptation.calibration import find_scale
 from sartor.engines.neural.adaptation.full_fine_tuning import tune_copy
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt_stepwise
-from sartor.engines.neural.decoding import alignment
+from sartor.engines.neural.decoding import alignment, forced
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.search import (
     TOP_K,
@@ -29,6 +29,7 @@ from sartor.engines.neural.decoding.typed_prefix import TypedPrefix
 from sartor.engines.neural.hardware import on_all_cores, use_cores
 from sartor.engines.neural.measures import mean_vectors, token_log_likelihoods
 from sartor.engines.neural.model.checkpoint import Checkpoint
+from sartor.engines.neural.model.lowrank import Update
 from sartor.engines.neural.model.network import Network, TokenPair
 from sartor.engines.neural.tokenization.unknown_tokens import (
     repair_unknown_tokens,
@@ -58,7 +59,6 @@ PATIENCE = 0.15  # seconds
 MAX_UNCASED = 12  # words of an example; with more, it is not worth finding their case
 LEARNT_LOSS = 2.0  # a token; a model that training left above it needs its examples in full
 KNOWN_STEP = 0.5  # of the usual one, for examples that a model needs only to be reminded of
-FINE_TUNED_BIAS = 0.5  # of the usual weight, as it knows most of what the hypotheses could tell it
 
 
 class ModelSpec(NamedTuple):
@@ -80,7 +80,7 @@ class NeuralEngine(Engine):
         loss = manifest.settings.get("held_out_loss", 0) if manifest else math.inf
         self._has_learnt = len(self.seen) > 0 and loss <= LEARNT_LOSS
         is_fine_tuned = self._has_learnt and network.architecture.family != "rnnsearch"
-        self.capabilities = Capabilities(True, True, True, True, is_fine_tuned, True)
+        self.capabilities = Capabilities(True, True, True, True, is_fine_tuned, True, True)
         # Tuning lowers only the tokens that compete in an example, so another may come out on top.
         self._barred = vocabulary.control_tokens(len(network.output.weight))
         weights = sum(file.stat().st_size for file in hub.weight_files(self.folder))
@@ -117,6 +117,18 @@ class NeuralEngine(Engine):
                 steps = iter([greedy.step()])
             for found in steps:
                 yield {n: self._outputs(own, requests.pop(n)) for n, own in found.items()}
+
+    def force(self, waiting: Rows, share: float) -> Iterator[Rows]:
+        use_cores(share)
+        while requests := take(waiting):
+            unforced = {number: each._replace(prefix="") for number, each in requests.items()}
+            for number, query in (yield from self._adapted(unforced)).items():
+                tokens = (
+                    *self.vocabulary.encode_target(requests[number].prefix),
+                    self.vocabulary.end,
+                )
+                own = list(tokens[: query.max_length])
+                yield {number: forced.force(self.network, query, own, self._barred)}
 
     def align(self, waiting: Rows, share: float) -> Iterator[Rows]:
         use_cores(share)
@@ -165,19 +177,28 @@ class NeuralEngine(Engine):
         return on_all_cores(find_scale, tuned, sets, answers, len(self.vocabulary.target_prefix))
 
     def _start(self, requests: dict[int, Request], greedy: GreedySearch) -> Iterator[SearchResults]:
-        """Adapts a model for each. Beams are searched here, and the rest join `greedy`."""
+        """Beams are searched here, and the rest join `greedy`."""
+        for number in [n for n, request in requests.items() if request.depth is Depth.FULL]:
+            request, prefix_length = requests.pop(number), len(self.vocabulary.target_prefix)
+            query, pairs = self._query(request, own := self._adaptation_set(request)), own.examples
+            copy = tune_copy(self._checkpoint, self.network, pairs, prefix_length, request.strength)
+            yield {number: search(copy, [query], request.beam, self._barred)[0]}
+        by_beam: dict[int, dict[int, SearchQuery]] = {}
+        for number, query in (yield from self._adapted(requests)).items():
+            by_beam.setdefault(requests[number].beam, {})[number] = query
+        greedy.add(by_beam.pop(1, {}))
+        for width, queries in by_beam.items():
+            yield from beam_search(self.network, queries, width, self._barred)
+
+    def _adapted(
+        self, requests: dict[int, Request]
+    ) -> Generator[Rows, None, dict[int, SearchQuery]]:
+        """Each with a model of its own. After each step it yields, with no answers."""
         prefix_length = len(self.vocabulary.target_prefix)
         sets = {number: self._adaptation_set(request) for number, request in requests.items()}
-        by_beam: dict[int, dict[int, SearchQuery]] = {}
+        queries = {n: self._query(request, sets[n]) for n, request in requests.items()}
         for depth in sorted({request.depth for request in requests.values()}):
             alike = {n: request for n, request in requests.items() if request.depth == depth}
-            queries = {n: self._query(request, sets[n]) for n, request in alike.items()}
-            if depth is Depth.FULL:
-                for number, request in alike.items():
-                    pairs, strength = sets[number].examples, request.strength
-                    own = tune_copy(self._checkpoint, self.network, pairs, prefix_length, strength)
-                    yield {number: search(own, [queries[number]], request.beam, self._barred)[0]}
-                continue
             # Requests share a model if they have the same `kept`, and the same to learn.
             works = {n: request.kept.work if request.kept else {} for n, request in alike.items()}
             keys = {n: (depth, tuple(sets[n].examples), sets[n].strength) for n in alike}
@@ -187,12 +208,9 @@ class NeuralEngine(Engine):
                 yield {}
             for number, update in zip(due, updates, strict=True):
                 works[number][keys[number]] = update
-            for number, query in queries.items():
-                query.update = works[number][keys[number]]
-                by_beam.setdefault(alike[number].beam, {})[number] = query
-        greedy.add(by_beam.pop(1, {}))
-        for width, queries in by_beam.items():
-            yield from beam_search(self.network, queries, width, self._barred)
+            for number in alike:
+                queries[number].update = works[number][keys[number]]
+        return queries
 
     def _source(self, text: str) -> list[int]:
         tokens = self.vocabulary.encode_source(text)
@@ -253,11 +271,13 @@ class NeuralEngine(Engine):
             pieces[-1].append(self.vocabulary.end)
         bias = NgramBias(
             hypotheses,
-            request.strength * (FINE_TUNED_BIAS if self.capabilities.is_fine_tuned else 1),
+            [request.strength * each for each in request.bias_weights],
             map(self.vocabulary.encode_target, request.barred),
         )
         limit = min(room, max(3 * len(words), len(typed.tokens) + len(words)) + 12)
-        return SearchQuery(source, start, limit, likely=likely, bias=bias, typed=typed)
+        return SearchQuery(
+            source, start, limit, Update(), likely, bias, typed, request.beam_threshold
+        )
 
     def _outputs(self, found: list[Generated], request: Request) -> list[Output]:
         known = [request.text, request.prefix, *(example.target for example in request.examples)]

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sartor.engines.neural.decoding.ngram_bias import WEIGHTS, NgramBias
+from sartor.engines.neural.decoding.ngram_bias import NgramBias
+from sartor.engines.protocol import BIAS_WEIGHTS
 
 TOKENS = st.lists(st.integers(0, 9), max_size=8, unique=True)
 
@@ -10,7 +11,7 @@ TOKENS = st.lists(st.integers(0, 9), max_size=8, unique=True)
 def slow_bonus(hypotheses, output, token):
     """For outputs in which no token repeats."""
     sequence, bonus = [None, *output, token], 0
-    for length, weight in enumerate(WEIGHTS[: len(sequence)], 1):
+    for length, weight in enumerate(BIAS_WEIGHTS[: len(sequence)], 1):
         posteriors = (
             posterior
             for (first, *rest), posterior in hypotheses

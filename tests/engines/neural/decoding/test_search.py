@@ -5,8 +5,10 @@ import torch
 from tiny_models import FAMILIES, load
 
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
+from sartor.engines.neural.decoding.forced import force
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.search import (
+    FINAL_BIAS,
     TOP_K,
     GreedySearch,
     SearchQuery,
@@ -83,16 +85,19 @@ def test_beam_search_ranks_by_true_scores_and_ignores_its_batch(tiny_models, fam
     queries = queries_for(network)
     for query in queries if is_biased else ():
         query.bias = NgramBias([([slow_greedy(network, query)[0][1:]], 1.0)])
+
+    def merit(query, tokens, finished, _):
+        labels = tokens + [network.architecture.end_token] * finished
+        scores = next_scores(network, query, labels[:-1])[range(len(labels)), labels]
+        bonus = sum(query.bias.bonuses(labels[:at], [t])[0] for at, t in enumerate(labels))
+        return float(scores.sum() + FINAL_BIAS * bonus if is_biased else scores.mean())
+
     found = search(network, queries, 3)
     assert found[2:3] == roughly(search(network, queries[2:3], 3))
     for query, hypotheses in zip(queries, found, strict=True):
-        merits = []
-        for tokens, finished, _ in hypotheses:
-            labels = tokens + [network.architecture.end_token] * finished
-            scores = next_scores(network, query, labels[:-1])[range(len(labels)), labels]
-            bonus = sum(query.bias.bonuses(labels[:at], [t])[0] for at, t in enumerate(labels))
-            merits.append(float(scores.sum() + bonus if is_biased else scores.mean()))
+        merits = [merit(query, *each) for each in hypotheses]
         assert len(merits) == 3
+        assert merits[0] >= merit(query, *search(network, [query], 1)[0][0]) - 1e-4
         assert merits == pytest.approx(sorted(merits, reverse=True), abs=1e-4)
 
 
@@ -117,3 +122,25 @@ def test_rows_may_join_a_greedy_search_at_any_step(tiny_models, family):
     while greedy:
         found |= greedy.step()
     assert found == {n: [slow_greedy(network, query)] for n, query in enumerate(queries)}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_threshold_narrows_a_beam_down_to_greedy_search(tiny_models, family):
+    network = load(tiny_models[family][0])
+    queries = queries_for(network)
+    expected, full = roughly(search(network, queries, 1)), search(network, queries, 4)
+    for query in queries:
+        query.threshold = 0
+    assert search(network, queries, 4) == expected != full
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_forced_decoding_shows_the_choices_that_a_biased_search_makes(tiny_models, family):
+    network = load(tiny_models[family][0])
+    for query in queries_for(network):
+        query.bias = NgramBias([([slow_greedy(network, query)[0][1:]], 1.0)], weights := [2, 1, 3])
+        ((tokens, is_finished, scores),) = search(network, [query], 1)[0]
+        choices = force(network, query, tokens + [network.architecture.end_token] * is_finished, ())
+        assert choices.scores[choices.is_right] == pytest.approx(scores, abs=1e-3)
+        best = (choices.scores + choices.ngrams @ weights).argmax(1)
+        assert (best == choices.is_right.argmax(1)).all()

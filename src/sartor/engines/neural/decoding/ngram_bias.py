@@ -5,8 +5,10 @@ character a token, so that counting an n-gram is one call.
 """
 
 from collections.abc import Iterable, Sequence
+from operator import mul
 
-WEIGHTS = (0.8, 1.0, 0.3, 0.5)  # in nats, for an n-gram of each length that all hypotheses have
+from sartor.engines.protocol import BIAS_WEIGHTS
+
 BARRED = 1000.0
 _START, _BREAK = "\0", "\1"
 
@@ -15,7 +17,7 @@ class NgramBias:
     def __init__(
         self,
         hypotheses: Iterable[tuple[list[list[int]], float]] = (),
-        weight: float = 1.0,
+        weights: Sequence[float] = BIAS_WEIGHTS,
         barred: Iterable[list[int]] = (),
     ):
         """Each hypothesis comes in pieces, which no n-gram spans, and with its posterior.
@@ -27,23 +29,33 @@ class NgramBias:
             (_START + _BREAK.join(map(_spell, pieces)), posterior)
             for pieces, posterior in hypotheses
         ]
-        self._weights = [weight * each for each in WEIGHTS] if self._hypotheses else []
-        self.reach = sum(self._weights)  # the largest bonus
+        self._weights = weights
+        self.reach = sum(weights) if self._hypotheses else 0  # the largest bonus
 
-    def bonuses(self, output: Sequence[int], tokens: Sequence[int]) -> list[float]:
-        """For each token, if it came next. An n-gram earns only as often as a hypothesis has it."""
+    def features(self, output: Sequence[int], tokens: Sequence[int]) -> list[list[float]]:
+        """For each token, if it came next: the root of the posterior of each n-gram that it ends.
+
+        An n-gram earns only as often as a hypothesis has it.
+        """
         history, found = _START + _spell(output), []
         for token in _spell(tokens):
-            bonus, containing = -BARRED * (history + token).endswith(self._barred), self._hypotheses
-            for length, weight in enumerate(self._weights[: len(history) + 1]):
+            own, containing = [0.0] * len(self._weights), self._hypotheses
+            for length in range(min(len(own), len(history) + 1)):
                 ngram = history[len(history) - length :] + token
                 spent = history.count(ngram)
                 containing = [each for each in containing if each[0].count(ngram) > spent]
                 if not containing:
                     break
-                bonus += weight * sum(posterior for _, posterior in containing) ** 0.5
-            found.append(bonus)
+                own[length] = sum(posterior for _, posterior in containing) ** 0.5
+            found.append(own)
         return found
+
+    def bonuses(self, output: Sequence[int], tokens: Sequence[int]) -> list[float]:
+        history = _START + _spell(output) if self._barred else ""
+        return [
+            sum(map(mul, self._weights, own)) - BARRED * (history + token).endswith(self._barred)
+            for token, own in zip(_spell(tokens), self.features(output, tokens), strict=True)
+        ]
 
     def choose(self, output: Sequence[int], tokens: list[int], scores: list[float]) -> int:
         """`tokens` are the model's best, in descending order of their `scores`."""
