@@ -10,7 +10,8 @@ from harness import SMALL, Corpus, parse_arguments, row
 from sartor import Memory, Translator
 from sartor.evaluation.reliability import reliability_of
 from sartor.pipeline import estimator
-from sartor.pipeline.held_out import labelled, labelled_sample
+from sartor.pipeline.held_out import hold_out, labelled, with_tasks
+from sartor.pipeline.translate import best_candidate
 from sartor.runtime.jobs import Job, Priority
 from sartor.runtime.pool import scheduler_for
 from sartor.text.inline.masking import Pair
@@ -65,15 +66,20 @@ def sample_of(engine, name, size, places, arguments):
     pairs = list(map(Pair, *corpus.sides("dev")))
     with tempfile.TemporaryDirectory() as folder:
         route = translator_for(engine, corpus, size, arguments, Path(folder, "model"))._route
-        ways = [labelled(pairs[place], route) for place in places]
-        return list(filter(None, run(ways)))
+        return labelled_sample([pairs[place] for place in places], route)
 
 
 def short_sample_of(engine, name, count, arguments):
     corpus = Corpus(arguments.shared / "data" / name)
     with tempfile.TemporaryDirectory() as folder:
         route = translator_for(engine, corpus, ALL, arguments, Path(folder, "model"))._route
-        return labelled_sample(route, count, run, SHORT_WORDS)
+        return labelled_sample(*hold_out(route, count, SHORT_WORDS))
+
+
+def labelled_sample(pairs, route):
+    sample = with_tasks(pairs, route, run)
+    best = run([best_candidate(each.task, route) for each in sample])
+    return [labelled(*each, route) for each in zip(sample, best, strict=True)]
 
 
 def run(ways):
@@ -97,7 +103,7 @@ def measure(arguments):
         corpus = Corpus(arguments.shared / "data" / name)
         sources, references = corpus.sides(arguments.split, arguments.n)
         translator = Translator(corpus.memory(), model=arguments.model)
-        translator.fit_confidence()
+        translator.tune()
         results = list(translator.translate_all(sources))
         found, bleu = (
             reliability_of(results, references),

@@ -23,11 +23,11 @@ from sartor.pipeline.alternatives import WordAlternative, other_translations, ot
 from sartor.pipeline.calibration import calibration_of
 from sartor.pipeline.completion import Session, Sessions, complete
 from sartor.pipeline.configuration import Configuration
-from sartor.pipeline.held_out import fit_confidence
 from sartor.pipeline.lookup import look_up
 from sartor.pipeline.result_cache import ResultCache
 from sartor.pipeline.route import Route
 from sartor.pipeline.translate import translate
+from sartor.pipeline.tuning import tune
 from sartor.pipeline.values import Segment, Translation
 from sartor.research.recipe import Recipe
 from sartor.research.route import RecipeRoute
@@ -147,7 +147,7 @@ class Translator:
         return Translator(memory, source=source, target=target, **options)
 
     def prepare(self) -> None:
-        """Do what a first job would wait for: load the model and grammar, and fit them."""
+        """Do what a first job would wait for: load the model and grammar, and tune itself."""
         route = self._route
         calibration_of(route)
         call = route.engine.call(route.engine.generate, Request("", depth=route.effort.depth))
@@ -155,13 +155,13 @@ class Translator:
         if route.uses_grammar:
             route.grammar.usable()
         if self.configuration.waits_for_grammar:
-            self.fit_confidence()
+            self.tune()
         self._advise()
 
-    def fit_confidence(self, job: Job | None = None) -> None:
+    def tune(self, job: Job | None = None) -> None:
         """To this memory and model, unless that has been done. A large job does it by itself."""
         scheduler = scheduler_for(self.configuration.workers)
-        fit_confidence(self._route, partial(scheduler.run, job=job or Job(Priority.BULK)))
+        tune(self._route, partial(scheduler.run, job=job or Job(Priority.BULK)))
 
     def terms_in(self, text: str) -> list[Term]:
         """Those that a translation is held to: the glossary's, and those of corrections."""
@@ -207,8 +207,8 @@ class Translator:
         pending = map(_as_segment, segments)
 
         def translate_window(route: Route, _: Sessions) -> dict[Segment, Translation]:
-            if self._is_worth_a_fit(window):
-                self.fit_confidence(job)
+            if self._is_worth_tuning(window):
+                self.tune(job)
             ways = {segment: translate(segment, route, cache) for segment in window}
             return dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
 
@@ -252,8 +252,8 @@ class Translator:
         if self._choice and self._route.adapts:
             self._choice.advise()
 
-    def _is_worth_a_fit(self, window: list[Segment]) -> bool:
-        """A server fits in the background, a study wants scores, exact matches need no model."""
+    def _is_worth_tuning(self, window: list[Segment]) -> bool:
+        """A server tunes in the background, a study wants scores, exact matches need no model."""
         given = self.configuration
         is_large = len(window) == WINDOW and given.waits_for_grammar and given.recipe.is_default
         return is_large and not all(look_up(segment, self._route).exact for segment in window)

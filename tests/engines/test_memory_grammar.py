@@ -54,7 +54,7 @@ def test_a_sure_hypothesis_needs_no_neural_model(memory):
     assert (result.origin, translator.engine.requests) == ("adapted", [])
 
 
-def test_a_fine_tuned_model_searches_widely_even_where_the_hypothesis_is_sure(memory):
+def test_a_fine_tuned_model_searches_even_where_the_hypothesis_is_sure(memory):
     def beams(effort, is_fine_tuned):
         engine = ScriptedScorer()
         engine.capabilities = engine.capabilities._replace(is_fine_tuned=is_fine_tuned)

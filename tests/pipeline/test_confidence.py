@@ -13,7 +13,7 @@ from sartor import FileJob, Memory, Translator, train_hiero
 from sartor.engines import memory_grammar
 from sartor.engines.protocol import Output, WordScore
 from sartor.evaluation.reliability import reliability_of
-from sartor.pipeline import held_out
+from sartor.pipeline import tuning
 from sartor.pipeline.estimator import Estimator
 from sartor.pipeline.values import Translation
 from sartor.regression import logistic_regression
@@ -102,7 +102,7 @@ def test_the_regression_finds_the_weights_that_made_the_labels():
 @pytest.fixture
 def memory(tmp_path, monkeypatch):
     monkeypatch.setenv("SARTOR_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(held_out, "MIN_MEMORY", 100)
+    monkeypatch.setattr(tuning, "MIN_MEMORY", 100)
     (tmp_path / "m.tsv").write_text("".join(f"{s}\t{t}\n" for s, t in PAIRS), "utf-8")
     return Memory(tmp_path / "m.tsv", source="en", target="de")
 
@@ -134,10 +134,10 @@ def test_it_fits_itself_to_each_model_once_and_on_pairs_that_it_cannot_see(memor
     good, bad = translator("good", rightly), translator("bad", wrongly)
     default = good.translate(text).confidence
     for each in (good, bad):
-        each.fit_confidence()
+        each.tune()
     assert bad.translate(text).confidence < default < good.translate(text).confidence
     later = translator("bad", wrongly)
-    later.fit_confidence()
+    later.tune()
     assert not later.engine.requests
     assert later.translate(text).confidence == bad.translate(text).confidence
 
@@ -147,7 +147,7 @@ def test_a_large_job_fits_it_and_one_of_exact_matches_does_not(memory):
     list(translator.translate_all(source for source, _ in PAIRS))
     assert not translator.engine.requests
     list(translator.translate_all(["Open it."] * 200))
-    assert len({request.text for request in translator.engine.requests}) > held_out.PAIRS / 2
+    assert len({request.text for request in translator.engine.requests}) > tuning.PAIRS / 2
 
 
 def test_the_grammar_that_guides_a_held_out_pair_has_forgotten_it(memory, monkeypatch):
@@ -166,7 +166,7 @@ def test_the_grammar_that_guides_a_held_out_pair_has_forgotten_it(memory, monkey
 def test_the_hiero_engine_is_less_sure_of_words_that_it_lacks(memory, tmp_path):
     train_hiero(memory, tmp_path / "model", dev=[])
     translator = Translator(memory, model=tmp_path / "model")
-    translator.fit_confidence()
+    translator.tune()
     known, new = translator.translate_all(["Please open the valve.", "Please polish the gearbox."])
     assert known.confidence > new.confidence
 

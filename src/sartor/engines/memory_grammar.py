@@ -56,18 +56,20 @@ class MemoryGrammar:
             self._latest_usable = None if is_behind else revision, model
         return model
 
-    def calls(self, text: str, best: Match) -> list[Call]:
+    def calls(self, text: str, best: Match, weights: tuple[float, ...]) -> list[Call]:
         """For a masked text. None if the grammar lacks its `best` match, as it would lag behind."""
         model = self.usable()
         is_known = model and model.has(fingerprints_of([Pair(best.source, best.target)]))[0]
-        return [Call(self._hypotheses, text, len(text) * SIZE_A_CHARACTER)] if is_known else []
+        call = Call(self._hypotheses, (text, weights), len(text) * SIZE_A_CHARACTER)
+        return [call] if is_known else []
 
     def _hypotheses(self, waiting: Rows, share: float) -> Iterator[Rows]:
         from sartor.engines.hiero.kernels import in_threads, share_of_cores
         from sartor.engines.hiero.nbest import nbest
 
-        def for_text(text: str) -> tuple[Hypothesis, ...]:
-            return nbest(model, text, HYPOTHESES) if (model := self.usable()) else ()
+        def for_text(row: tuple[str, tuple[float, ...]]) -> tuple[Hypothesis, ...]:
+            text, weights = row
+            return nbest(model, text, HYPOTHESES, weights) if (model := self.usable()) else ()
 
         return at_once(
             waiting, lambda texts: in_threads(for_text, texts, share_of_cores(share, len(texts)))

@@ -17,7 +17,8 @@ class Effort(NamedTuple):
     min_coverage: float  # a further example must add this share of the sentence's phrases
     sure_posterior: float  # a hypothesis that is as likely needs no neural model
     depth: Depth = Depth.NORMAL
-    beam: int = 1  # at least
+    greedy_from: float = 0.0  # the best match's similarity; below it, close choices are followed
+    bias: float = 1.0  # times its usual weights
     uses_mbr: bool = False  # among several systems: models that are tuned in different ways
 
     @staticmethod
@@ -27,10 +28,13 @@ class Effort(NamedTuple):
         return EFFORTS[name]
 
     def for_fine_tuned(self) -> "Effort":
-        """Such a model beats even a sure hypothesis, and its user has chosen quality over time."""
+        """Such a model beats even a sure hypothesis, and its user has chosen quality over time.
+
+        It also knows most of what the hypotheses could tell it.
+        """
         if self.depth < Depth.NORMAL:
-            return self
-        return self._replace(sure_posterior=math.inf, beam=4)
+            return self._replace(bias=0.5)
+        return self._replace(sure_posterior=math.inf, greedy_from=math.inf, bias=0.5)
 
     def sure_hypothesis(self, request: Request) -> str | None:
         """The grammar's best, if tuning would be unlikely to improve on it.
@@ -48,9 +52,10 @@ class Effort(NamedTuple):
         )
 
 
-NORMAL = Effort(EXAMPLES, MIN_COVERAGE, sure_posterior=0.7)
+GREEDY = Effort(EXAMPLES, MIN_COVERAGE, sure_posterior=0.7)
+NORMAL = GREEDY._replace(greedy_from=0.6)
 EFFORTS = {
-    "fast": NORMAL._replace(examples=1, sure_posterior=0, depth=Depth.SHALLOW),
+    "fast": GREEDY._replace(examples=1, sure_posterior=0, depth=Depth.SHALLOW),
     "normal": NORMAL,
     "best": NORMAL._replace(examples=12, min_coverage=0.07, uses_mbr=True),
 }

@@ -1,39 +1,31 @@
-"""Fits the confidence to one memory and model, by translating pairs that are held out of it."""
+"""Pairs that are held out of a memory, and translated as if they were new."""
 
-import logging
 from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from sartor.engines.calls import Coroutine
 from sartor.memory.splitting import NONE_SEEN, fingerprints_of
-from sartor.pipeline.estimator import Estimator, Labelled
+from sartor.pipeline.estimator import Labelled
 from sartor.pipeline.route import Route
 from sartor.pipeline.selection import select_examples
 from sartor.pipeline.signals import observe
-from sartor.pipeline.translate import best_candidate
+from sartor.pipeline.values import Candidate, Task
 from sartor.text.inline.masking import Pair, mask_pair
 from sartor.text.segmentation import MAX_SENTENCE_SIZE, Sentence
 from sartor.text.words import size
 
-log = logging.getLogger(__name__)
-
-PAIRS = 96
-MIN_MEMORY = 1000  # so that the rest still stands for the whole
 SOURCE_WORDS = range(1, 31)
 
-Run = Callable[[Sequence[Coroutine[Labelled | None]]], list[Labelled | None]]
+Run = Callable[[Sequence[Coroutine[Any]]], list[Any]]
 
 
-def fit_confidence(route: Route, run: Run) -> None:
-    """Once for each size of the memory, as a power of four."""
-    if route.configuration.adapt and len(route.memory) >= MIN_MEMORY and not route.own_estimator:
-        log.info("Fitting the confidence to this memory, on %d of its pairs", PAIRS)
-        sample = labelled_sample(route, PAIRS, run)
-        route.keep_estimator(route.estimator.fitted(sample) if sample else Estimator.default())
+class HeldOut(NamedTuple):
+    task: Task
+    reference: str  # masked
 
 
-def labelled_sample(
-    route: Route, count: int, run: Run, lengths: range = SOURCE_WORDS
-) -> list[Labelled]:
+def hold_out(route: Route, count: int, lengths: range = SOURCE_WORDS) -> tuple[list[Pair], Route]:
+    """Up to so many, and the route for the rest of the memory."""
     # A grammar can forget the pairs that it was trained on, and a network cannot.
     seen = NONE_SEEN if route.engine.grammar else route.engine.seen
     matches, memory = route.memory.hold_out(count, lengths, seen=seen)
@@ -41,15 +33,22 @@ def labelled_sample(
     pairs = [Pair(match.source, match.target) for match in matches if route.is_sound(match)]
     if grammar := rest.engine.grammar:
         pairs = [pair for pair in pairs if not grammar.has(fingerprints_of([pair]))[0]]
-    return list(filter(None, run([labelled(pair, rest) for pair in pairs])))
+    return pairs, rest
 
 
-def labelled(pair: Pair, route: Route) -> Coroutine[Labelled | None]:
-    sentence, masked = Sentence.whole(pair.source).trimmed()[1], mask_pair(pair, route.finders)
-    if not (masked and sentence.has_words and size(sentence.text) <= MAX_SENTENCE_SIZE):
-        return None
-    neighbours = route.memory.neighbours(sentence.text, broad=route.configuration.adapt)
-    task = yield from select_examples(sentence, neighbours, route)
-    candidate = yield from best_candidate(task, route)
-    observed = observe(candidate, task, route.evidence(candidate.pair))
-    return Labelled(observed, candidate.output.text, masked.target)
+def with_tasks(pairs: Sequence[Pair], route: Route, run: Run) -> list[HeldOut]:
+    """Those that can be translated as one sentence."""
+
+    def with_task(pair: Pair) -> Coroutine[HeldOut | None]:
+        sentence, masked = Sentence.whole(pair.source).trimmed()[1], mask_pair(pair, route.finders)
+        if not (masked and sentence.has_words and size(sentence.text) <= MAX_SENTENCE_SIZE):
+            return None
+        neighbours = route.memory.neighbours(sentence.text, broad=route.configuration.adapt)
+        return HeldOut((yield from select_examples(sentence, neighbours, route)), masked.target)
+
+    return list(filter(None, run(list(map(with_task, pairs)))))
+
+
+def labelled(pair: HeldOut, candidate: Candidate, route: Route) -> Labelled:
+    observed = observe(candidate, pair.task, route.evidence(candidate.pair))
+    return Labelled(observed, candidate.output.text, pair.reference)

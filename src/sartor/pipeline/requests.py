@@ -1,5 +1,6 @@
 """Masks a sentence and its examples, as a request to an engine."""
 
+import math
 from typing import NamedTuple
 
 from sartor.engines.protocol import Depth, Request
@@ -11,6 +12,8 @@ from sartor.pipeline.values import Task
 from sartor.text.address.formality import address_warnings, barred_by
 from sartor.text.inline.masking import Finder, Masked, Pair, mask
 from sartor.text.numbers import number_spans
+
+PRUNED_BEAM = 4, 2.0  # at its widest, and the nats by which a candidate may lag
 
 
 class Decoding(NamedTuple):
@@ -44,12 +47,22 @@ def as_request(task: Task, decoding: Decoding, route: Route) -> tuple[Masked, Re
     is_guided = strength and not barred and not any(each.uncased for each in examples[:1])
     hypotheses = task.hypotheses if is_guided else ()
     depth = effort.depth if decoding.depth is None or effort.depth is Depth.FULL else decoding.depth
-    beam = max(route.configuration.beam, decoding.beam, effort.beam)
+    beam, threshold = max(route.configuration.beam, decoding.beam), math.inf
+    if decoding.rank:  # only a greedy search can start with a lesser word
+        beam = 1
+    elif beam == 1 and hypotheses and examples and not task.prefix:
+        is_far = examples[0].similarity < effort.greedy_from
+        beam, threshold = PRUNED_BEAM if is_far else (beam, threshold)
     best = fingerprints_of(Pair(match.source, match.target) for match in matches[:1])
     is_seen = any(each in engine.seen for each in best)
     request = Request(text, tuple(examples), hypotheses, strength, depth, beam, is_seen)
     return masked, request._replace(
-        prefix=task.prefix, rank=decoding.rank, kept=task.kept, barred=barred
+        prefix=task.prefix,
+        rank=decoding.rank,
+        kept=task.kept,
+        barred=barred,
+        bias_weights=route.settings.bias_weights,
+        beam_threshold=threshold,
     )
 
 

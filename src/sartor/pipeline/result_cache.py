@@ -57,7 +57,7 @@ def key_of(task: Task, route: Route) -> str:
     """Equal for tasks that must come out the same. The first call may calibrate."""
     pairs = [(match.source, match.target, match.similarity) for match in task.matches]
     calibration = calibration_of(route) if task.matches else None
-    settings = route.languages, route.configuration.beam, route.effort, calibration
+    settings = route.languages, route.configuration.beam, route.effort, route.settings, calibration
     own = task._replace(matches=(), kept=None)
     style = sorted(map(repr, route.style.typography().items()))
     return digest([route.engine.fingerprint, settings, style, own, pairs, route.estimator])

@@ -21,8 +21,9 @@ from sartor.memory.origins import CORRECTIONS
 from sartor.memory.splitting import fingerprints_of
 from sartor.memory.style import MemoryStyle
 from sartor.pipeline.configuration import Configuration
-from sartor.pipeline.effort import NORMAL, Effort
+from sartor.pipeline.effort import GREEDY, Effort
 from sartor.pipeline.estimator import Estimator
+from sartor.pipeline.settings import Settings
 from sartor.text.address.formality import Formality, formality_of
 from sartor.text.inline.masking import Finder, Pair
 from sartor.text.inline.protection import Protection
@@ -50,6 +51,7 @@ class Route:
         self.style = MemoryStyle(memory if configuration.adapt else None)
         self.chosen_effort = Effort.named(configuration.effort)
         self._parts: dict[object, Any] = {}
+        self._given_settings: Settings | None = None
         self._making = threading.RLock()
 
     def nearest(self, neighbours: Neighbours, count: int) -> list[Match]:
@@ -135,10 +137,8 @@ class Route:
 
     @property
     def effort(self) -> Effort:
-        if self.configuration.recipe.tunes_all_weights:
-            return NORMAL._replace(depth=Depth.FULL)
-        able, effort = self.engine.capabilities, self.chosen_effort
-        return effort.for_fine_tuned() if able.is_fine_tuned else effort if able.adapts else NORMAL
+        depth, sure_posterior, *_ = self.settings
+        return self._untuned_effort._replace(depth=depth, sure_posterior=sure_posterior)
 
     @property
     def magnitude(self) -> int:
@@ -146,23 +146,29 @@ class Route:
         return (len(self.memory).bit_length() + 1) // 2
 
     @property
-    def estimator(self) -> Estimator:
-        return self.own_estimator or Estimator.default()
+    def is_tuned(self) -> bool:
+        """To this memory, in this run or an earlier one."""
+        return self._tuned is not None
 
     @property
-    def own_estimator(self) -> Estimator | None:
-        """That was fitted to this memory, in this run or an earlier one."""
+    def settings(self) -> Settings:
+        if given := self._given_settings:
+            return given
+        return tuned[0] if (tuned := self._tuned) else Settings.default(self._untuned_effort)
 
-        def read() -> Estimator | None:
-            stored = (entry := self._estimator_entry()) and read_entry(entry)
-            return Estimator(*stored) if stored else None
+    @property
+    def estimator(self) -> Estimator:
+        return tuned[1] if (tuned := self._tuned) else Estimator.default()
 
-        return self.once(("estimator", self.magnitude), read)
+    def keep(self, settings: Settings, estimator: Estimator) -> None:
+        self._parts["tuned", self.magnitude] = settings, estimator
+        if entry := self._tuned_entry():
+            write_entry(entry, [settings, estimator])
 
-    def keep_estimator(self, estimator: Estimator) -> None:
-        self._parts["estimator", self.magnitude] = estimator
-        if entry := self._estimator_entry():
-            write_entry(entry, estimator)
+    def with_settings(self, settings: Settings) -> "Route":
+        route = copy.copy(self)
+        route._given_settings = settings
+        return route
 
     def for_part(self, memory: Memory) -> "Route":
         """For some of the same pairs. It shares the model, and what has been found about that."""
@@ -180,13 +186,28 @@ class Route:
         part: Part = self._parts[key]
         return part
 
-    def _estimator_entry(self) -> str | None:
-        given, engine = self.configuration, self.engine
+    @property
+    def _untuned_effort(self) -> Effort:
+        if self.configuration.recipe.tunes_all_weights:
+            return GREEDY._replace(depth=Depth.FULL)
+        able, effort = self.engine.capabilities, self.chosen_effort
+        return effort.for_fine_tuned() if able.is_fine_tuned else effort if able.adapts else GREEDY
+
+    @property
+    def _tuned(self) -> tuple[Settings, Estimator] | None:
+        def read() -> tuple[Settings, Estimator] | None:
+            stored = (entry := self._tuned_entry()) and read_entry(entry)
+            return (Settings.from_json(stored[0]), Estimator(*stored[1])) if stored else None
+
+        return self.once(("tuned", self.magnitude), read)
+
+    def _tuned_entry(self) -> str | None:
+        given, engine, effort = self.configuration, self.engine, self._untuned_effort
         if not given.adapt or not (folder := self.memory.cache_folder):
             return None
         model = engine.name if engine.grammar else engine.fingerprint  # a grammar's is never still
-        settings = self.effort, given.beam, given.recipe, Estimator.default()
-        return f"confidence-{digest([model, folder, self.magnitude, settings])}"
+        grounds = effort, given.beam, given.recipe, Settings.default(effort), Estimator.default()
+        return f"tuned-{digest([model, folder, self.magnitude, grounds])}"
 
     @cached_property
     def _has_own_grammar(self) -> bool:

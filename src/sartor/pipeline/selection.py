@@ -27,7 +27,8 @@ def select_examples(sentence: Sentence, neighbours: Neighbours, route: Route) ->
         matches = route.select(sentence, neighbours) if sentence.has_words else []
         sentence = with_names_translated(sentence, partial(_pairs_with, matches, route.memory))
     if matches and route.uses_grammar:
-        calls = route.grammar.calls(mask(sentence, route.finders).text, matches[0])
+        text, weights = mask(sentence, route.finders).text, route.settings.grammar_weights
+        calls = route.grammar.calls(text, matches[0], weights)
     found = yield calls  # even with none, so that all sentences keep in step
     hypotheses = found[0] if found else ()
     terms, formality = route.terms_in(sentence.prose), route.formality(matches)

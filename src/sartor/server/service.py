@@ -58,7 +58,7 @@ class Service:
             maxlen=MAX_RESULTS // AHEAD_AT_ONCE
         )
         self._background, self._background_job = ThreadPoolExecutor(1), Job(Priority.BACKGROUND)
-        self._fitting_job = Job(Priority.BACKGROUND)
+        self._tuning_job = Job(Priority.BACKGROUND)
         self._is_closed = threading.Event()
         self._follower = threading.Thread(
             target=self._follow, args=[FileFollower(memory)], daemon=True
@@ -67,7 +67,7 @@ class Service:
 
     def close(self) -> None:
         self._is_closed.set()
-        for job in (self._background_job, self._fitting_job, *self._jobs):
+        for job in (self._background_job, self._tuning_job, *self._jobs):
             job.cancel()
         self._follower.join()
         for threads in (self._background, self._threads):
@@ -79,7 +79,7 @@ class Service:
         model = translator.trained_model
         translator.prepare()
         # Not in the pool, or stopping would wait for the grammar.
-        threading.Thread(target=self._keep_fitted, args=[translator, model], daemon=True).start()
+        threading.Thread(target=self._keep_tuned, args=[translator, model], daemon=True).start()
 
     def languages(self, source: str, target: str, *, any_variant: bool = False) -> Languages:
         pairs, named = self.language_pairs, self._named
@@ -168,15 +168,15 @@ class Service:
         self._forget_erased()
         return self.translator(languages)
 
-    def _keep_fitted(self, translator: Translator, model: Path | None) -> None:
+    def _keep_tuned(self, translator: Translator, model: Path | None) -> None:
         """To that trained model, or to none, and then to each that takes its place."""
-        self._attempt(partial(translator.fit_confidence, self._fitting_job))
+        self._attempt(partial(translator.tune, self._tuning_job))
         while not self._is_closed.wait(LOOK_FOR_MODEL):
             with suppress(SartorError):  # the store is gone, which each request is told
                 if (latest := translator.trained_model) != model:
                     model = latest
                     self._attempt(translator.prepare)
-                    self._attempt(partial(translator.fit_confidence, self._fitting_job))
+                    self._attempt(partial(translator.tune, self._tuning_job))
 
     def _attempt(self, work: Callable[[], None]) -> None:
         try:
