@@ -216,7 +216,7 @@ def test_an_erasure_takes_an_unfinished_run_with_it(store, is_running):
     assert (model_of(store), large_files(store)) == (first, files)
 
 
-def test_held_out_pairs_are_new_to_the_model_that_is_scored(store):
+def test_held_out_pairs_are_new_to_the_model_that_is_scored(store, said):
     translator = Translator(store, **QUICK)
     memory, seen = translator.memory, translator.engine.seen
     first, second = learnt_by(translator.trained_model)[:2]
@@ -225,6 +225,7 @@ def test_held_out_pairs_are_new_to_the_model_that_is_scored(store):
     test, rest = hold_out(memory, 4, seen)
     assert sorted(test) == sorted(unseen(ACME + GLOBEX, seen))
     assert translator.with_memory(rest).trained_model == translator.trained_model
+    assert said.text.count("Using the model") == 1
     assert np.isin(fingerprints_of(hold_out(memory, 4)[0]), seen).any()
     assert translator.with_memory(hold_out(memory, 4)[1]).trained_model is None
 

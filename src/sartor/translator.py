@@ -144,7 +144,10 @@ class Translator:
             own = replace(own, glossary=Glossary(), recipe=Recipe())
         source, target = self.languages
         options: dict[str, Any] = vars(own) | {"recipe": recipe or own.recipe, "bar": self._bar}
-        return Translator(memory, source=source, target=target, **options)
+        other = Translator(memory, source=source, target=target, **options)
+        if memory is not None and self._choice and other._choice:
+            other._choice.notice = self._choice.notice
+        return other
 
     def prepare(self) -> None:
         """Do what a first job would wait for: load the model and grammar, and tune itself."""
