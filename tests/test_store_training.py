@@ -3,6 +3,7 @@
 import logging
 import shutil
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from sartor import Memory, Recipe, SartorError, Training, Translator, train_stor
 from sartor.cli.main import main
 from sartor.engines import store_model
 from sartor.engines.model_folder import read_seen
-from sartor.engines.neural.training import tuned
+from sartor.engines.neural.training import loop, tuned
 from sartor.evaluation.evaluate import hold_out
 from sartor.formats.corpora.readers import visible_files
 from sartor.memory.splitting import fingerprints_of, unseen
@@ -192,7 +193,7 @@ def test_a_stopped_run_resumes_though_pairs_were_added(store, said):
     shares = []
     assert train(Memory(store), shares.append, redo=True)
     assert shares[0] > 0
-    assert "since this run began: 10;" in said.text
+    assert "did not get to: 10;" in said.text
     assert not learnt_by(model_of(store), LATER)
 
 
@@ -265,3 +266,17 @@ def test_the_command_line(store, capsys, monkeypatch):
         assert main(words) == status
         (line,) = capsys.readouterr().err.splitlines()
         assert message in line
+
+
+def test_pairs_that_the_time_did_not_reach_are_left_for_the_next_run(
+    store, base, monkeypatch, said
+):
+    monkeypatch.setattr(tuned, "METHOD", tuned.METHOD._replace(batch_tokens=100))
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=count(step=10).__next__))
+    memory = Memory(store)
+    assert train_store(memory, model=base, training=Training(minutes=1, **QUICK), redo=True)
+    first = learnt_by(model_of(store))
+    assert 0 < len(first) < 30
+    assert "did not get to" in said.text
+    assert train_store(memory, training=Training(minutes=100, epochs=1, **QUICK))
+    assert len(learnt_by(model_of(store))) > 35

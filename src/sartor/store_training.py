@@ -29,18 +29,20 @@ from sartor.memory.store_models import Base, RunPairs, StoreModel, StoreModels
 from sartor.text.inline.masking import Pair
 from sartor.training import (
     HELD_OUT,
+    MAX_MINUTES,
     Pairs,
     Training,
     draw_held_out,
     faulty_among,
+    fine_tune,
     listed,
     refuse_as_base,
-    tune,
 )
 
 log = logging.getLogger(__name__)
 
 REPLAY = 0.5  # old pairs for each new one, against forgetting
+MINUTES, PAIRS_A_RUN = 4, 40_000  # at least; what a run does not reach is left for the next
 SCREENING = 3000  # old pairs, beside which new ones are judged
 MIN_VALIDATION = 50  # pairs
 MAX_HELD_OUT = 2 * HELD_OUT  # beyond that, the earliest are given up for training
@@ -75,8 +77,9 @@ def train_store(
             log.info("Nothing is new since the store's model was trained; --redo starts again")
             return False
         is_better = _carry_out(run, memory, validation, training)
-    if count := len(np.setdiff1d(memory.snapshot().fingerprints(), run.pairs.known)):
-        log.info("Pairs added since this run began: %s; train again for those", f"{count:,}")
+        known = (run.model.pairs() if is_better else run.pairs).known
+    if count := len(np.setdiff1d(memory.snapshot().fingerprints(), known)):
+        log.info("Pairs that this run did not get to: %s; train again for those", f"{count:,}")
     return is_better
 
 
@@ -198,7 +201,12 @@ def _carry_out(run: _Run, memory: Memory, dev: list[Pair] | None, how: Training)
     try:
         refuse_if_erased()
         first = start.folder if start else find_model(model.base.name)
-        tune(model.base.name, first, data, replace(how, watch=watch), model.folder, must_gain=True)
+        minutes = how.minutes or min(MINUTES * max(1, len(data.pairs) / PAIRS_A_RUN), MAX_MINUTES)
+        limited = replace(how, minutes=minutes, watch=watch)
+        fine_tune(model.base.name, first, data, limited, model.folder, must_gain=True)
+        unreached = np.setdiff1d(plan.training, read_seen(model.folder))
+        learnt, known = (np.setdiff1d(each, unreached) for each in (plan.learnt, plan.known))
+        model.write(plan._replace(learnt=learnt, known=known))
     except NoGainError:
         model.delete()
         log.warning("Training gained nothing on the held-out pairs, and is not kept")

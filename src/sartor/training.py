@@ -36,7 +36,7 @@ from sartor.text.inline.masking import Pair
 
 if TYPE_CHECKING:
     from sartor.engines.hiero.rules.filters import Filter
-    from sartor.engines.neural.training.data import Data
+    from sartor.engines.neural.training.data import Data, Trained
     from sartor.engines.neural.training.loop import TrainingRun
 
 log = logging.getLogger(__name__)
@@ -99,7 +99,7 @@ def train_tuned(
     refuse_to_fill(Path(folder))
     refuse_as_base(model, memory)
     data = _split(memory, dev, training.seed, read_seen(Path(model)) if model else NONE_SEEN)
-    tune(*defaults.find_any_model(model, memory.languages), data, training, Path(folder))
+    fine_tune(*defaults.find_any_model(model, memory.languages), data, training, Path(folder))
 
 
 def refuse_as_base(model: PathName | None, memory: Memory) -> None:
@@ -109,7 +109,7 @@ def refuse_as_base(model: PathName | None, memory: Memory) -> None:
             raise SartorError(f"{model}: a model of the kind {manifest.kind} cannot be tuned")
 
 
-def tune(
+def fine_tune(
     name: str, base: Path, data: "Data", how: Training, folder: Path, *, must_gain: bool = False
 ) -> None:
     from sartor.engines.neural import hub
@@ -152,7 +152,7 @@ class _Plan:
 
     def run(
         self,
-        train: Callable[["Data", "TrainingRun", Path], float | None],
+        train: Callable[["Data", "TrainingRun", Path], "Trained"],
         data: "Data",
         how: Training,
         folder: Path,
@@ -176,9 +176,10 @@ class _Plan:
             minutes,
         )
         with temporary_folder_for(folder) as temporary:
-            loss = train(data, run, temporary)
+            loss, unreached = train(data, run, temporary)
             settings = self.settings | ({} if loss is None else {"held_out_loss": round(loss, 3)})
-            write_seen(temporary, np.union1d(self.seen, seen), held_out)
+            reached = np.setdiff1d(seen, fingerprints_of(unreached))
+            write_seen(temporary, np.union1d(self.seen, reached), held_out)
             write_manifest(temporary, Manifest(self.kind, data.languages, settings))
         state_file.unlink(missing_ok=True)
 

@@ -121,5 +121,5 @@ def test_a_pair_that_would_teach_it_to_drop_a_symbol_is_left_out(tuned):
     translator = Translator(model=tuned, **QUICK)
     pairs = [Pair("Wait 5 €", "Warten 5 €"), Pair("Wait 5 euros", "Warten 5 €")]
     vocabulary = translator.engine.vocabulary
-    (kept,), _ = Data(pairs, [], translator.languages).encoded(vocabulary)
+    (kept,) = Data(pairs, [], translator.languages).encoded(vocabulary)[0].values()
     assert vocabulary.target.decode(kept.target[1:-1]) == "Warten 5 X1"

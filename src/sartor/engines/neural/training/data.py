@@ -13,21 +13,28 @@ from sartor.text.languages import Languages
 
 log = logging.getLogger(__name__)
 
+Encoded = dict[Pair, TokenPair]
+
+
+class Trained(NamedTuple):
+    held_out_loss: float | None
+    unreached: Sequence[Pair]  # the run ended before their turn
+
 
 class Data(NamedTuple):
     pairs: Sequence[Pair]
     held_out: Sequence[Pair]
     languages: Languages
 
-    def encoded(self, vocabulary: Vocabulary) -> tuple[list[TokenPair], list[TokenPair]]:
-        def encode(raw: Sequence[Pair]) -> list[TokenPair]:
+    def encoded(self, vocabulary: Vocabulary) -> tuple[Encoded, Encoded]:
+        def encode(raw: Sequence[Pair]) -> Encoded:
             masked = {p: own for p in raw if (own := mask_pair(p, [vocabulary.unreadable]))}
             masked = truecased(masked, lambda: count_forms(pair.target for pair in self.pairs))
-            return [
-                vocabulary.encode_pair(*pair)
-                for pair in map(masked.get, raw)
-                if pair and all(pair) and vocabulary.can_learn(pair.target)
-            ]
+            return {
+                pair: vocabulary.encode_pair(*own)
+                for pair in raw
+                if (own := masked.get(pair)) and all(own) and vocabulary.can_learn(own.target)
+            }
 
         if not (pairs := encode(self.pairs)):
             raise SartorError("the memory has no pairs to learn from")

@@ -5,9 +5,9 @@ import math
 import pickle
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from sartor.engines.neural.measures import token_log_likelihoods
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.neural.model.packing import batches
+from sartor.engines.neural.training.data import Encoded, Trained
 from sartor.errors import NoGainError, SartorError
 from sartor.formats.output import write_atomically
 
@@ -64,14 +65,15 @@ class Trainer:
     def __init__(
         self,
         start: Checkpoint,
-        pairs: Sequence[TokenPair],
-        held_out: Sequence[TokenPair],
+        pairs: Encoded,
+        held_out: Encoded,
         prefix_length: int,
         method: Method,
         run: TrainingRun,
     ) -> None:
-        self._pairs = [pair for pair in pairs if max(map(len, pair)) <= MAX_TOKENS]
-        self._held_out = [pair for pair in held_out if max(map(len, pair)) <= MAX_TOKENS]
+        self._encoded = {raw: own for raw, own in pairs.items() if max(map(len, own)) <= MAX_TOKENS}
+        self._pairs = list(self._encoded.values())
+        self._held_out = [pair for pair in held_out.values() if max(map(len, pair)) <= MAX_TOKENS]
         if not self._pairs:
             raise SartorError(f"the memory has no pairs of up to {MAX_TOKENS} tokens to learn from")
         self._prefix_length, self._method, self._run = prefix_length, method, run
@@ -82,9 +84,12 @@ class Trainer:
         self._epoch_steps = len(self._epoch(0))
 
     @property
-    def held_out_loss(self) -> float | None:
-        """Of a token, with the best weights so far."""
-        return self._at.best_loss if self._held_out else None
+    def outcome(self) -> Trained:
+        """Its loss is a token's, with the best weights so far."""
+        left = set(chain.from_iterable(self._epoch(0)[self._at.steps :]))
+        unreached = [raw for raw, own in self._encoded.items() if own in left]
+        has_run_out = self._at.seconds >= self._run.seconds  # and not ended early, or as told
+        return Trained(self._at.best_loss if self._held_out else None, unreached * has_run_out)
 
     def train(self) -> Checkpoint:
         self._resume()

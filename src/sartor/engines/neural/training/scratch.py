@@ -12,7 +12,7 @@ from sartor.engines.neural.model.architecture import Architecture
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.rnnsearch import initial_tensors
 from sartor.engines.neural.tokenization.families import load_vocabulary
-from sartor.engines.neural.training.data import Data
+from sartor.engines.neural.training.data import Data, Trained
 from sartor.engines.neural.training.loop import Method, Trainer, TrainingRun
 from sartor.text.inline.masking import mask_pair
 
@@ -42,12 +42,14 @@ METHOD = Method(
 )
 
 
-def train(size: Size, data: Data, run: TrainingRun, folder: Path) -> None:
+def train(size: Size, data: Data, run: TrainingRun, folder: Path) -> Trained:
     _make_vocabulary(data, size.vocabulary, run.seed, folder / "spiece.model")
     vocabulary = load_vocabulary(folder, Architecture.from_config(CONFIG), *data.languages)
     torch.manual_seed(run.seed)
     start = Checkpoint(CONFIG, initial_tensors(len(vocabulary.target), size.embedding, size.hidden))
-    Trainer(start, *data.encoded(vocabulary), 1, METHOD, run).train().write(folder)
+    trainer = Trainer(start, *data.encoded(vocabulary), 1, METHOD, run)
+    trainer.train().write(folder)
+    return trainer.outcome._replace(held_out_loss=None)  # only a pretrained model's is of use
 
 
 def _make_vocabulary(data: Data, vocabulary: int, seed: int, path: Path) -> None:

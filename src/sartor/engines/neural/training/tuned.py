@@ -14,7 +14,7 @@ from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.tokenization.families import load_vocabulary
 from sartor.engines.neural.tokenization.vocabulary import Vocabulary
 from sartor.engines.neural.training.characters import add_characters, missing_characters
-from sartor.engines.neural.training.data import Data
+from sartor.engines.neural.training.data import Data, Trained
 from sartor.engines.neural.training.loop import Method, Trainer, TrainingRun
 from sartor.engines.neural.training.vocabulary_subset import VocabularySubset
 
@@ -44,18 +44,18 @@ def _adam(model: Checkpoint) -> torch.optim.Optimizer:
 METHOD = Method(_adam, batch_tokens=1536, warm_up=0.05, cool_down=0.95)
 
 
-def train(base: Path, data: Data, run: TrainingRun, folder: Path) -> float | None:
-    """Fills `folder` with the model in `base`, trained. Returns its held-out loss."""
+def train(base: Path, data: Data, run: TrainingRun, folder: Path) -> Trained:
+    """Fills `folder` with the model in `base`, trained."""
     for name in _vocabulary_files(base):
         shutil.copyfile(base / name, folder / name)
     with explain_damage(base):
         checkpoint, vocabulary = _with_characters(Checkpoint.read(base), data, folder)
     pairs, held_out = data.encoded(vocabulary)
-    subset = VocabularySubset(checkpoint, pairs + held_out)
+    subset = VocabularySubset(checkpoint, [*pairs.values(), *held_out.values()])
     parts = subset.renumbered(pairs), subset.renumbered(held_out)
     trainer = Trainer(subset.checkpoint, *parts, len(vocabulary.target_prefix), METHOD, run)
     subset.put_back(trainer.train()).write(folder)
-    return trainer.held_out_loss
+    return trainer.outcome
 
 
 def _vocabulary_files(base: Path) -> list[str]:

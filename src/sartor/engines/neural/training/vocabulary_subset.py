@@ -8,6 +8,7 @@ import torch
 
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.network import TokenPair
+from sartor.engines.neural.training.data import Encoded
 
 
 class VocabularySubset:
@@ -27,9 +28,12 @@ class VocabularySubset:
         }
         self.checkpoint = replace(whole, tensors=whole.tensors | cut)
 
-    def renumbered(self, pairs: Sequence[TokenPair]) -> list[TokenPair]:
+    def renumbered(self, pairs: Encoded) -> Encoded:
         source, target = self._numbers[0].__getitem__, self._numbers[-1].__getitem__
-        return [TokenPair(tuple(map(source, s)), tuple(map(target, t))) for s, t in pairs]
+        return {
+            raw: TokenPair(tuple(map(source, s)), tuple(map(target, t)))
+            for raw, (s, t) in pairs.items()
+        }
 
     def put_back(self, trained: Checkpoint) -> Checkpoint:
         tensors = dict(trained.tensors)
