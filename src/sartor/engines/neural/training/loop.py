@@ -23,7 +23,8 @@ from sartor.formats.output import write_atomically
 
 log = logging.getLogger(__name__)
 
-CHECKS = 10  # on the held-out pairs, over a whole run
+CHECKS = 10  # on the held-out pairs, over a whole run, at most
+REST = 5  # pairs learnt between checks, for each held-out one; else they eat up a short run
 PATIENCE = 3  # checks in a row that find nothing better
 SAVE_EVERY = 60  # seconds
 MAX_TOKENS = 256  # on one side of a pair
@@ -57,6 +58,7 @@ class _Position:
     steps: int = 0
     seconds: float = 0.0
     checks: int = 0
+    next_check: float = 0  # the earliest step
     best_check: int = 0
     best_loss: float = math.inf
 
@@ -102,7 +104,7 @@ class Trainer:
                     at.steps / self._epoch_steps / self._run.epochs, at.seconds / self._run.seconds
                 )
                 self._run.watch(min(done, 1))
-                if done * CHECKS >= at.checks:
+                if done >= 1 or (done * CHECKS >= at.checks and at.steps >= at.next_check):
                     self._check(done)
                 if done >= 1 or at.checks - at.best_check > PATIENCE:
                     break
@@ -165,6 +167,7 @@ class Trainer:
         if loss < at.best_loss:
             self._best, at.best_loss, at.best_check = latest, loss, at.checks
         at.checks += 1
+        at.next_check = at.steps + REST * self._epoch_steps * len(self._held_out) / len(self._pairs)
 
     def _save(self) -> None:
         state = {
