@@ -210,8 +210,10 @@ class Transformer(Network):
             return []
         encoded, upper = self.encode([pair.source for pair in pairs]), self._upper_blocks
         decoder = DecoderPass(self, [pair.target[:-1] for pair in pairs], encoded)
-        hidden = decoder.run(decoder.embedded, range(upper.start), AdaptedBatch(decoder.packing))
-        needed = EncoderOutput({layer: encoded.layers[layer] for layer in upper}, encoded.packing)
+        batch = AdaptedBatch(decoder.packing)
+        hidden = decoder.run(decoder.embedded, range(upper.start), batch)
+        hidden, _ = decoder.attend(hidden, upper.start, batch)
+        needed = EncoderOutput({n: encoded.layers[n] for n in upper[1:]}, encoded.packing)
         return [Frozen(own, needed, row) for row, own in enumerate(decoder.packing.split(hidden))]
 
     def run_tuned(
@@ -223,8 +225,9 @@ class Transformer(Network):
             decoder = DecoderPass(self, targets, encoded)
             return decoder.finish(decoder.embedded, 0, batch)
         hidden, upper = torch.cat([each.hidden for each in frozen]), self._upper_blocks
-        encoded = EncoderOutput.gather([(each.encoded, each.row) for each in frozen], upper)
-        return DecoderPass(self, targets, encoded).finish(hidden, upper.start, batch)
+        encoded = EncoderOutput.gather([(each.encoded, each.row) for each in frozen], upper[1:])
+        hidden = self.decoder_blocks[upper.start].feed(hidden, batch)
+        return DecoderPass(self, targets, encoded).finish(hidden, upper.start + 1, batch)
 
 
 class DecoderPass:
@@ -257,16 +260,21 @@ class DecoderPass:
     ) -> Tensor:
         """Each block's weights on the source are appended to `attention`."""
         for layer in layers:
-            block = self.network.decoder_blocks[layer]
-            hidden = block.attend(hidden, batch, partial(self._lay_out, layer), self.bias)
-            inputs = block.around_cross_attention.enter(hidden)
-            keys, values = self.encoded.padded(layer)
-            weights = block.cross_attention.weights(inputs, batch, keys, self.encoded.bias)
+            hidden, weights = self.attend(hidden, layer, batch)
             if attention is not None:
                 attention.append(weights)
-            change = block.cross_attention.mix(weights, values, batch)
-            hidden = block.feed(block.around_cross_attention.leave(hidden, change), batch)
+            hidden = self.network.decoder_blocks[layer].feed(hidden, batch)
         return hidden
+
+    def attend(self, hidden: Tensor, layer: int, batch: AdaptedBatch) -> tuple[Tensor, Tensor]:
+        """A block up to its feed-forward part, and its weights on the source."""
+        block = self.network.decoder_blocks[layer]
+        hidden = block.attend(hidden, batch, partial(self._lay_out, layer), self.bias)
+        inputs = block.around_cross_attention.enter(hidden)
+        keys, values = self.encoded.padded(layer)
+        weights = block.cross_attention.weights(inputs, batch, keys, self.encoded.bias)
+        change = block.cross_attention.mix(weights, values, batch)
+        return block.around_cross_attention.leave(hidden, change), weights
 
     def finish(self, hidden: Tensor, first_layer: int, batch: AdaptedBatch) -> Tensor:
         hidden = self.run(hidden, range(first_layer, len(self.network.decoder_blocks)), batch)
