@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted import ScriptedEngine
 
+from sartor import Translator
 from sartor.text.folding import fold_marks
 from sartor.text.inline.masking import Pair
 from sartor.text.languages import Language
@@ -102,3 +104,16 @@ def test_any_run_of_marks_folds_in_order_and_keeps_its_words(text):
     assert origins == sorted(origins)
     for result in (folded, restored(text, folded, "fr", [GUILLEMETS])):
         assert list(filter(str.isalnum, result)) == list(filter(str.isalnum, text))
+
+
+@pytest.mark.parametrize(
+    ("text", "mark"),
+    [("Open the old tank of the barn.", "'"), ("Open the window by hand now.", "’")],
+)
+def test_only_a_close_match_passes_on_a_style_that_the_memory_does_not_have(text, mark, tmp_path):
+    rows = [f"Fill bucket {n}.\tL’eau du seau {n}.\n" for n in range(5)]
+    (tmp_path / "m.tsv").write_text("".join(rows) + "Open the old tank.\tL'ouvrir.\n", "utf-8")
+    engine = ScriptedEngine(lambda request: "Ouvrez l'objet avec la main.")
+    result = Translator(tmp_path / "m.tsv", source="en", target="fr", model=engine).translate(text)
+    assert result.translation == f"Ouvrez l{mark}objet avec la main."
+    assert engine.requests[0].examples[0].target == "L'ouvrir."

@@ -87,15 +87,16 @@ def with_dashes_of(source: str, translation: str) -> str:
 
 @dataclass
 class Typography:
-    """For one sentence: that of its matches, or where they do not show it, the memory's.
+    """For one sentence: that of its close matches, or else the memory's, or its other matches'.
 
-    Where neither does, a source with typographic marks gets those of the target language.
+    Where none shows it, a source with typographic marks gets those of the target language.
     """
 
     source: Sentence
     language: Language
     matches: Sequence[Pair]
     overall: Style
+    distant: Sequence[Pair] = ()  # one that strays from the memory's style must not pass that on
 
     def restore(self, translation: str) -> str:
         source = _prose(self.source)
@@ -139,7 +140,7 @@ class Typography:
 
     @cached_property
     def _styles(self) -> list[Style]:
-        return [style_of(self.matches), self.overall]
+        return [style_of(self.matches), self.overall, style_of(self.distant)]
 
 
 def _prose(sentence: Sentence) -> str:
