@@ -1,6 +1,6 @@
 """The settings that Sartor chooses for one model and memory."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sartor.engines.protocol import BIAS_WEIGHTS, Depth
 from sartor.pipeline.effort import Effort
@@ -18,6 +18,6 @@ class Settings(NamedTuple):
         return Settings(effort.depth, effort.sure_posterior, weights)
 
     @staticmethod
-    def from_json(stored: list) -> "Settings":  # type: ignore[type-arg]
+    def from_json(stored: list[Any]) -> "Settings":
         depth, sure_posterior, *weights = stored
         return Settings(Depth(depth), sure_posterior, *map(tuple, weights))

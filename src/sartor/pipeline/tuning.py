@@ -39,6 +39,7 @@ def tune(route: Route, run: Run) -> None:
     if not route.configuration.adapt or len(route.memory) < MIN_MEMORY or route.is_tuned:
         return
     log.info("Tuning to this memory, on pairs that are held out of it")
+    calibration_of(route)  # so that the route for the rest shares it
     settings, is_guided = route.settings, route.uses_grammar and route.engine.capabilities.forces
     count = min(GRAMMAR_PAIRS, int(GRAMMAR_SHARE * len(route.memory))) if is_guided else PAIRS
     pairs, rest = hold_out(route, count)
@@ -57,7 +58,7 @@ def tune(route: Route, run: Run) -> None:
 
 
 def is_clear_gain(gains: ArrayLike) -> bool:
-    """Over the held-out sentences. Even at one standard error, one alone could not show it."""
+    """Over the held-out sentences. No one of them can show it alone."""
     values = np.asarray(gains, float)
     return bool(values.sum() > CERTAINTY * math.sqrt(np.square(values).sum()))
 

@@ -70,6 +70,11 @@ def test_every_kind_of_request_comes_out_as_on_the_cpu(engines):
     torch.testing.assert_close(*scores, atol=0.05, rtol=0.01)
 
 
+def test_forced_decoding_gives_the_cpus_choices(engines):
+    cpu, gpu = (answers(engine.force, REQUESTS[-1:])[0] for engine in engines)
+    assert gpu.scores == pytest.approx(cpu.scores, abs=0.05)
+
+
 def test_scores_vectors_and_links_are_the_cpus(engines):
     def measures(engine):
         vectors = [engine.embed(ENGLISH, in_context=each) for each in (False, True)]
