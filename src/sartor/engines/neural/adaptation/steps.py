@@ -18,7 +18,7 @@ from sartor.engines.neural.model.packing import Packing, batches
 
 # A step is sized so that, to first order, it would lower the example's loss by this many times
 # that loss (Polyak's rule), times the set's strength. Nothing here depends on a model's scale.
-STEP = 2.2
+STEP = 1.9
 MARGIN = 2.0  # by which the right token's logit should lead, so that it also wins in a new sentence
 TOP_K = 8  # tokens a position that stay in the softmax; the rest have next to no gradient
 TOKENS_AT_ONCE = 1024
