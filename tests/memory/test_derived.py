@@ -145,8 +145,8 @@ def test_a_grammar_in_use_is_cached_again_without_the_erased_words(builds):
     texts = ["Please open the vault.", PAIRS[0][0]]
 
     def hypotheses(grammar):
-        (call,) = grammar.calls(texts[0], Match(*PAIRS[0], 1))
-        return answers(call.operation, texts)
+        (call,) = grammar.calls(texts[0], Match(*PAIRS[0], 1), ())
+        return answers(call.operation, [(text, ()) for text in texts])
 
     before = hypotheses(in_use)
     assert (cached("model.npz"), has_secret()) == (1, False)

@@ -95,7 +95,7 @@ def test_an_interrupted_run_goes_on_where_it_stopped(folder, monkeypatch):
     run, line = scheduler.Scheduler.run, RUN.replace(",fr", "")
     with monkeypatch.context() as patch:
         patch.setattr("sartor.translator.WINDOW", 2)
-        patch.setattr("sartor.translator.Translator._is_worth_a_fit", lambda *_: False)
+        patch.setattr("sartor.translator.Translator._is_worth_tuning", lambda *_: False)
         patch.setattr(scheduler.Scheduler, "run", interrupted)
         folder.run(line, status=130)
     assert sorted(folder.run(line)) == ["Five", "Six"]
