@@ -41,13 +41,13 @@ def measure(corpus, arguments):
             outputs.append((system, list(map(str, translator.translate_all(sources)))))
             times.append(1000 * (time.perf_counter() - start) / len(sources))
     _, results = PairedTest(outputs, {"BLEU": BLEU(), "chrF2": CHRF()}, [references], "bs")()
-    for system, bleu, chrf, each in zip(*results.values(), times, strict=True):
+    for (system, texts), (_, bleu, chrf), each in zip(
+        outputs, zip(*results.values(), strict=True), times, strict=True
+    ):
         scores = (f"{figure:.1f}" for figure in (bleu.score, chrf.score, each))
-        row(
-            f"{corpus.folder.name}, {system}",
-            *scores,
-            f"{bleu.p_value:.3f}" if bleu.p_value else "",
-        )
+        # For the very same translations, sacrebleu would give the smallest p that it can.
+        p_value = "" if texts == outputs[0][1] else f"{bleu.p_value:.3f}"
+        row(f"{corpus.folder.name}, {system}", *scores, p_value)
 
 
 if __name__ == "__main__":
