@@ -165,7 +165,7 @@ class _Plan:
         seen, held_out = fingerprints_of(data.pairs), fingerprints_of(data.held_out)
         grounds = self.settings, self.fingerprint, seen.tobytes(), held_out.tobytes(), how.seed
         device, real = choose_device(how.device), folder.resolve()
-        hardware = device, choose_precision(how.precision, device)
+        hardware = device, choose_precision(how.precision, device, trains=True)
         state_file = state_file_of(real)
         limits = epochs, 60 * minutes, how.seed
         run = TrainingRun(*limits, *hardware, state_file, digest(grounds), how.watch, must_gain)

@@ -52,7 +52,7 @@ FILTER = section(
 FILTER_OPTIONS = "drop", "configuration", "patterns", "min_count"
 HARDWARE = together(
     option("--device", "default: cuda if present", choices=["cpu", "cuda"]),
-    option("--precision", "default: bfloat16 where it is fast", choices=["float32", "bfloat16"]),
+    option("--precision", "default: the fastest here", choices=["float32", "bfloat16", "int8"]),
 )
 RECIPE = section(
     "what a sentence learns from",

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
-PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "int8": torch.int8}
 _CORES = min(torch.get_num_threads(), usable_cores())  # torch knows which are hyperthreads
 
 
@@ -34,17 +34,26 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device("cpu" if failure else "cuda")
 
 
-def choose_precision(name: str | None, device: torch.device) -> torch.dtype:
-    """bfloat16 only where it has instructions of its own: emulated, it is slower than float32."""
+def choose_precision(name: str | None, device: torch.device, trains: bool = False) -> torch.dtype:
+    """The fastest that has instructions of its own: emulated, each is slower than float32."""
+    takes_int8 = not trains and device.type == "cpu" and has_int8()
     if name:
         if name not in PRECISIONS:
-            raise SartorError(f"the precision is {' or '.join(PRECISIONS)}, not {name!r}")
+            raise SartorError(f"the precision is one of {', '.join(PRECISIONS)}, not {name!r}")
+        if name == "int8" and not takes_int8:
+            raise SartorError("int8 is only for translating, on an x86 processor with AVX2")
         return PRECISIONS[name]
     if device.type == "cuda":
         is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        has_them = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-        is_fast = has_them and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # it can be held back
+        return torch.bfloat16 if is_fast else torch.float32
+    has_bfloat16 = torch.backends.mkldnn.is_available() and (
+        torch.ops.mkldnn._is_mkldnn_bf16_supported()  # it can be held back
+    )
+    if has_bfloat16 and torch.cpu._is_amx_tile_supported():  # which FBGEMM does not use
+        return torch.bfloat16
+    if takes_int8:
+        return torch.int8
+    is_fast = has_bfloat16 and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if is_fast else torch.float32
 
 
@@ -58,6 +67,10 @@ def on_all_cores(work: Callable[..., Result], *arguments: object) -> Result:
     """In a thread that ends: beside one more OpenMP team, the others sleep between products."""
     with ThreadPoolExecutor(1, initializer=use_cores, initargs=(1.0,)) as thread:
         return thread.submit(work, *arguments).result()
+
+
+def has_int8() -> bool:
+    return torch.backends.quantized.engine in ("x86", "fbgemm") and torch.cpu._is_avx2_supported()
 
 
 def _gpu_failure() -> str | None:

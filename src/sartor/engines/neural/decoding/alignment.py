@@ -21,7 +21,7 @@ def align(network: Network, vocabulary: Vocabulary, pairs: Sequence[Pair]) -> li
     encoded = network.encode([vocabulary.encode_source(pair.source) for pair in pairs])
     fed = [vocabulary.target_prefix + tokens for tokens, _ in targets]
     prefixes = len(vocabulary.target_prefix), len(vocabulary.source_prefix)
-    weights = network.alignment(fed, encoded)[:, prefixes[0] :, prefixes[1] :]
+    weights = network.alignment(fed, encoded)[:, prefixes[0] :, prefixes[1] :].cpu()
     return [
         _links(row, here, there)
         for row, (_, here), (_, there) in zip(weights, sources, targets, strict=True)

@@ -7,6 +7,7 @@ import torch
 
 from sartor.engines.neural.decoding.search import TOP_K, SearchQuery, logits_of
 from sartor.engines.neural.model.network import Network
+from sartor.engines.neural.model.top_k import top_k
 from sartor.engines.protocol import Choices
 
 
@@ -17,8 +18,8 @@ def force(
     """`tokens` include the end token."""
     encoded = network.encode([query.source], [query.update])
     states = network.decode([query.prefix + tokens[:-1]], encoded, [query.update])
-    best = logits_of(network, states[len(query.prefix) - 1 :], barred).topk(TOP_K)
-    candidates = best.indices.tolist()
+    logits, best = top_k(logits_of(network, states[len(query.prefix) - 1 :], barred), TOP_K)
+    candidates = best.tolist()
     ngrams = [query.bias.features(tokens[:at], own) for at, own in enumerate(candidates)]
-    scores = best.values.log_softmax(-1).cpu().numpy()
+    scores = logits.log_softmax(-1).cpu().numpy()
     return Choices(scores, np.array(ngrams), np.equal(candidates, np.array(tokens)[:, None]))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import torch
@@ -15,6 +15,7 @@ from sartor.engines.neural.decoding.typed_prefix import TypedPrefix
 from sartor.engines.neural.model.cache import Cache, EncoderOutput
 from sartor.engines.neural.model.lowrank import Update
 from sartor.engines.neural.model.network import Network
+from sartor.engines.neural.model.top_k import top_k
 
 # A step must read all the weights anyway, so about this many tokens a core come cheap.
 CHEAP_TOKENS = 24
@@ -128,15 +129,16 @@ class GreedySearch:
             stop = sum(map(len, fed))
             places += range(stop - len(ahead) - 1, stop)
         states = network.decode(fed, self._encoded, [row.query.update for row in rows], cache=cache)
-        best = _only(allowed, logits_of(network, states[places], self._barred)).topk(TOP_K)
-        choices = zip(best.indices.tolist(), best.values.log_softmax(-1).tolist(), strict=True)
+        logits = _only(allowed, logits_of(network, states[places], self._barred))
+        scores, best = top_k(logits, TOP_K)
+        choices = zip(best.tolist(), scores.log_softmax(-1).tolist(), strict=True)
         found: SearchResults = {}
         for row, ahead in proposals.items():
             query, output = rows[row].query, rows[row].output
-            for agreed, top_k in enumerate([next(choices) for _ in range(len(ahead) + 1)]):
+            for agreed, (tokens, own) in enumerate(list(islice(choices, len(ahead) + 1))):
                 rank = query.typed.rank if len(output) == len(query.typed.tokens) else 0
-                output.append(top_k[0][rank] if rank else query.bias.choose(output, *top_k))
-                rows[row].scores.append(top_k[1][top_k[0].index(output[-1])])
+                output.append(tokens[rank] if rank else query.bias.choose(output, tokens, own))
+                rows[row].scores.append(own[tokens.index(output[-1])])
                 if ahead[agreed : agreed + 1] != output[-1:]:
                     break
             cache.lengths[row] += len(fed[row]) - len(ahead) + agreed
@@ -172,13 +174,13 @@ def beam_search(
             n: queries[beam.query].typed.allowed(beam.tokens) for n, beam in enumerate(beams)
         }
         scored = logits_of(network, states[last], barred).log_softmax(-1)
-        best = _only(allowed, scored).topk(max(width + 1, TOP_K))
-        own = best.values - best.values[:, :TOP_K].logsumexp(-1, keepdim=True)
+        scores, best = top_k(_only(allowed, scored), max(width + 1, TOP_K))
+        own = scores - scores[:, :TOP_K].logsumexp(-1, keepdim=True)
 
         extensions: dict[int, list[_Beam]] = {}
-        choices = zip(beams, best.indices.tolist(), best.values.tolist(), own.tolist(), strict=True)
-        for row, (beam, *top_k) in enumerate(choices):
-            extended = beam.extensions(row, queries[beam.query].bias, *top_k)
+        choices = zip(beams, best.tolist(), scores.tolist(), own.tolist(), strict=True)
+        for row, (beam, *choice) in enumerate(choices):
+            extended = beam.extensions(row, queries[beam.query].bias, *choice)
             extensions.setdefault(beam.query, []).extend(extended)
         earlier, beams = beams, []
         for number, candidates in extensions.items():
@@ -253,11 +255,11 @@ def logits_of(network: Network, states: Tensor, barred: Sequence[int]) -> Tensor
 
 def _only(allowed: dict[int, list[int]], scores: Tensor) -> Tensor:
     """In each row for which tokens are listed, the others cannot be chosen."""
-    for row, tokens in allowed.items():
-        if tokens:
-            kept = scores[row, tokens]
-            scores[row] = -math.inf
-            scores[row, tokens] = kept
+    if places := [(row, token) for row, tokens in allowed.items() for token in tokens]:
+        index = tuple(torch.tensor(places, device=scores.device).T)
+        kept = scores[index]
+        scores[[row for row, tokens in allowed.items() if tokens]] = -math.inf
+        scores[index] = kept
     return scores
 
 

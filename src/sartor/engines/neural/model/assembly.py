@@ -10,6 +10,7 @@ from torch import Tensor
 from sartor.engines.neural.model.architecture import Architecture
 from sartor.engines.neural.model.linear import Linear, Side
 from sartor.engines.neural.model.positions import bias_by_distance, sinusoids
+from sartor.engines.neural.model.products import balanced_int8_product, dense_product, int8_product
 from sartor.engines.neural.model.transformer import (
     Attention,
     Block,
@@ -35,11 +36,11 @@ OUTPUT, OUTPUT_BIAS = "lm_head.weight", "final_logits_bias"
 TABLES = "shared.weight", "encoder.embed_tokens.weight", TARGET_TABLE, OUTPUT
 
 
-def assemble(architecture: Architecture, tensors: dict[str, Tensor]) -> Transformer:
+def assemble(architecture: Architecture, tensors: dict[str, Tensor], in_int8: bool) -> Transformer:
     if architecture.activation not in ACTIVATIONS:
         raise SartorError(f"the model's activation {architecture.activation!r} is not supported")
     builder = _T5Builder if architecture.family == "t5" else _Builder
-    return builder(architecture, tensors).network()
+    return builder(architecture, tensors, in_int8).network()
 
 
 @dataclass
@@ -48,19 +49,22 @@ class _Builder:
 
     architecture: Architecture
     tensors: dict[str, Tensor]
+    in_int8: bool
     projections = "q_proj", "k_proj", "v_proj", "out_proj"
     final_norm = "layer_norm"
 
     def network(self) -> Transformer:
         shape, source = self.architecture, self.tensor(*TABLES)
         target, bias = self.tensors.get(TARGET_TABLE, source), self.tensors.get(OUTPUT_BIAS)
+        output = self.tensors.get(OUTPUT, target)
+        dense = balanced_int8_product if self.in_int8 else dense_product
         return Transformer(
             shape,
             self.stack("encoder", source),
             [self.encoder_block(layer) for layer in range(shape.encoder_layers)],
             self.stack("decoder", target),
             [self.decoder_block(layer) for layer in range(shape.decoder_layers)],
-            Linear(self.tensors.get(OUTPUT, target), None if bias is None else bias.flatten()),
+            Linear(output, None if bias is None else bias.flatten(), None, dense),
         )
 
     def stack(self, side: str, embedding: Tensor) -> Stack:
@@ -91,7 +95,8 @@ class _Builder:
         return feed_forward, Residual(self.norm(norm), self.architecture.norm_first)
 
     def linear(self, name: str, sparse: Side | None = None) -> Linear:
-        return Linear(self.tensor(f"{name}.weight"), self.tensors.get(f"{name}.bias"), sparse)
+        weight, bias = self.tensor(f"{name}.weight"), self.tensors.get(f"{name}.bias")
+        return Linear(weight, bias, sparse, int8_product if self.in_int8 else dense_product)
 
     def tensor(self, *names: str) -> Tensor:
         for name in names:

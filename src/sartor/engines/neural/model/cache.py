@@ -100,5 +100,8 @@ class Cache:
         return KeysValues(*(part[:, :, :key_count] for part in stored))
 
     def select(self, rows: list[int]) -> "Cache":
-        layers = {i: KeysValues(k[rows], v[rows]) for i, (k, v) in self.layers.items()}
-        return Cache([self.lengths[row] for row in rows], layers)
+        chosen = Cache([self.lengths[row] for row in rows])
+        for layer, (keys, values) in self.layers.items():
+            index = torch.tensor(rows, dtype=torch.long, device=keys.device)
+            chosen.layers[layer] = KeysValues(*(e.index_select(0, index) for e in (keys, values)))
+        return chosen

@@ -60,11 +60,16 @@ class Checkpoint:
         (folder / "config.json").write_text(json.dumps(config, indent=2) + "\n", "utf-8")
 
     def network(self, device: torch.device, dtype: torch.dtype, dropout: float = 0.0) -> Network:
-        """Gradients flow back through it to any tensors that require them."""
+        """Gradients flow back through it to any tensors that require them.
+
+        int8 is for a Transformer's products with its weights. All else is then in float32.
+        """
+        in_int8, dtype = dtype == torch.int8, torch.float32 if dtype == torch.int8 else dtype
         architecture = replace(Architecture.from_config(self.config), dropout=dropout)
         tensors = {name: tensor.to(device, dtype) for name, tensor in self.tensors.items()}
-        build = RnnSearch if architecture.family == "rnnsearch" else assemble
-        return build(architecture, tensors)
+        if architecture.family == "rnnsearch":
+            return RnnSearch(architecture, tensors)
+        return assemble(architecture, tensors, in_int8)
 
     def trainable(self, device: torch.device) -> "Checkpoint":
         """A copy in float32, whose tensors require gradients."""
