@@ -33,13 +33,13 @@ def load_neural(
     name, folder = find_any_model(model, languages)
     with hub.explain_damage(name):
         fingerprint = hub.fingerprint(folder)
-    _forget_deleted()
     spec = ModelSpec(name, folder.resolve(), fingerprint, languages, place.type, precision)
     return engine_of(spec)
 
 
 def engine_of(model: ModelSpec) -> NeuralEngine:
     """A network is loaded once a process, for all of its languages, until its files change."""
+    _forget_deleted()
     with _loading[model.folder], hub.explain_damage(model.name):
         return _engines.get(model) or _engines.setdefault(model, on_all_cores(_load, model))
 
@@ -52,7 +52,6 @@ def _forget_deleted() -> None:
 
 
 def _load(model: ModelSpec) -> NeuralEngine:
-    _forget_deleted()
     if hub.fingerprint(model.folder) != model.fingerprint:
         raise SartorError(f"{model.name}: the model has changed since it was loaded")
     network = None
