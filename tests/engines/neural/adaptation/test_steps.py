@@ -7,7 +7,8 @@ from tiny_models import FAMILIES, VOCABULARY, load
 
 from sartor.engines.neural.adaptation import calibration, steps
 from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt
-from sartor.engines.neural.model.lowrank import DAMPING, Factors
+from sartor.engines.neural.hardware import has_int8
+from sartor.engines.neural.model.lowrank import DAMPING, Factors, whitened
 from sartor.engines.neural.model.network import TokenPair
 from sartor.engines.protocol import Depth
 
@@ -33,7 +34,7 @@ def reference_logits(model, pair):
     ).logits[0]
 
 
-def whitened(inputs, outputs):
+def slowly_whitened(inputs, outputs):
     """With the covariances multiplied out."""
     left, right = (
         torch.linalg.inv(
@@ -58,20 +59,25 @@ def tune_with_autograd(model, adaptation_set, prefix_length, depth):
         Depth.DEEP: encoder + decoder,
     }[depth]
     sizes = [float(weight.detach().norm()) for weight in weights]
-    recorded = {}
+    recorded, first_inputs, learnt = {}, {}, set()
     for module in model.modules():
         if isinstance(module, torch.nn.Linear):
             module.register_forward_hook(lambda m, x, y: recorded.update({m.weight: (x[0], y)}))
     for index in steps.schedule(len(adaptation_set.examples)):
-        pair = adaptation_set.examples[index]
+        if (pair := adaptation_set.examples[index]) in learnt:
+            continue
         labels = torch.tensor(pair.target[prefix_length:])
         scores = reference_logits(model, pair)[prefix_length - 1 :]
         scores = scores - steps.MARGIN * torch.nn.functional.one_hot(labels, VOCABULARY)
         loss = torch.nn.functional.cross_entropy(scores, labels, reduction="sum")
+        if loss <= steps.ENOUGH:
+            learnt.add(pair)
+        latest = [recorded[weight][0].detach().flatten(0, -2) for weight in weights]
+        inputs = first_inputs.setdefault(pair, latest)
         outputs = [recorded[weight][1] for weight in weights]
         steepest = [
-            whitened(recorded[weight][0].detach().flatten(0, -2), gradient.flatten(0, -2))
-            for weight, gradient in zip(weights, torch.autograd.grad(loss, outputs), strict=True)
+            slowly_whitened(own, gradient.flatten(0, -2))
+            for own, gradient in zip(inputs, torch.autograd.grad(loss, outputs), strict=True)
         ]
         slope = sum(size * own**0.5 for size, (_, own) in zip(sizes, steepest, strict=True))
         with torch.no_grad():
@@ -107,6 +113,18 @@ def test_each_row_equals_real_weight_updates(
         )
 
 
+@pytest.mark.parametrize(("enough", "count"), [(0.0, 3), (1e9, 1)])
+def test_an_example_takes_one_rank_a_token_and_no_step_once_it_is_learnt(
+    tiny_models, monkeypatch, enough, count
+):
+    taken, step = [], steps._step
+    monkeypatch.setattr(steps, "ENOUGH", enough)
+    monkeypatch.setattr(steps, "_step", lambda *given: taken.append(step(*given)))
+    (update,) = adapt(load(tiny_models["marian"][0]), [AdaptationSet(EXAMPLES[:1], 0.2)])
+    assert len(taken) == count
+    assert {len(each.inputs) for each in update.values()} == {len(EXAMPLES[0].target) - 1}
+
+
 def test_the_general_model_is_untouched(tiny_models):
     network = load(tiny_models["marian"][0])
     before = logits(network, QUERY, {})
@@ -125,7 +143,7 @@ def test_a_whitened_step_spills_less_onto_inputs_that_only_share_the_mean():
 
         return effect(mean + torch.randn(10, 200)) / effect(gradient.inputs)
 
-    assert spill(gradient.whitened()[0]) < 0.85 * spill(gradient)
+    assert spill(whitened([gradient])[0][0]) < 0.85 * spill(gradient)
 
 
 @pytest.mark.parametrize("value", [0.0, math.nan, math.inf])
@@ -150,9 +168,11 @@ def test_a_zero_or_non_finite_gradient_spoils_neither_its_row_nor_the_others(
     )
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.int8])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_one_step_size_teaches_every_family(tiny_models, family, dtype):
+    if dtype == torch.int8 and not has_int8():
+        pytest.skip("this processor has no int8 products")
     network, example = load(tiny_models[family][0], dtype), EXAMPLES[0]
     (update,) = adapt(network, [AdaptationSet([example], 0.5)])
     before, after = (

@@ -6,22 +6,26 @@ so an example passes through it once, and never backwards.
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from sartor.engines.neural.model.linear import Linear
-from sartor.engines.neural.model.lowrank import AdaptedBatch, Factors, Tape, Update
-from sartor.engines.neural.model.network import Frozen, Network, TokenPair
-from sartor.engines.neural.model.packing import Packing, batches
+from sartor.engines.neural.model.lowrank import AdaptedBatch, Factors, Tape, Update, whitened
+from sartor.engines.neural.model.network import Frozen, Network, Rows, TokenPair
+from sartor.engines.neural.model.packing import Packing, batches, pack
+from sartor.engines.neural.model.top_k import top_k
 
 # A step is sized so that, to first order, it would lower the example's loss by this many times
 # that loss (Polyak's rule), times the set's strength. Nothing here depends on a model's scale.
 STEP = 1.9
 MARGIN = 2.0  # by which the right token's logit should lead, so that it also wins in a new sentence
+ENOUGH = 4.0  # an example's loss; after one step from there, another would change next to nothing
 TOP_K = 8  # tokens a position that stay in the softmax; the rest have next to no gradient
 TOKENS_AT_ONCE = 1024
+SCORED_AT_ONCE = 96  # tokens, whose logits then stay in the processor's cache
 
 
 class AdaptationSet(NamedTuple):
@@ -40,12 +44,15 @@ def schedule(count: int) -> list[int]:
 
 
 class _Adapter:
-    def __init__(self, adaptation_set: AdaptationSet, device: torch.device) -> None:
+    def __init__(self, adaptation_set: AdaptationSet) -> None:
         examples, self.strength = adaptation_set
         self.steps = [examples[i] for i in schedule(len(examples))] if self.strength > 0 else []
-        self.shortlist = torch.empty(0, dtype=torch.long, device=device)  # in ascending order
-        self.seen: set[TokenPair] = set()
+        self.shortlist: set[int] = set()
+        self.losses: dict[TokenPair, float] = {}  # before each example's latest step
         self.update = Update()
+
+    def is_due(self, step: int) -> bool:
+        return step < len(self.steps) and self.losses.get(self.steps[step], math.inf) > ENOUGH
 
 
 def adapt(network: Network, sets: Sequence[AdaptationSet], prefix_length: int = 1) -> list[Update]:
@@ -58,7 +65,7 @@ def adapt_stepwise(
     network: Network, sets: Sequence[AdaptationSet], prefix_length: int
 ) -> Iterator[list[Update]]:
     """Gives the updates as they stand after each pass through the network."""
-    adapters = [_Adapter(each, network.device) for each in sets]
+    adapters = [_Adapter(each) for each in sets]
     yield (updates := [adapter.update for adapter in adapters])
     pairs = list(dict.fromkeys(pair for each in adapters for pair in each.steps))
     prepared: dict[TokenPair, Frozen] = {}
@@ -68,7 +75,7 @@ def adapt_stepwise(
             prepared.update(zip(chosen, network.run_frozen(chosen), strict=False))
         yield updates
     for step in range(max((len(adapter.steps) for adapter in adapters), default=0)):
-        active = [adapter for adapter in adapters if step < len(adapter.steps)]
+        active = [adapter for adapter in adapters if adapter.is_due(step)]
         for batch in batches([len(each.steps[step].target) for each in active], TOKENS_AT_ONCE):
             own = [active[index] for index in batch]
             _step(network, own, [adapter.steps[step] for adapter in own], prepared, prefix_length)
@@ -89,40 +96,41 @@ def _step(
         states = network.run_tuned(pairs, [prepared[pair] for pair in pairs if prepared], batch)
 
     learnt = [slice(row.start + prefix_length - 1, row.stop) for row in packing.slices]
-    labels = [torch.tensor(pair.target[prefix_length:], device=network.device) for pair in pairs]
     rows = [states.detach()[tokens] for tokens in learnt]
-    _widen_shortlists(network.output, adapters, pairs, rows, labels)
+    labels = [pair.target[prefix_length:] for pair in pairs]
+    new = [row for row, adapter in enumerate(adapters) if pairs[row] not in adapter.losses]
+    for row, found in zip(new, _competitors(network.output, [rows[n] for n in new]), strict=True):
+        adapters[row].shortlist.update(found, labels[row])
+    shortlists = [sorted(adapter.shortlist) for adapter in adapters]
     losses, gradient = [], torch.zeros_like(states)
-    for adapter, tokens, row, wanted in zip(adapters, learnt, rows, labels, strict=True):
-        loss, gradient[tokens] = _loss_and_gradient(network.output, adapter.shortlist, row, wanted)
+    for tokens, *own in zip(
+        learnt, _tensors(shortlists, network), rows, _tensors(labels, network), strict=True
+    ):
+        loss, gradient[tokens] = _loss_and_gradient(network.output, *own)
         losses.append(loss)
-    by_row = tape.gradients(states, gradient)
-    for adapter, loss, gradients in zip(adapters, losses, by_row, strict=True):
-        _descend(adapter.update, gradients, STEP * adapter.strength * loss)
+    for adapter, pair, value in zip(adapters, pairs, torch.stack(losses).tolist(), strict=True):
+        adapter.losses[pair] = value
+    _descend(adapters, pairs, tape.gradients(states, gradient))
 
 
-def _widen_shortlists(
-    output: Linear,
-    adapters: list[_Adapter],
-    pairs: list[TokenPair],
-    states: list[Tensor],
-    labels: list[Tensor],
-) -> None:
+def _tensors(rows: Rows, network: Network) -> Sequence[Tensor]:
+    """In one transfer, as a GPU stops for each."""
+    tokens, packing = pack(rows, network.device)
+    return packing.split(tokens)
+
+
+def _competitors(output: Linear, rows: list[Tensor]) -> list[list[int]]:
     """The whole vocabulary is scored just once an example, to find the tokens that compete."""
-    new = [row for row, adapter in enumerate(adapters) if pairs[row] not in adapter.seen]
-    if not new:
-        return
-    chunks = torch.cat([states[row] for row in new]).split(192)
-    top_k = torch.cat([output(chunk).topk(TOP_K, sorted=False).indices for chunk in chunks])
-    for row, found in zip(new, top_k.split([len(labels[row]) for row in new]), strict=True):
-        adapter = adapters[row]
-        adapter.shortlist = torch.cat([adapter.shortlist, found.flatten(), labels[row]]).unique()
-        adapter.seen.add(pairs[row])
+    if not rows:
+        return []
+    chunks = torch.cat(rows).split(SCORED_AT_ONCE)
+    found = iter(torch.cat([top_k(output(chunk), TOP_K)[1] for chunk in chunks]).flatten().tolist())
+    return [list(islice(found, TOP_K * len(row))) for row in rows]
 
 
 def _loss_and_gradient(
     output: Linear, shortlist: Tensor, states: Tensor, labels: Tensor
-) -> tuple[float, Tensor]:
+) -> tuple[Tensor, Tensor]:
     """Cross-entropy with a margin, summed over (tokens, width) states, and its gradient by them."""
     weight = output.weight.index_select(0, shortlist).float()
     logits = states.float() @ weight.T
@@ -130,15 +138,24 @@ def _loss_and_gradient(
         logits += output.bias[shortlist]
     is_right = (shortlist == labels[:, None]).float()
     scores = (logits - MARGIN * is_right).log_softmax(-1)
-    return -float((scores * is_right).sum()), (scores.exp() - is_right) @ weight
+    return -(scores * is_right).sum(), (scores.exp() - is_right) @ weight
 
 
-def _descend(update: Update, gradients: dict[Linear, Factors], fall: float) -> None:
-    """Move each layer in proportion to its norm, far enough to lower the loss by `fall`."""
-    directions = {layer: gradient.whitened() for layer, gradient in gradients.items()}
-    roots = {layer: math.sqrt(slope) for layer, (_, slope) in directions.items() if slope > 0}
-    total = sum(layer.norm * root for layer, root in roots.items())
-    if 0 < total < math.inf and 0 < fall < math.inf:
-        for layer, root in roots.items():
-            (inputs, outputs), _ = directions[layer]
-            update.add(layer, Factors(inputs, outputs * (-fall / total * layer.norm / root)))
+def _descend(
+    adapters: list[_Adapter], pairs: list[TokenPair], gradients: dict[Linear, list[Factors]]
+) -> None:
+    """Moves each layer in proportion to its norm, and all of them as far as STEP says."""
+    for layer, rows in gradients.items():
+        rows[:] = (
+            Factors(adapter.update.inputs_for(layer, pair, inputs), outputs)
+            for adapter, pair, (inputs, outputs) in zip(adapters, pairs, rows, strict=True)
+        )
+    directions, slopes = zip(*map(whitened, gradients.values()), strict=True)
+    by_row = zip(adapters, pairs, torch.stack(slopes, 1).sqrt().tolist(), *directions, strict=True)
+    for adapter, pair, roots, *changes in by_row:
+        moves = [each for each in zip(gradients, roots, changes, strict=True) if each[1] > 0]
+        total = sum(layer.norm * root for layer, root, _ in moves)
+        fall = STEP * adapter.strength * adapter.losses[pair]
+        if 0 < total < math.inf and 0 < fall < math.inf:
+            for layer, root, change in moves:
+                adapter.update.add(layer, pair, change, -fall / total * layer.norm / root)

@@ -8,13 +8,14 @@ gradient is exactly Gᵀ X. After a step of size a the layer therefore computes
 so a sentence's model is a few thin matrices laid over weights that never change.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from sartor.engines.neural.model.linear import Linear
 from sartor.engines.neural.model.packing import Packing
@@ -31,28 +32,51 @@ class Factors(NamedTuple):
     inputs: Tensor  # (rank, in)
     outputs: Tensor  # (rank, out)
 
-    def whitened(self) -> tuple["Factors", float]:
-        """A direction of descent for this gradient, and its inner product with the gradient.
 
-        What all of an example's tokens have in common dominates a plain gradient, and spills over
-        to every other sentence. So each side is divided by its own damped covariance, as in K-FAC.
-        That takes only the Gram matrices, as (XᵀX + λ)⁻¹ Xᵀ = Xᵀ (X Xᵀ + λ)⁻¹.
-        """
-        grams = torch.stack([F.linear(part, part) for part in self])
-        damped = grams / grams.diagonal(0, 1, 2).mean(1)[:, None, None]
-        damped.diagonal(0, 1, 2).add_(grams.new_tensor(DAMPING)[:, None])
-        inverses = torch.linalg.inv_ex(damped).inverse
-        slope = torch.mul(*(inverses @ grams)).sum()
-        return Factors(self.inputs, torch.mm(*inverses) @ self.outputs), float(slope)
+def whitened(gradients: Sequence[Factors]) -> tuple[list[Factors], Tensor]:
+    """For each, a direction of descent, and its inner product with the gradient.
+
+    What all of an example's tokens have in common dominates a plain gradient, and spills over
+    to every other sentence. So each side is divided by its own damped covariance, as in K-FAC.
+    That takes only the Gram matrices, as (XᵀX + λ)⁻¹ Xᵀ = Xᵀ (X Xᵀ + λ)⁻¹.
+    """
+    inputs, outputs = (pad_sequence(list(side), True) for side in zip(*gradients, strict=True))
+    ranks = [len(each.inputs) for each in gradients]
+    grams = torch.stack([inputs @ inputs.mT, outputs @ outputs.mT])
+    means = grams.diagonal(0, 2, 3).sum(2) / grams.new_tensor(ranks)
+    damped = grams / means[..., None, None]
+    for side, damping in zip(damped, DAMPING, strict=True):
+        side.diagonal(0, 1, 2).add_(damping)
+    inverses = torch.linalg.inv_ex(damped).inverse
+    slopes = torch.mul(*(inverses @ grams)).sum((1, 2))
+    padded = zip(gradients, torch.bmm(*inverses) @ outputs, ranks, strict=True)
+    return [Factors(each.inputs, own[:rank]) for each, own, rank in padded], slopes
 
 
 class Update(dict[Linear, Factors]):
     """What one sentence's model adds to the weights of the general one."""
 
-    def add(self, layer: Linear, change: Factors) -> None:
+    def __init__(self) -> None:
+        self._places: dict[tuple[Linear, Hashable], slice] = {}
+
+    def inputs_for(self, layer: Linear, example: Hashable, latest: Tensor) -> Tensor:
+        """A further step on an example keeps the first one's inputs, which have hardly moved.
+
+        That nearly halves the rank, and with it what each step of a search has to read.
+        """
+        place = self._places.get((layer, example))
+        return self[layer].inputs[place] if place else latest
+
+    def add(self, layer: Linear, example: Hashable, change: Factors, rate: float) -> None:
+        if place := self._places.get((layer, example)):
+            self[layer].outputs[place].add_(change.outputs, alpha=rate)
+            return
         earlier = [self[layer]] if layer in self else []
+        rank = sum(len(each.inputs) for each in earlier)
+        self._places[layer, example] = slice(rank, rank + len(change.inputs))
+        scaled = change.inputs, rate * change.outputs
         # `cat` also copies a lone view, which would otherwise keep its whole batch alive.
-        self[layer] = Factors(*map(torch.cat, zip(*earlier, change, strict=True)))
+        self[layer] = Factors(*map(torch.cat, zip(*earlier, scaled, strict=True)))
 
 
 @dataclass
@@ -62,17 +86,16 @@ class Tape:
     layers: Collection[Linear]
     recorded: dict[Linear, tuple[Tensor, Tensor, Packing]] = field(default_factory=dict)
 
-    def gradients(self, outputs: Tensor, output_gradients: Tensor) -> list[dict[Linear, Factors]]:
-        """Run the backward pass. Returns, for each row, each layer's weight gradient."""
+    def gradients(self, outputs: Tensor, output_gradients: Tensor) -> dict[Linear, list[Factors]]:
+        """Runs the backward pass. Gives each layer's weight gradient, for each row."""
         inputs, taped, packings = zip(*self.recorded.values(), strict=True)
         with torch.enable_grad():  # handed the gradients themselves, torch would import sympy
             total = (outputs * output_gradients).sum()
-        gradients = torch.autograd.grad(total, taped)
-        by_layer = [
-            map(Factors, packing.split(own), packing.split(gradient.float()))
-            for own, gradient, packing in zip(inputs, gradients, packings, strict=True)
-        ]
-        return [dict(zip(self.recorded, row, strict=True)) for row in zip(*by_layer, strict=True)]
+        found = zip(self.recorded, inputs, torch.autograd.grad(total, taped), packings, strict=True)
+        return {
+            layer: list(map(Factors, packing.split(own), packing.split(gradient.float())))
+            for layer, own, gradient, packing in found
+        }
 
 
 @dataclass
