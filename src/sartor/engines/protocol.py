@@ -103,6 +103,7 @@ class Engine(ABC):
 
     name: str
     capabilities = Capabilities()
+    method: Hashable = ()  # the constants of its adaptation, on which tuned settings rest
     seen: Fingerprints = NONE_SEEN  # the pairs that it was trained on, as far as Sartor knows
 
     @abstractmethod

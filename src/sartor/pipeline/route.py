@@ -206,7 +206,8 @@ class Route:
         if not given.adapt or not (folder := self.memory.cache_folder):
             return None
         model = engine.name if engine.grammar else engine.fingerprint  # a grammar's is never still
-        grounds = effort, given.beam, given.recipe, Settings.default(effort), Estimator.default()
+        defaults = Settings.default(effort), Estimator.default(), engine.method
+        grounds = effort, given.beam, given.recipe, defaults
         return f"tuned-{digest([model, folder, self.magnitude, grounds])}"
 
     @cached_property

@@ -13,7 +13,13 @@ from sartor.engines.model_folder import read_manifest, read_seen
 from sartor.engines.neural import hub
 from sartor.engines.neural.adaptation.calibration import find_scale
 from sartor.engines.neural.adaptation.full_fine_tuning import tune_copy
-from sartor.engines.neural.adaptation.steps import AdaptationSet, adapt_stepwise
+from sartor.engines.neural.adaptation.steps import (
+    ENOUGH,
+    MARGIN,
+    STEP,
+    AdaptationSet,
+    adapt_stepwise,
+)
 from sartor.engines.neural.decoding import alignment, forced
 from sartor.engines.neural.decoding.ngram_bias import NgramBias
 from sartor.engines.neural.decoding.search import (
@@ -29,7 +35,7 @@ from sartor.engines.neural.decoding.typed_prefix import TypedPrefix
 from sartor.engines.neural.hardware import on_all_cores, use_cores
 from sartor.engines.neural.measures import mean_vectors, token_log_likelihoods
 from sartor.engines.neural.model.checkpoint import Checkpoint
-from sartor.engines.neural.model.lowrank import Update
+from sartor.engines.neural.model.lowrank import DAMPING, Update
 from sartor.engines.neural.model.network import Network, TokenPair
 from sartor.engines.neural.tokenization.unknown_tokens import (
     repair_unknown_tokens,
@@ -73,6 +79,8 @@ class ModelSpec(NamedTuple):
 
 
 class NeuralEngine(Engine):
+    method = STEP, MARGIN, ENOUGH, DAMPING
+
     def __init__(self, model: ModelSpec, network: Network, vocabulary: Vocabulary) -> None:
         self.model, self.network, self.vocabulary = model, network, vocabulary
         self.name, self.folder, self.seen = model.name, model.folder, read_seen(model.folder)
