@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sartor.engines.calls import Coroutine, Outcome
 from sartor.engines.memory_grammar import Bar
@@ -26,21 +26,24 @@ from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.lookup import look_up
 from sartor.pipeline.result_cache import ResultCache
 from sartor.pipeline.route import Route
-from sartor.pipeline.translate import translate
+from sartor.pipeline.translate import WINDOW, translate
 from sartor.pipeline.tuning import tune
 from sartor.pipeline.values import Segment, Translation
 from sartor.research.recipe import Recipe
 from sartor.research.route import RecipeRoute
 from sartor.runtime.jobs import SHORT, Job, Priority
 from sartor.runtime.pool import MAX_WORKERS, scheduler_for
+from sartor.runtime.scheduler import Scheduler
 from sartor.text.address.formality import Formality, refuse_unknown_formality
 from sartor.text.inline.protection import checked
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
 from sartor.text.terms.term import Term
 
+if TYPE_CHECKING:
+    from sartor.distribution import Replica
+
 MAX_BEAM = 16
-WINDOW = 128  # segments in hand at a time
 
 
 class Translator:
@@ -68,6 +71,7 @@ class Translator:
         formality: Formality | None = None,
         waits_for_grammar: bool = True,
         uses_trained: bool = True,
+        cluster: str | None = None,
         bar: Bar | None = None,
     ) -> None:
         if not 1 <= beam <= MAX_BEAM:
@@ -107,7 +111,11 @@ class Translator:
             tuple(map(checked, protect)),
             formality,
             uses_trained,
+            cluster,
         )
+        if cluster is not None:
+            _refuse_unfit_for_cluster(cluster, self.configuration)
+        self._replica: Replica | None = None
         self._bar, self._switching = bar, threading.Lock()
         self._latest = self._route_with(model), Sessions(self.memory)
         # The papers' recipes start from a general model.
@@ -154,7 +162,7 @@ class Translator:
         route = self._route
         calibration_of(route)
         call = route.engine.call(route.engine.generate, Request("", depth=route.effort.depth))
-        scheduler_for(self.configuration.workers).warm_up(call)
+        self._scheduler.warm_up(call)
         if route.uses_grammar:
             route.grammar.usable()
         if self.configuration.waits_for_grammar:
@@ -163,8 +171,7 @@ class Translator:
 
     def tune(self, job: Job | None = None) -> None:
         """To this memory and model, unless that has been done. A large job does it by itself."""
-        scheduler = scheduler_for(self.configuration.workers)
-        tune(self._route, partial(scheduler.run, job=job or Job(Priority.BULK)))
+        tune(self._route, partial(self._scheduler.run, job=job or Job(Priority.BULK)))
 
     def terms_in(self, text: str) -> list[Term]:
         """Those that a translation is held to: the glossary's, and those of corrections."""
@@ -206,20 +213,47 @@ class Translator:
         if isinstance(segments, str):
             raise TypeError("translate_all takes many segments; for one, call translate")
         job = job or Job(Priority.of(len(segments) if isinstance(segments, Sized) else None))
-        cache, scheduler = cache or ResultCache(), scheduler_for(self.configuration.workers)
-        pending = map(_as_segment, segments)
+        cache, pending = cache or ResultCache(), map(_as_segment, segments)
+        if (address := self.configuration.cluster) and job.priority is not Priority.INTERACTIVE:
+            yield from self._on_cluster(address, pending, cache, job)
+            return
 
         def translate_window(route: Route, _: Sessions) -> dict[Segment, Translation]:
             if self._is_worth_tuning(window):
                 self.tune(job)
             ways = {segment: translate(segment, route, cache) for segment in window}
-            return dict(zip(ways, scheduler.run(list(ways.values()), job), strict=True))
+            return dict(zip(ways, self._scheduler.run(list(ways.values()), job), strict=True))
 
         while window := list(islice(pending, WINDOW)):
             results = self._with_one_model(translate_window)
             if sum(each.origin == "adapted" for each in results.values()) > SHORT:
                 self._advise()
             yield from (results[segment].copy() for segment in window)
+
+    def _on_cluster(
+        self, address: str, segments: Iterator[Segment], cache: ResultCache, job: Job
+    ) -> Iterator[Translation]:
+        from sartor.distribution import ClusterRun, Replica
+        from sartor.runtime.cluster import cluster_at
+
+        def current() -> Replica:
+            if not (self._replica and self._replica.stands_for(self._route)):
+                self._replica = Replica(self._route)
+            return self._replica
+
+        if first := list(islice(segments, WINDOW)):
+            cluster = cluster_at(address, self.configuration.workers)
+            if self._is_worth_tuning(first):
+                self.tune(job)
+            yield from ClusterRun(cluster, current, cache, job).translate_all(
+                chain(first, segments)
+            )
+
+    @property
+    def _scheduler(self) -> Scheduler:
+        """Of this machine. With a cluster, the number of workers is the cluster's."""
+        given = self.configuration
+        return scheduler_for(None if given.cluster else given.workers)
 
     @property
     def _route(self) -> Route:
@@ -269,10 +303,19 @@ class Translator:
     ) -> Outcome:
         def work(route: Route, sessions: Sessions) -> Outcome:
             ways = [way(sessions.of(_as_segment(text)), route)]
-            return scheduler.run(ways, job or Job(Priority.INTERACTIVE))[0]
+            return self._scheduler.run(ways, job or Job(Priority.INTERACTIVE))[0]
 
-        scheduler = scheduler_for(self.configuration.workers)
         return self._with_one_model(work)
+
+
+def _refuse_unfit_for_cluster(address: str, given: Configuration) -> None:
+    from sartor.runtime.cluster import refuse_vague
+
+    refuse_vague(address)
+    if given.device == "cuda":
+        raise SartorError("a cluster's workers use no GPU")
+    if not replace(given.recipe, grammar=True).is_default:
+        raise SartorError("a cluster takes only the default recipe")
 
 
 def _as_segment(text: str | Segment) -> Segment:

@@ -63,7 +63,7 @@ def test_killed_at_random_moments(store):
 @pytest.mark.parametrize("pages", [50, 500])
 def test_a_full_disk(store, pages):
     with Memory(store) as memory:
-        memory._stores[0].database.query(f"PRAGMA max_page_count = {pages}")  # gives SQLITE_FULL
+        memory.stores[0].database.query(f"PRAGMA max_page_count = {pages}")  # gives SQLITE_FULL
         with pytest.raises(SartorError, match="disk is full"):
             memory.add_files(store.with_name("a.tsv"))
         assert len(memory) == 1

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from sartor.cli.arguments import build_parser
-from sartor.cli.settings import read_settings
+from sartor.cli.settings import SETTINGS, read_settings
 from sartor.errors import SartorError
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
@@ -32,7 +32,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if arguments.command == "translate":
             options, files = read_settings()
             given = sys.argv[1:] if argv is None else argv
-            arguments = build_parser().parse_args([given[0], *options, *given[1:]])
+            typed, arguments = (
+                arguments,
+                build_parser().parse_args([given[0], *options, *given[1:]]),
+            )
+            if arguments.cluster != typed.cluster:  # the file may have come with others' work
+                raise SartorError(f"{SETTINGS}: only the command line can name a cluster")
             arguments.files = files
         # A command's module is imported only now, so that --help need not wait for it.
         status = import_module(f"sartor.cli.{arguments.command}").run(arguments)

@@ -56,7 +56,7 @@ def open_translator(
 ) -> Translator:
     reading = ReadOptions(*memory.languages, encoding=arguments.encoding)
     options = given(arguments, "model", "adapt", "effort", "beam", "device", "precision", "workers")
-    options |= given(arguments, "uses_trained")
+    options |= given(arguments, "uses_trained", "cluster")
     if arguments.protect:
         options["protect"] = read_patterns(arguments.protect, arguments.encoding)
     if arguments.formality and (has_formality(memory.languages[1]) or not may_be_empty):

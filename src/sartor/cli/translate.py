@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from sartor.cli import project
@@ -76,12 +77,15 @@ def _translate_lines(arguments: Namespace) -> int:
         raise SartorError(f"{path}: the output would replace an input")
     _guard_output(arguments, PLAIN)
     translator = open_translator(arguments, open_memory(arguments))
+    bursts: Iterator[Iterable[str]]
     bursts, total = standard_input(arguments.encoding, translator.languages[:1])
     with (
         result_cache_beside(path) as cache,
         recording(None if arguments.json else path or redirected_file()) as recorder,
         open_output(path) as output,
     ):
+        if total is not None:  # no line has to be waited for
+            bursts = iter([chain.from_iterable(bursts)])
         results = (result for burst in bursts for result in translator.translate_all(burst, cache))
         is_seen = not path and sys.stdout.isatty()
         watched = results if is_seen else progress(results, "Translating", total)

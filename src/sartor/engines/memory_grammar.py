@@ -48,6 +48,10 @@ class MemoryGrammar:
         """For some of the same pairs, by forgetting the others when it is first needed."""
         return _PartialGrammar(memory, self)
 
+    def adopt(self, model: "Model | None") -> None:
+        """One that was made of the pairs as they are now."""
+        self._latest_usable = self._memory.revision, model
+
     def usable(self) -> "Model | None":
         """The model to use now, if there is one. It never has a pair that was erased."""
         revision, (known, model) = self._memory.revision, self._latest_usable

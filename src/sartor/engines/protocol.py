@@ -133,6 +133,10 @@ class Engine(ABC):
         """One that is made of pairs gives another, which also draws on those of this memory."""
         return self
 
+    def portable(self, precision: str | None) -> object:
+        """What loads as this engine from a pickle, on a machine that has none of its files."""
+        return self
+
     def unreadable(self, text: str) -> list[Span]:
         """The parts of a source that would not survive its vocabulary."""
         return []

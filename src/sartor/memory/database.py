@@ -156,6 +156,16 @@ class Database:
             with suppress(SartorError):  # until the next time, its pages only take up room
                 self.vacuum()
 
+    def serialized(self) -> bytes:
+        with self._session() as session:
+            return session.connection.serialize()
+
+    def restore(self, serialized: bytes) -> None:
+        """For one that lives in memory."""
+        with self._session() as session:
+            session.connection.deserialize(serialized)
+            session.generation += 1
+
     def vacuum(self) -> None:
         with self._writing, self._session() as session:
             session.connection.execute("VACUUM")

@@ -74,7 +74,7 @@ class Memory:
         self.reports: list[ImportReport] = []
         self.paths = _as_paths(paths)
         self._sources = self._open(self.paths)
-        self._stores = [source.store for source in self._sources] or [Store()]
+        self.stores = [source.store for source in self._sources] or [Store()]
         self.store_models = [
             StoreModels(s.store, s.path) for s in self._sources if s.states is None
         ]
@@ -82,7 +82,7 @@ class Memory:
             for each in self.copies.values():
                 each.remove(Criteria(fingerprints=replaced))
         self.tidy_cache()
-        known = [name for store in self._stores for name in store.origin_ids()]
+        known = [name for store in self.stores for name in store.origin_ids()]
         self._origins = resolve_origins(origins, known) if origins else None
         self._held_out: frozenset[tuple[Store, int]] = frozenset()
         self._scope_cache: dict[int, Scope] = {}
@@ -101,14 +101,14 @@ class Memory:
 
     def opener(self) -> Callable[[], "Memory"]:
         """Opens the same files again, and can be pickled. Pairs that are in no file cannot."""
-        if self._held_out or (len(self._stores) > len(self._sources) and len(self)):
+        if self._held_out or (len(self.stores) > len(self._sources) and len(self)):
             raise SartorError("only a memory whose pairs are in files can be pickled")
         paths = [path.absolute() for path in self.paths]
         options = {k: v for k, v in vars(self._options).items() if k != "takes_drafts"}
         return partial(Memory, *paths, origins=self._origins or (), **options)
 
     def close(self) -> None:
-        for store in self._stores:
+        for store in self.stores:
             store.database.close()
 
     def __enter__(self) -> "Memory":
@@ -147,9 +147,11 @@ class Memory:
 
     def with_scratch(self) -> "Memory":
         """The same pairs, behind a store that takes all additions and is never saved."""
+        return self.with_stores([Store(), *self.stores])
+
+    def with_stores(self, stores: list[Store]) -> "Memory":
         view = copy.copy(self)
-        view._stores = [Store(), *self._stores]
-        view._parts = {}
+        view.stores, view._parts = stores, {}
         return view
 
     def with_origins(self, origins: list[str] | None) -> "Memory":
@@ -174,7 +176,7 @@ class Memory:
 
     def language_pairs(self) -> list[Languages]:
         """That it holds, in the direction in which they were added."""
-        return list(dict.fromkeys(pair for s in self._stores for pair in s.index.language_pairs()))
+        return list(dict.fromkeys(pair for s in self.stores for pair in s.index.language_pairs()))
 
     def __len__(self) -> int:
         """The number of pairs that a search can find."""
@@ -196,7 +198,7 @@ class Memory:
             pairs, corrections = [*pairs, *corrections], []
         own, (first, second) = self._origin(origin) or CORRECTIONS, map(str, self.languages)
         date = time.time_ns() // 1000
-        self._stores[0].add(Record(first, second, *each[:2], own, each[2], date) for each in pairs)
+        self.stores[0].add(Record(first, second, *each[:2], own, each[2], date) for each in pairs)
         for source, target, context in corrections:
             self.add(source, target, context=context, origin=origin)
 
@@ -207,7 +209,7 @@ class Memory:
             self.confirm(old._replace(target=target))
             if target != old.target:
                 if self.files_with(match):
-                    self._stores[0].mark_replaced(old)
+                    self.stores[0].mark_replaced(old)
                 self.supersede(match)
 
     def supersede(self, match: Match) -> None:
@@ -237,7 +239,7 @@ class Memory:
         if copy:
             copy.add([record])
         if choices or not copy:
-            self._stores[0].add([] if copy else [record._replace(date=date)], choices)
+            self.stores[0].add([] if copy else [record._replace(date=date)], choices)
 
     def term_choices(self) -> list[TermChoice]:
         """What corrections have taught, the latest first."""
@@ -272,7 +274,7 @@ class Memory:
         options = replace(
             own, columns=tuple(columns) or own.columns, encoding=encoding or own.encoding
         )
-        return import_files(self._stores[0], files, options, origin, self._watch)
+        return import_files(self.stores[0], files, options, origin, self._watch)
 
     def remove(self, *texts: str, containing: str | None = None) -> int:
         """Erase the pairs that have all these segments, or this phrase, and say how many.
@@ -286,7 +288,7 @@ class Memory:
         criteria = replace(
             self._criteria, texts=texts, containing=containing or "", is_thorough=True
         )
-        for store in self._stores:
+        for store in self.stores:
             erase_entries(store, criteria)
         return self._erase(criteria)
 
@@ -304,7 +306,7 @@ class Memory:
         """That pair in each context, origin and region that it has."""
         refuse_unfit(source + target)
         criteria = replace(self._criteria, pair=(source, target))
-        found = (r.towards(*self.languages) for s in self._stores for r in s.select(criteria))
+        found = (r.towards(*self.languages) for s in self.stores for r in s.select(criteria))
         distinct = {record.fingerprint: record for record in found if record.source == source}
         return [as_match(record, 1) for record in distinct.values()]
 
@@ -315,23 +317,23 @@ class Memory:
 
     def replaced(self) -> list[int]:
         """The fingerprints of the files' pairs that a correction stands for."""
-        return self._stores[0].replaced()
+        return self.stores[0].replaced()
 
     def export(self, path: PathName, *, full_paths: bool = False) -> Exported:
         """Write the pairs to a .tmx or .tsv file. Of an origin's path, it has only the end."""
         refuse_to_replace(Path(path), self.paths)
-        return export(self._stores, self._criteria, Path(path), full_paths=full_paths)
+        return export(self.stores, self._criteria, Path(path), full_paths=full_paths)
 
     def info(self) -> list[Holding]:
         """How many pairs there are, by languages and origin."""
-        return [holding for store in self._stores for holding in store.holdings(self._criteria)]
+        return [holding for store in self.stores for holding in store.holdings(self._criteria)]
 
     def concordance(self, phrase: str, limit: int = 20) -> list[Match]:
         """The latest pairs that have the phrase on either side, in any letter case."""
         refuse_unfit(phrase)
         criteria = replace(self._criteria, containing=phrase)
         found: list[Record] = []
-        for store in self._stores:
+        for store in self.stores:
             with closing(store.select(criteria, newest_first=True)) as records:
                 found += islice(records, limit)
         if source := self._options.source:
@@ -358,7 +360,7 @@ class Memory:
 
     def snapshots(self) -> Callable[[Sequence[Sequence[str]]], Snapshot]:
         """Of the pairs as they are now, those whose source has a word of each of some sets."""
-        generations = {store: store.database.generation for store in self._stores}
+        generations = {store: store.database.generation for store in self.stores}
         return partial(snapshot_of, self._scopes(), self.languages, generations)
 
     def hold_out(
@@ -391,11 +393,11 @@ class Memory:
 
     @property
     def choices(self) -> TermChoices:
-        return self._current("choices", lambda: TermChoices(self, self._stores, self._origins))
+        return self._current("choices", lambda: TermChoices(self, self.stores, self._origins))
 
     @property
     def glossary(self) -> StoredGlossary:
-        stores, origins = self._stores, self._origins
+        stores, origins = self.stores, self._origins
         return self._current("glossary", lambda: StoredGlossary(stores, self.languages, origins))
 
     @property
@@ -424,12 +426,12 @@ class Memory:
     @property
     def revision(self) -> list[tuple[int, int]]:
         """Changes whenever its pairs may have."""
-        return [store.database.revision for store in self._stores]
+        return [store.database.revision for store in self.stores]
 
     @property
     def erasures(self) -> list[tuple[int, int]]:
         """Changes whenever a pair may have gone."""
-        return [(store.database.generation, store.deletions) for store in self._stores]
+        return [(store.database.generation, store.deletions) for store in self.stores]
 
     @property
     def _criteria(self) -> Criteria:
@@ -460,7 +462,7 @@ class Memory:
                 models.erase(criteria)
 
     def _remove(self, criteria: Criteria) -> int:
-        gone, (first, *others) = None, self._stores
+        gone, (first, *others) = None, self.stores
         try:
             # A removal that could not rewrite the store is finished by repeating it.
             removed = first.remove(criteria, always_rewrites=criteria.is_thorough)
@@ -504,7 +506,7 @@ class Memory:
     def _scopes(self) -> list[tuple[Store, Scope]]:
         scopes = [
             (store, self._scope_cache.get(id(shard)) or self._scope(store, shard))
-            for store in self._stores
+            for store in self.stores
             for shard in store.index.shards(*self.languages)
         ]
         self._scope_cache = {id(scope.shard): scope for _, scope in scopes}

@@ -29,3 +29,4 @@ class Configuration:
     protect: tuple[str, ...]  # patterns
     formality: Formality | None
     uses_trained: bool  # the model that was trained for the memory's store, if there is one
+    cluster: str | None  # its address

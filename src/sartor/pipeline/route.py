@@ -165,6 +165,17 @@ class Route:
         if entry := self._tuned_entry():
             write_entry(entry, [settings, estimator])
 
+    @property
+    def fitted(self) -> dict[object, Any]:
+        """All that has been found for the memory at its present size."""
+        keys = (("calibration", self.magnitude), ("tuned", self.magnitude))
+        return {key: self._parts[key] for key in keys if key in self._parts}
+
+    def adopt(self, fitted: dict[object, Any], grammar: "Model | None") -> None:
+        """What a route on another machine has made of the same pairs."""
+        self._parts |= fitted
+        self.grammar.adopt(grammar)
+
     def with_settings(self, settings: Settings) -> "Route":
         route = copy.copy(self)
         route._given_settings = settings

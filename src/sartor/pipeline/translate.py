@@ -20,6 +20,8 @@ from sartor.pipeline.unmasking import without_words
 from sartor.pipeline.values import Candidate, Segment, Task, Translation
 from sartor.text.segmentation import Sentence
 
+WINDOW = 128  # segments that go their way together
+
 
 def translate(
     segment: Segment, route: Route, cache: ResultCache, kept: Kept | None = None

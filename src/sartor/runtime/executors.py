@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from sartor.engines.calls import Call, Rows
 
 WORTH_A_PROCESS = 1.0  # seconds of work; a process takes several to start
+WORKER_BYTES = 1_500_000_000  # that a worker process is taken to need
 REPLACEMENTS = 3  # of lost processes, after which a worker goes on without one
 
 Process = subprocess.Popen[bytes]

@@ -6,13 +6,12 @@ import os
 import threading
 
 from sartor.resources import usable_cores, usable_memory
-from sartor.runtime.executors import Executor, LocalExecutor, ProcessExecutor
+from sartor.runtime.executors import WORKER_BYTES, Executor, LocalExecutor, ProcessExecutor
 from sartor.runtime.scheduler import Scheduler
 
 MAX_WORKERS = 256
 THREADS = 2  # that work side by side in one process; more would queue for Python's lock
 CORES_A_WORKER = 2  # a batch is mostly small products, which gain little from more
-BYTES_A_WORKER = 1_500_000_000  # by default, they take no more than half of the free memory
 
 _schedulers: dict[int | None, Scheduler] = {}
 _starting = threading.Lock()
@@ -27,7 +26,8 @@ def scheduler_for(workers: int | None) -> Scheduler:
 
 
 def default_workers() -> int:
-    return max(1, min(usable_cores() // CORES_A_WORKER, usable_memory() // 2 // BYTES_A_WORKER))
+    """They take no more than half of the free memory."""
+    return max(1, min(usable_cores() // CORES_A_WORKER, usable_memory() // 2 // WORKER_BYTES))
 
 
 def _executors(workers: int | None) -> list[Executor]:

@@ -87,6 +87,14 @@ class Scheduler:
                 answers = job.wait(self._submit(calls, job))
                 self._jobs[job] = time.monotonic()
 
+    def start(self, call: Call, job: Job) -> Future[Any]:
+        """A call that is a batch by itself, for a caller that keeps many under way."""
+        row = _Row(call, job, Future())
+        with self._changed:
+            self._batches.append(_Batch({next(_numbers): row}, False, may_join=False))
+            self._changed.notify_all()
+        return row.answer
+
     def warm_up(self, call: Call) -> None:
         with ThreadPoolExecutor(len(self._executors)) as pool:
             list(pool.map(lambda executor: executor.warm_up(call), self._executors))
@@ -197,7 +205,7 @@ class Scheduler:
 
     def _share(self, batch: _Batch) -> int:
         """Of the jobs that could join it, those that fall to one worker."""
-        jobs = sum(job.priority == batch.priority for job in self._jobs)
+        jobs = sum(job.priority == batch.priority for job in self._jobs) or 1
         return math.ceil(jobs / (1 if batch.takes_all_cores else len(self._executors)))
 
     def _is_ripe(self, batch: _Batch, free: list[_Batch], patience: float) -> bool:

@@ -64,6 +64,7 @@ COMMANDS = [
             type=share,
             default=0.0,
         ),
+        option("--cluster ADDRESS", "translate on Ray: local, HOST:PORT or ray://HOST:PORT"),
         memory_options(),
         model_options(),
         RECIPE,

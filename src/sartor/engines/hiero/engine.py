@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from hashlib import blake2b
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -45,6 +46,13 @@ def load_hiero(folder: Path, manifest: Manifest, memory: Memory) -> "HieroEngine
     )
 
 
+def _without_memory(
+    name: str, model: Model, fingerprint: str, languages: Languages
+) -> "HieroEngine":
+    memory = Memory(source=languages[0], target=languages[1])
+    return HieroEngine(name, model, fingerprint, languages, memory)
+
+
 def _omissions(model: Model, pair: Pair) -> list[str]:
     """Names the word whose usual translations are missed most."""
     found = model.evidence(pair)[0].values()
@@ -74,6 +82,10 @@ class HieroEngine(Engine):
         )
         self._updating = threading.Lock()
         self._latest: tuple[object, Model, str] | None = None  # for that revision of the memory
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As it is now, and without its memory."""
+        return _without_memory, (self.name, *self._current(), self.languages)
 
     def following(self, memory: Memory) -> "HieroEngine":
         # A memory with no files says nothing of what is withheld, so that stays as it is.

@@ -99,6 +99,11 @@ class NeuralEngine(Engine):
 
         return engine_of, (self.model,)
 
+    def portable(self, precision: str | None) -> object:
+        from sartor.engines.neural.portable import PortableModel
+
+        return PortableModel(self.model, precision)
+
     @property
     def fingerprint(self) -> str:
         return self.model.fingerprint
