@@ -180,7 +180,7 @@ class Memory:
 
     def __len__(self) -> int:
         """The number of pairs that a search can find."""
-        return sum(len(scope.ids()) for _, scope in self._scopes())
+        return self._current("size", lambda: sum(len(each.ids()) for _, each in self._scopes()))
 
     def add(
         self, source: str, target: str, *, context: str = "", origin: str | None = None
