@@ -62,7 +62,7 @@ class Elsewhere(LocalExecutor):
 @pytest.fixture
 def elsewhere(monkeypatch):
     scheduler = Scheduler([executor := Elsewhere()], LocalExecutor(1.0))
-    monkeypatch.setattr(clusters, "_connected", [clusters.Cluster("local", scheduler, 1)])
+    monkeypatch.setattr(clusters, "_connected", [clusters.Cluster("local", scheduler)])
     monkeypatch.setattr(distribution, "WINDOW", 8)
     monkeypatch.setattr(distribution, "LEAST_WINDOW", 1)
     yield executor
@@ -105,7 +105,7 @@ def test_two_nodes_give_the_same_survive_losses_and_keep_nothing(
 def test_local_listens_on_loopback_alone_and_leaves_nothing():
     before = set(descendants())
     try:
-        assert clusters.cluster_at("local", 1).workers == 1
+        assert clusters.scheduler_at("local", 1).workers == 1
         started = set(descendants()) - before
         sockets = [own for each in started for own in each.net_connections()]
         hosts = [ip_address(each.laddr.ip) for each in sockets]
@@ -117,7 +117,7 @@ def test_local_listens_on_loopback_alone_and_leaves_nothing():
         folder = next(word for word in words if word.startswith("--temp_dir=")).partition("=")[2]
         assert Path(folder).exists()
         with pytest.raises(SartorError, match="connected to the cluster local"):
-            clusters.cluster_at("127.0.0.1:1", None)
+            clusters.scheduler_at("127.0.0.1:1", None)
     finally:
         clusters.disconnect()
     assert not Path(folder).exists() and not raylet.is_running()
@@ -181,7 +181,7 @@ def test_an_address_that_does_not_answer_gets_one_line():
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(SartorError, match="no connection to the cluster"):
-            clusters.cluster_at(f"127.0.0.1:{closed.getsockname()[1]}", None)
+            clusters.scheduler_at(f"127.0.0.1:{closed.getsockname()[1]}", None)
 
 
 @pytest.mark.parametrize("name", ["cluster", "clus"])

@@ -51,13 +51,13 @@ def test_a_repeated_segment_is_translated_once():
 
 def test_an_interrupted_job_goes_on_where_it_stopped():
     Path("out.txt").write_text("earlier")
-    interrupted_after(2 * WINDOW)
+    interrupted_after(WINDOW)
     assert Path("out.txt").read_text() == "earlier"
     with Path("out.txt.unfinished").open("a") as cache:
         cache.write('["cut sh')
     translator = pseudo_translator()
     content = FileJob("in.txt").run(translator, "out.txt").content
-    assert len(translator.engine.requests) == 10
+    assert len(translator.engine.requests) == WINDOW + 10
     assert content == FileJob("in.txt").run(pseudo_translator()).content
     assert files() == [".out.txt.sartor-lock", "in.txt", "out.txt"]
 

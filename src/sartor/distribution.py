@@ -25,9 +25,9 @@ from sartor.pipeline.result_cache import ResultCache
 from sartor.pipeline.route import Route
 from sartor.pipeline.translate import WINDOW, translate
 from sartor.pipeline.values import Segment, Translation
-from sartor.runtime.cluster import Cluster
 from sartor.runtime.jobs import Job, Priority
 from sartor.runtime.pool import scheduler_for
+from sartor.runtime.scheduler import Scheduler
 
 AHEAD = 3  # windows a worker, so that a slow one does not hold up the others
 LEAST_WINDOW = 16  # segments; fewer are not worth a worker of their own
@@ -99,17 +99,17 @@ class ClusterRun:
     """One job. `current` gives the replica of the memory and the model as they are now."""
 
     def __init__(
-        self, cluster: Cluster, current: Callable[[], Replica], cache: ResultCache, job: Job
+        self, scheduler: Scheduler, current: Callable[[], Replica], cache: ResultCache, job: Job
     ) -> None:
-        self._cluster, self._current, self._cache, self._job = cluster, current, cache, job
+        self._scheduler, self._current, self._cache, self._job = scheduler, current, cache, job
         self._sent: deque[_Sent] = deque()
         self._awaited: set[str] = set()
 
     def translate_all(self, segments: Iterable[Segment]) -> Iterator[Translation]:
         try:
-            for window in _windows(iter(segments), self._cluster.workers):
+            for window in _windows(iter(segments), self._scheduler.workers):
                 self._sent.append(self._send(window, self._awaited))
-                if len(self._sent) >= AHEAD * self._cluster.workers:
+                if len(self._sent) >= AHEAD * self._scheduler.workers:
                     yield from self._receive(self._sent.popleft())
             while self._sent:
                 yield from self._receive(self._sent.popleft())
@@ -124,7 +124,7 @@ class ClusterRun:
         new = {key: own for key, own in keyed if not (key in awaited or self._cache.get(key))}
         awaited.update(new)
         call = Call(replica, tuple(new.values()), len(new))
-        answer = self._cluster.scheduler.start(call, self._job) if new else None
+        answer = self._scheduler.start(call, self._job) if new else None
         return _Sent(replica, window, new, answer)
 
     def _receive(self, sent: _Sent) -> Iterator[Translation]:

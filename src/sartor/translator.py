@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from sartor.distribution import Replica
 
 MAX_BEAM = 16
+MAX_WINDOW = 1024  # segments
 
 
 class Translator:
@@ -224,17 +225,20 @@ class Translator:
             ways = {segment: translate(segment, route, cache) for segment in window}
             return dict(zip(ways, self._scheduler.run(list(ways.values()), job), strict=True))
 
-        while window := list(islice(pending, WINDOW)):
+        size = WINDOW  # the first results should come soon
+        while window := list(islice(pending, size)):
             results = self._with_one_model(translate_window)
             if sum(each.origin == "adapted" for each in results.values()) > SHORT:
                 self._advise()
             yield from (results[segment].copy() for segment in window)
+            # Workers stand idle during a window's last retries, so there should be few windows.
+            size = min(MAX_WINDOW, WINDOW * max(self._scheduler.workers, self._route.batch_factor))
 
     def _on_cluster(
         self, address: str, segments: Iterator[Segment], cache: ResultCache, job: Job
     ) -> Iterator[Translation]:
         from sartor.distribution import ClusterRun, Replica
-        from sartor.runtime.cluster import cluster_at
+        from sartor.runtime.cluster import scheduler_at
 
         def current() -> Replica:
             if not (self._replica and self._replica.stands_for(self._route)):
@@ -242,10 +246,10 @@ class Translator:
             return self._replica
 
         if first := list(islice(segments, WINDOW)):
-            cluster = cluster_at(address, self.configuration.workers)
+            scheduler = scheduler_at(address, self.configuration.workers)
             if self._is_worth_tuning(first):
                 self.tune(job)
-            yield from ClusterRun(cluster, current, cache, job).translate_all(
+            yield from ClusterRun(scheduler, current, cache, job).translate_all(
                 chain(first, segments)
             )
 
@@ -292,7 +296,7 @@ class Translator:
     def _is_worth_tuning(self, window: list[Segment]) -> bool:
         """A server tunes in the background, a study wants scores, exact matches need no model."""
         given = self.configuration
-        is_large = len(window) == WINDOW and given.waits_for_grammar and given.recipe.is_default
+        is_large = len(window) >= WINDOW and given.waits_for_grammar and given.recipe.is_default
         return is_large and not all(look_up(segment, self._route).exact for segment in window)
 
     def _run(

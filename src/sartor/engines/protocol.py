@@ -104,6 +104,7 @@ class Engine(ABC):
     name: str
     capabilities = Capabilities()
     method: Hashable = ()  # the constants of its adaptation, on which tuned settings rest
+    batch_factor = 1  # how many times as large as a CPU's its batches are
     seen: Fingerprints = NONE_SEEN  # the pairs that it was trained on, as far as Sartor knows
 
     @abstractmethod
@@ -119,8 +120,9 @@ class Engine(ABC):
         """Tells the scheduler how large one row of an operation is, and where it may run."""
         if isinstance(argument, Pair):
             return Call(operation, argument, len(argument.target))
-        learnt = sum(len(example.target) for example in argument.examples)
-        width = argument.beam if argument.beam_threshold == math.inf else 1  # on average, about
+        examples = argument.examples  # of which the best is learnt three times
+        learnt = sum(len(example.target) for example in (*examples[:1], *examples))
+        width = argument.beam if argument.beam_threshold == math.inf else 2  # on average, about
         call = Call(operation, argument, len(argument.text) * width + learnt)
         return call._replace(size=1, runs_alone=True) if argument.kept else call
 

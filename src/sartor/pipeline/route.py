@@ -120,6 +120,11 @@ class Route:
         return self.once("engine", self._engine)
 
     @property
+    def batch_factor(self) -> int:
+        """The engine's, once that is loaded."""
+        return self.engine.batch_factor if "engine" in self._parts else 1
+
+    @property
     def adapts(self) -> bool:
         return self.engine.capabilities.adapts and self.configuration.adapt
 

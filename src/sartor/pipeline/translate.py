@@ -20,7 +20,7 @@ from sartor.pipeline.unmasking import without_words
 from sartor.pipeline.values import Candidate, Segment, Task, Translation
 from sartor.text.segmentation import Sentence
 
-WINDOW = 128  # segments that go their way together
+WINDOW = 128  # segments that go their way together, for each worker
 
 
 def translate(

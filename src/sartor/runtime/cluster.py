@@ -27,7 +27,6 @@ _ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_AUTO_CONNECT": "0"}
 class Cluster(NamedTuple):
     address: str
     scheduler: Scheduler
-    workers: int
 
 
 _connected: list[Cluster] = []  # Ray allows a process one
@@ -40,7 +39,7 @@ def refuse_vague(address: str) -> None:
         raise SartorError(f"a cluster is local, HOST:PORT or ray://HOST:PORT, not {address!r}")
 
 
-def cluster_at(address: str, workers: int | None) -> Cluster:
+def scheduler_at(address: str, workers: int | None) -> Scheduler:
     """It stays connected until the process ends. The first call sets the most `workers`."""
     with _connecting:
         if not _connected:
@@ -51,7 +50,7 @@ def cluster_at(address: str, workers: int | None) -> Cluster:
             atexit.register(disconnect)  # so it comes before Ray's own
         if (cluster := _connected[0]).address != address:
             raise SartorError(f"this process is connected to the cluster {cluster.address}")
-        return cluster
+        return cluster.scheduler
 
 
 def disconnect() -> None:
@@ -98,4 +97,4 @@ def _connect(address: str, workers: int | None, stack: ExitStack) -> Cluster:
         raise SartorError(f"{address}: no node has a core and 1.5 GB of memory for a worker")
     scheduler = Scheduler([RayExecutor()] * count, LocalExecutor(1.0))
     stack.callback(scheduler.close)
-    return Cluster(address, scheduler, count)
+    return Cluster(address, scheduler)

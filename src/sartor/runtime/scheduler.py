@@ -17,7 +17,7 @@ from sartor.engines.calls import Call, Coroutine, Operation, Outcome, Rows, toge
 from sartor.runtime.executors import Executor, WorkerLostError
 from sartor.runtime.jobs import Job, Priority
 
-BUDGET = 9000  # the size of a batch's calls; each step of a search must read all the weights
+BUDGET = 12000  # the size of a batch's calls; each step of a search must read all the weights
 TURN, HOLD = 2.0, 1.6  # of each turn's seconds, work waits for more urgent work for so many
 LATE = 10  # times its patience, after which a row joins a running batch by itself
 POLL = 0.02  # seconds
@@ -73,6 +73,10 @@ class Scheduler:
         ]
         for thread in self._threads:
             thread.start()
+
+    @property
+    def workers(self) -> int:
+        return len(self._executors)
 
     def run(self, coroutines: Sequence[Coroutine[Outcome]], job: Job) -> list[Outcome]:
         """They run in the caller's thread, and their calls in the workers."""

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 
@@ -58,3 +60,11 @@ def test_the_precision_follows_the_processor(monkeypatch, instructions, translat
 def test_int8_is_refused_where_it_cannot_work(device, trains):
     with pytest.raises(SartorError, match="int8 is only for translating"):
         choose_precision("int8", torch.device(device), trains)
+
+
+@pytest.mark.parametrize(("gigabytes", "factor"), [(1, 1), (8, 4), (80, 40)])
+def test_batches_grow_with_a_cards_memory(monkeypatch, gigabytes, factor):
+    card = SimpleNamespace(total_memory=gigabytes * 10**9)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda device: card)
+    assert hardware.batch_factor(torch.device("cuda"), 10**9) == factor
+    assert hardware.batch_factor(torch.device("cpu"), 10**9) == 1

@@ -17,6 +17,7 @@ from sartor.engines.neural.adaptation.steps import (
     ENOUGH,
     MARGIN,
     STEP,
+    TOKENS_AT_ONCE,
     AdaptationSet,
     adapt_stepwise,
 )
@@ -32,7 +33,7 @@ from sartor.engines.neural.decoding.search import (
     search,
 )
 from sartor.engines.neural.decoding.typed_prefix import TypedPrefix
-from sartor.engines.neural.hardware import on_all_cores, use_cores
+from sartor.engines.neural.hardware import batch_factor, on_all_cores, use_cores
 from sartor.engines.neural.measures import mean_vectors, token_log_likelihoods
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.lowrank import DAMPING, Update
@@ -60,7 +61,6 @@ from sartor.text.languages import Languages
 from sartor.text.words import Span, word_spans
 
 TORCH_BYTES = 500_000_000  # that a process takes before it holds any weights
-GPU_BATCHES = 5  # of a CPU's, in one of a GPU's
 PATIENCE = 0.15  # seconds
 MAX_UNCASED = 12  # words of an example; with more, it is not worth finding their case
 LEARNT_LOSS = 2.0  # a token; a model that training left above it needs its examples in full
@@ -93,6 +93,7 @@ class NeuralEngine(Engine):
         self._barred = vocabulary.control_tokens(len(network.output.weight))
         weights = sum(file.stat().st_size for file in hub.weight_files(self.folder))
         self._footprint = TORCH_BYTES + 2 * weights
+        self.batch_factor = batch_factor(network.device, self._footprint)
 
     def __reduce__(self) -> tuple[Any, ...]:
         from sartor.engines.neural.loading import engine_of
@@ -113,7 +114,7 @@ class NeuralEngine(Engine):
             return call  # someone is typing
         call = call._replace(patience=PATIENCE)
         if self.network.device.type != "cpu":
-            return call._replace(size=call.size // GPU_BATCHES, runs_alone=True)
+            return call._replace(size=call.size // self.batch_factor, runs_alone=True)
         if isinstance(argument, Request) and argument.depth is Depth.FULL:
             return call._replace(runs_alone=True)  # each worker would hold copies of the model
         return call._replace(footprint=self._footprint)
@@ -217,7 +218,8 @@ class NeuralEngine(Engine):
             keys = {n: (depth, tuple(sets[n].examples), sets[n].strength) for n in alike}
             due = {(id(works[n]), keys[n]): n for n in alike if keys[n] not in works[n]}.values()
             tuned = self.network.tuned_to(depth)
-            for updates in adapt_stepwise(tuned, [sets[n] for n in due], prefix_length):  # noqa: B007
+            own, tokens = [sets[n] for n in due], TOKENS_AT_ONCE * self.batch_factor
+            for updates in adapt_stepwise(tuned, own, prefix_length, tokens):  # noqa: B007
                 yield {}
             for number, update in zip(due, updates, strict=True):
                 works[number][keys[number]] = update

@@ -57,6 +57,13 @@ def choose_precision(name: str | None, device: torch.device, trains: bool = Fals
     return torch.bfloat16 if is_fast else torch.float32
 
 
+def batch_factor(device: torch.device, footprint: int) -> int:
+    """A CPU's batch takes about a worker's `footprint`. A GPU's may fill half of the card."""
+    if device.type == "cpu":
+        return 1
+    return max(1, int(torch.cuda.get_device_properties(device).total_memory) // 2 // footprint)
+
+
 def use_cores(share: float) -> None:
     """For the calling thread alone, which has a count of its own once it has asked for it."""
     if torch.get_num_threads() != (count := max(1, int(share * _CORES))):

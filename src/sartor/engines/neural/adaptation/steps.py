@@ -62,21 +62,24 @@ def adapt(network: Network, sets: Sequence[AdaptationSet], prefix_length: int = 
 
 
 def adapt_stepwise(
-    network: Network, sets: Sequence[AdaptationSet], prefix_length: int
+    network: Network,
+    sets: Sequence[AdaptationSet],
+    prefix_length: int,
+    tokens: int = TOKENS_AT_ONCE,
 ) -> Iterator[list[Update]]:
-    """Gives the updates as they stand after each pass through the network."""
+    """Gives the updates as they stand after each pass, of so many `tokens` at most."""
     adapters = [_Adapter(each) for each in sets]
     yield (updates := [adapter.update for adapter in adapters])
     pairs = list(dict.fromkeys(pair for each in adapters for pair in each.steps))
     prepared: dict[TokenPair, Frozen] = {}
-    for batch in batches([max(map(len, pair)) for pair in pairs], TOKENS_AT_ONCE):
+    for batch in batches([max(map(len, pair)) for pair in pairs], tokens):
         chosen = [pairs[index] for index in batch]
         with torch.no_grad():
             prepared.update(zip(chosen, network.run_frozen(chosen), strict=False))
         yield updates
     for step in range(max((len(adapter.steps) for adapter in adapters), default=0)):
         active = [adapter for adapter in adapters if adapter.is_due(step)]
-        for batch in batches([len(each.steps[step].target) for each in active], TOKENS_AT_ONCE):
+        for batch in batches([len(each.steps[step].target) for each in active], tokens):
             own = [active[index] for index in batch]
             _step(network, own, [adapter.steps[step] for adapter in own], prepared, prefix_length)
             yield updates
