@@ -1,5 +1,6 @@
 """Runs a command, and turns whatever stops it into one line and an exit status."""
 
+import atexit
 import gc
 import io
 import logging
@@ -22,6 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files go
     gc.set_threshold(50_000)  # or it would sift torch's and numba's objects over and over
+    atexit.register(gc.freeze)  # and once more, for most of a second, on the way out
     arguments = build_parser().parse_args(argv)
     from sartor.cli.display import MessageHandler  # after --help, which need not wait for it
 
