@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -74,6 +74,12 @@ def on_all_cores(work: Callable[..., Result], *arguments: object) -> Result:
     """In a thread that ends: beside one more OpenMP team, the others sleep between products."""
     with ThreadPoolExecutor(1, initializer=use_cores, initargs=(1.0,)) as thread:
         return thread.submit(work, *arguments).result()
+
+
+def on_each_core(work: Callable[..., object], arguments: Iterable[Sequence[object]]) -> None:
+    """For calls that torch would not spread over the cores by itself."""
+    with ThreadPoolExecutor(_CORES, initializer=use_cores, initargs=(0.0,)) as threads:
+        list(threads.map(lambda own: work(*own), arguments))
 
 
 def has_int8() -> bool:

@@ -10,9 +10,16 @@ import torch
 from sartor.engines.neural import hub
 from sartor.engines.neural.defaults import find_any_model
 from sartor.engines.neural.engine import ModelSpec, NeuralEngine
-from sartor.engines.neural.hardware import PRECISIONS, choose_device, choose_precision, on_all_cores
+from sartor.engines.neural.hardware import (
+    PRECISIONS,
+    choose_device,
+    choose_precision,
+    on_all_cores,
+    on_each_core,
+)
 from sartor.engines.neural.model.checkpoint import Checkpoint
 from sartor.engines.neural.model.heads import weigh_heads
+from sartor.engines.neural.model.linear import Linear
 from sartor.engines.neural.model.transformer import Transformer
 from sartor.engines.neural.tokenization.families import load_vocabulary
 from sartor.errors import SartorError
@@ -64,5 +71,6 @@ def _load(model: ModelSpec) -> NeuralEngine:
     network = network or Checkpoint.read(model.folder).network(*place)
     vocabulary = load_vocabulary(model.folder, network.architecture, *model.languages)
     if is_new and isinstance(network, Transformer):
+        on_each_core(Linear.product, network.usual_products)
         network.head_weights = weigh_heads(network, vocabulary)
     return NeuralEngine(model, network, vocabulary)

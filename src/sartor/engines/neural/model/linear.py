@@ -26,25 +26,26 @@ class Linear:
         self.bias = bias
         # In bfloat16, and on a GPU, multiplying the zeros is faster than finding them.
         self._sparse = sparse if weight.is_cpu and weight.dtype == torch.float32 else None
-        self._dense = dense
+        self._dense, self._products = dense, dict[Side, Product]()
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """(tokens, in) to (tokens, out). Autograd sees it only if the weights are being trained."""
         if self.weight.requires_grad:
             return F.linear(inputs, self.weight, self.bias)
-        return self._forward(inputs)
+        return self.product("inputs")(inputs)
 
     @cached_property
     def norm(self) -> float:
         return float(torch.linalg.vector_norm(self.weight, dtype=torch.float32))
 
-    @cached_property
-    def _forward(self) -> Product:
-        product = sparse_product if self._sparse == "inputs" else self._dense
-        return product(self.weight, self.bias)
-
-    @cached_property
-    def transposed(self) -> Product:
+    def transposed(self, gradients: Tensor) -> Tensor:
         """The way back: (tokens, out) to (tokens, in)."""
-        product = sparse_product if self._sparse == "outputs" else self._dense
-        return product(self.weight.T, None)
+        return self.product("outputs")(gradients)
+
+    def product(self, given: Side) -> Product:
+        """Of what is on that side. It is laid out on the first call."""
+        if given not in self._products:
+            layout = sparse_product if self._sparse == given else self._dense
+            parts = (self.weight, self.bias) if given == "inputs" else (self.weight.T, None)
+            self._products[given] = layout(*parts)
+        return self._products[given]

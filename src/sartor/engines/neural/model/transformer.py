@@ -15,7 +15,7 @@ from torch import Tensor
 
 from sartor.engines.neural.model.architecture import Architecture
 from sartor.engines.neural.model.cache import Cache, EncoderOutput, KeysValues, attention_mask
-from sartor.engines.neural.model.linear import Linear
+from sartor.engines.neural.model.linear import Linear, Side
 from sartor.engines.neural.model.lowrank import AdaptedBatch, Tape, Update
 from sartor.engines.neural.model.network import Frozen, Network, Rows, TokenPair
 from sartor.engines.neural.model.packing import Packing, pack
@@ -85,6 +85,12 @@ class Block:
     around_attention: Residual
     feed_forward: FeedForward
     around_feed_forward: Residual
+
+    @property
+    def layers(self) -> list[Linear]:
+        """Of its own attention and its feed-forward part."""
+        parts = *vars(self.attention).values(), *vars(self.feed_forward).values()
+        return [part for part in parts if isinstance(part, Linear)]
 
     def attend(
         self,
@@ -157,6 +163,17 @@ class Transformer(Network):
         encoder = self.encoder_blocks if self.depth == Depth.DEEP else []
         decoder = self.decoder_blocks[self._upper_blocks.start :]
         return [block.feed_forward.down for block in (*encoder, *decoder)]
+
+    @property
+    def usual_products(self) -> list[tuple[Linear, Side]]:
+        """Those that an adapted sentence needs, the largest first."""
+        below = [layer for block in self.encoder_blocks for layer in block.layers]
+        tuned = [layer for block in self.decoder_blocks for layer in block.layers]
+        for cross in (block.cross_attention for block in self.decoder_blocks):
+            below += cross.key, cross.value
+            tuned += cross.query, cross.output
+        forwards: list[tuple[Linear, Side]] = [(e, "inputs") for e in (self.output, *below, *tuned)]
+        return forwards + [(layer, "outputs") for layer in tuned]
 
     @property
     def _upper_blocks(self) -> range:
