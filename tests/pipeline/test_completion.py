@@ -74,9 +74,9 @@ def test_any_prefix_is_kept_and_no_code_is_lost():
 def test_the_adapted_model_is_kept_until_the_memory_changes(translator, monkeypatch):
     adapted, adapt = [], neural.adapt_stepwise
 
-    def counting(network, sets, prefix_length):
+    def counting(network, sets, *others):
         adapted.extend(sets)
-        return adapt(network, sets, prefix_length)
+        return adapt(network, sets, *others)
 
     monkeypatch.setattr(neural, "adapt_stepwise", counting)
     monkeypatch.setattr(completion, "SESSIONS", 1)

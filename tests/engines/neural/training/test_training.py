@@ -71,9 +71,9 @@ def test_a_model_takes_full_steps_only_on_what_is_new_to_it(tiny_models, tmp_pat
     adaptation_sets = []
     monkeypatch.setattr(engine, "find_scale", lambda *_: 1.0)
 
-    def recording(network, sets, prefix_length):
+    def recording(network, sets, *others):
         adaptation_sets.extend(sets)
-        return adapt_stepwise(network, sets, prefix_length)
+        return adapt_stepwise(network, sets, *others)
 
     monkeypatch.setattr(engine, "adapt_stepwise", recording)
 
