@@ -25,7 +25,7 @@ from sartor.text.languages import Language
 from sartor.text.terms.term import Term
 
 if TYPE_CHECKING:
-    from sartor.memory.memory import Memory
+    from sartor.memory.view import MemoryView
 
 REPEATS = 3  # pairs that are noted for one choice, so that it outlasts an edit of the first
 
@@ -53,7 +53,7 @@ class TermChoices:
     """Those of one view of a memory, as of one revision."""
 
     def __init__(
-        self, memory: "Memory", stores: Sequence[Store], origins: Sequence[str] | None
+        self, memory: "MemoryView", stores: Sequence[Store], origins: Sequence[str] | None
     ) -> None:
         self._memory, self._stores, self._lexicon = memory, stores, memory.lexicon
         self._histories: dict[str, list[_Made]] = {}  # by source, the latest last

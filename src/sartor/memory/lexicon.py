@@ -19,7 +19,7 @@ from sartor.text.terms.paradigms import paradigms_of
 from sartor.text.words import Span, is_unspaced
 
 if TYPE_CHECKING:
-    from sartor.memory.memory import Memory
+    from sartor.memory.view import MemoryView
 
 SAMPLE = 1000  # pairs of the whole memory
 USES = 32  # pairs that have one phrase
@@ -69,7 +69,7 @@ def searchable(text: str) -> str:
 class Lexicon:
     """It keeps what it has found, so it lags behind pairs that come later."""
 
-    def __init__(self, memory: "Memory") -> None:
+    def __init__(self, memory: "MemoryView") -> None:
         self._memory, self.erasures, self.size = memory, memory.erasures, len(memory)
         self._snapshots = memory.snapshots()
         self.languages, self.paradigms = memory.languages, paradigms_of(memory.languages[1])

@@ -1,53 +1,34 @@
-"""A translation memory: stores and files of pairs, searched as one, in one direction."""
+"""A translation memory, and the ways to change it: imports, corrections and erasures."""
 
-import copy
-import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import numpy as np
-
-from sartor.cache import digest
 from sartor.errors import SartorError
 from sartor.formats.corpora.readers import READERS, find_files
-from sartor.formats.corpora.units import ReadOptions
 from sartor.formats.output import refuse_to_replace
 from sartor.formats.streams import format_suffix
 from sartor.memory import derived
-from sartor.memory.choices import TermChoice, TermChoices
+from sartor.memory.choices import TermChoice
 from sartor.memory.criteria import Criteria, refuse_blank
 from sartor.memory.database import is_store
-from sartor.memory.exporting import Exported, export
-from sartor.memory.importing import ImportReport, Watch, import_files
-from sartor.memory.lexicon import Lexicon
-from sartor.memory.matches import Match, Neighbours, as_match, as_record, similarity_of
-from sartor.memory.origins import CORRECTIONS, resolve_origins
-from sartor.memory.retrieval import Scope, retrieve
-from sartor.memory.shard import Shard
-from sartor.memory.snapshot import Snapshot, snapshot_of
-from sartor.memory.splitting import NONE_SEEN, Fingerprints, eligible, unseen
-from sartor.memory.store import Holding, Record, Store
-from sartor.memory.store_models import Origins, StoreModels
-from sartor.memory.stored_glossary import StoredGlossary, erase_entries
-from sartor.memory.terms import hash_texts
-from sartor.text.inline.masking import Pair
-from sartor.text.languages import Language, Languages, direction
+from sartor.memory.importing import ImportReport, import_files
+from sartor.memory.matches import Match, as_record
+from sartor.memory.origins import CORRECTIONS
+from sartor.memory.store import Record, Store
+from sartor.memory.stored_glossary import erase_entries
+from sartor.memory.view import MemoryView, as_paths
+from sartor.memory.view import PathName as PathName
 from sartor.text.limits import refuse_unfit
 
-PathName = str | PathLike[str]
 Lesson = tuple[str, str, str]  # a source, its translation, and their context
 MAX_CORRECTIONS = 50  # new pairs at a time; more are an import
-Part = TypeVar("Part")
 
 
-class Memory:
+class Memory(MemoryView):
     """`Memory("client.sartor", "old.tmx", source="en", target="de")`; the first has priority.
 
     The languages may be left out where the files name just one pair. With `origins`, it sees
@@ -55,44 +36,10 @@ class Memory:
     Any number of threads may use it and its views at once.
     """
 
-    def __init__(
-        self,
-        *paths: PathName,
-        source: str | Language | None = None,
-        target: str | Language | None = None,
-        origins: Sequence[str] = (),
-        columns: Sequence[str] = (),
-        encoding: str | None = None,
-        watch: Watch | None = None,
-    ) -> None:
-        source, target = (None if n is None else Language.parse(n) for n in (source, target))
-        origins = [origins] if isinstance(origins, str) else origins
-        self._options = ReadOptions(source, target, tuple(columns), encoding)
-        self.read_options, self.opened_at = self._options, time.time_ns()
-        self.copies: dict[Path, Store] = {}  # of the files and folders that are no stores
-        self._watch, self._correcting = watch, threading.Lock()
-        self.reports: list[ImportReport] = []
-        self.paths = _as_paths(paths)
-        self._sources = self._open(self.paths)
-        self.stores = [source.store for source in self._sources] or [Store()]
-        self.store_models = [
-            StoreModels(s.store, s.path) for s in self._sources if s.states is None
-        ]
-        if replaced := self.replaced():
-            for each in self.copies.values():
-                each.remove(Criteria(fingerprints=replaced))
-        self.tidy_cache()
-        known = [name for store in self.stores for name in store.origin_ids()]
-        self._origins = resolve_origins(origins, known) if origins else None
-        self._held_out: frozenset[tuple[Store, int]] = frozenset()
-        self._scope_cache: dict[int, Scope] = {}
-        self._may_be_empty = False
-        self._parts: dict[object, tuple[object, Any]] = {}  # by name and view, with a revision
-
     @staticmethod
     def create(path: PathName, **options: Any) -> "Memory":
         """Open the store at `path`, making it first if there is none."""
-        (path,) = _as_paths([path])
+        (path,) = as_paths([path])
         is_taken = path.exists() and (path.is_dir() or path.stat().st_size > 0)
         if not is_store(path) and (is_taken or format_suffix(path) in READERS):
             raise SartorError(f"{path}: not a store; name one first, such as client.sartor")
@@ -107,80 +54,10 @@ class Memory:
         options = {k: v for k, v in vars(self._options).items() if k != "takes_drafts"}
         return partial(Memory, *paths, origins=self._origins or (), **options)
 
-    def close(self) -> None:
-        for store in self.stores:
-            store.database.close()
-
-    def __enter__(self) -> "Memory":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    @property
-    def languages(self) -> Languages:
-        """Source and target."""
-        if not (self._options.source and self._options.target):
-            source, target = self._only_language_pair()
-            self._options = replace(self._options, source=source, target=target)
-        source, target = self._options.languages
-        return source, target
-
-    def between(
-        self,
-        source: str | Language | None,
-        target: str | Language | None,
-        *,
-        may_be_empty: bool = False,
-    ) -> "Memory":
-        """The same stores, seen for these languages. None leaves a language as it is."""
-        view = copy.copy(self)
-        view._options = replace(
-            self._options,
-            source=Language.parse(source) if source else self._options.source,
-            target=Language.parse(target) if target else self._options.target,
-        )
-        view._may_be_empty = may_be_empty or (self._may_be_empty and view._options == self._options)
-        if not view._may_be_empty and self.language_pairs() and not view._scopes():
-            raise self._refusal(f"no pairs for {direction(view.languages)}")
-        return view
-
-    def with_scratch(self) -> "Memory":
-        """The same pairs, behind a store that takes all additions and is never saved."""
-        return self.with_stores([Store(), *self.stores])
-
-    def with_stores(self, stores: list[Store]) -> "Memory":
-        view = copy.copy(self)
-        view.stores, view._parts = stores, {}
-        return view
-
-    def with_origins(self, origins: list[str] | None) -> "Memory":
-        """None means all."""
-        view = copy.copy(self)
-        view._origins, view._scope_cache = origins, {}
-        return view
-
-    @property
-    def is_limited(self) -> bool:
-        """To some origins."""
-        return self._origins is not None
-
-    @property
-    def origins(self) -> Origins:
-        return None if self._origins is None else tuple(sorted(set(self._origins)))
-
     @property
     def own_origin(self) -> str:
         """That its corrections get."""
         return self._origin(None) or CORRECTIONS
-
-    def language_pairs(self) -> list[Languages]:
-        """That it holds, in the direction in which they were added."""
-        return list(dict.fromkeys(pair for s in self.stores for pair in s.index.language_pairs()))
-
-    def __len__(self) -> int:
-        """The number of pairs that a search can find."""
-        return self._current("size", lambda: sum(len(each.ids()) for _, each in self._scopes()))
 
     def add(
         self, source: str, target: str, *, context: str = "", origin: str | None = None
@@ -218,11 +95,6 @@ class Memory:
         for models in self.store_models:
             models.supersede(record)
         self._remove(Criteria(self._origins, fingerprints=[record.fingerprint]))
-
-    def superseded(self) -> list[Pair]:
-        """Those that a store's model has learnt."""
-        scope = self.languages, self.origins
-        return [pair for models in self.store_models for pair in models.superseded(*scope)]
 
     def confirm(self, record: Record, copy: Store | None = None) -> None:
         """Adds a pair with the term choices that it makes. A file's pair goes into its `copy`."""
@@ -268,7 +140,7 @@ class Memory:
         With no `origin`, it is the first of the memory's `origins`, or else each file's path.
         """
         origin = self._origin(origin)
-        found = find_files(_as_paths(paths), are_aligned=aligned)
+        found = find_files(as_paths(paths), are_aligned=aligned)
         files = [file for files in found.values() for file in files]
         own = self._options
         options = replace(
@@ -302,152 +174,10 @@ class Memory:
         fingerprints = [as_record(match).fingerprint for match in matches]
         return self._erase(Criteria(self._origins, fingerprints=fingerprints))
 
-    def occurrences(self, source: str, target: str) -> list[Match]:
-        """That pair in each context, origin and region that it has."""
-        refuse_unfit(source + target)
-        criteria = replace(self._criteria, pair=(source, target))
-        found = (r.towards(*self.languages) for s in self.stores for r in s.select(criteria))
-        distinct = {record.fingerprint: record for record in found if record.source == source}
-        return [as_match(record, 1) for record in distinct.values()]
-
     def files_with(self, match: Match) -> list[Path]:
         """Those that have the pair and are no stores, so that nothing can be erased from them."""
         criteria = Criteria(fingerprints=[as_record(match).fingerprint])
         return [path for path, copy in self.copies.items() if list(copy.select(criteria))]
-
-    def replaced(self) -> list[int]:
-        """The fingerprints of the files' pairs that a correction stands for."""
-        return self.stores[0].replaced()
-
-    def export(self, path: PathName, *, full_paths: bool = False) -> Exported:
-        """Write the pairs to a .tmx or .tsv file. Of an origin's path, it has only the end."""
-        refuse_to_replace(Path(path), self.paths)
-        return export(self.stores, self._criteria, Path(path), full_paths=full_paths)
-
-    def info(self) -> list[Holding]:
-        """How many pairs there are, by languages and origin."""
-        return [holding for store in self.stores for holding in store.holdings(self._criteria)]
-
-    def concordance(self, phrase: str, limit: int = 20) -> list[Match]:
-        """The latest pairs that have the phrase on either side, in any letter case."""
-        refuse_unfit(phrase)
-        criteria = replace(self._criteria, containing=phrase)
-        found: list[Record] = []
-        for store in self.stores:
-            with closing(store.select(criteria, newest_first=True)) as records:
-                found += islice(records, limit)
-        if source := self._options.source:
-            found = [record.towards(source, self._options.target) for record in found]
-        return [as_match(record, similarity_of(phrase, record.source)) for record in found[:limit]]
-
-    def search(self, text: str, limit: int = 5, *, context: str = "") -> list[Match]:
-        """The most similar pairs, the best first."""
-        # More are kept than asked for, since the same pair may have come from several origins.
-        return self.neighbours(text, context=context, keep=20 * limit).best(limit)
-
-    def neighbours(
-        self, text: str, *, context: str = "", broad: bool = False, keep: int | None = None
-    ) -> Neighbours:
-        refuse_unfit(text)
-        scopes = self._scopes()
-        candidates = retrieve(
-            [scope for _, scope in scopes], hash_texts([text]).terms, broad=broad, keep=keep
-        )
-        return Neighbours(text, context, candidates, [store for store, _ in scopes], self.languages)
-
-    def snapshot(self) -> Snapshot:
-        return self.snapshots()(())
-
-    def snapshots(self) -> Callable[[Sequence[Sequence[str]]], Snapshot]:
-        """Of the pairs as they are now, those whose source has a word of each of some sets."""
-        generations = {store: store.database.generation for store in self.stores}
-        return partial(snapshot_of, self._scopes(), self.languages, generations)
-
-    def hold_out(
-        self, count: int, lengths: range, seed: int = 0, seen: Fingerprints = NONE_SEEN
-    ) -> tuple[list[Match], "Memory"]:
-        """Random pairs of so many source words, and the memory without them or their duplicates.
-
-        A model has `seen` no translation of their sources.
-        """
-        sample, held_out = list[Match](), set(self._held_out)
-        corrected = {pair.source for pair in self.superseded()} if len(seen) else ()
-        for text, _ in eligible(islice(self.snapshot().shuffled(seed, seen), 20 * count), lengths):
-            neighbours = self.neighbours(text)
-            best = neighbours.best(1)  # none, if it has just been erased
-            duplicates = neighbours.duplicates()
-            pairs = [Pair(each.source, each.target) for each in duplicates.values()]
-            if best and text not in corrected and unseen(pairs, seen) == pairs:
-                sample += best
-                held_out.update(duplicates)
-            if len(sample) == count:
-                break
-        rest = copy.copy(self)
-        rest._held_out, rest._scope_cache = frozenset(held_out), {}
-        rest._parts = {}
-        return sample, rest
-
-    @property
-    def lexicon(self) -> Lexicon:
-        return self._current("lexicon", lambda: Lexicon(self), Lexicon.is_stale)
-
-    @property
-    def choices(self) -> TermChoices:
-        return self._current("choices", lambda: TermChoices(self, self.stores, self._origins))
-
-    @property
-    def glossary(self) -> StoredGlossary:
-        stores, origins = self.stores, self._origins
-        return self._current("glossary", lambda: StoredGlossary(stores, self.languages, origins))
-
-    @property
-    def path_digests(self) -> tuple[str, ...]:
-        """They tell its files again, and do not give their names away."""
-        return tuple(digest(path.resolve()) for path in self.paths)
-
-    @property
-    def cache_folder(self) -> Path | None:
-        """For what is derived from these pairs. It is erased with any of them."""
-        view = derived.View(list(map(str, self.languages)), self._origins, len(self._held_out))
-        return derived.folder_for(self._sources, view)
-
-    def save_derived(self, name: str, now: Snapshot, write: Callable[[Path], None]) -> None:
-        """Has `write` make that entry of the cache folder, unless a pair is gone since `now`."""
-        with derived.LOCK:
-            if (folder := self.cache_folder) and self.snapshot().since(now):
-                write(folder / name)
-                if not self.snapshot().since(now):  # erased by another process, meanwhile
-                    derived.delete(folder / name)
-
-    def tidy_cache(self) -> None:
-        """Erases what was derived from pairs that their files no longer have."""
-        derived.erase_outdated(self._sources)
-
-    @property
-    def revision(self) -> list[tuple[int, int]]:
-        """Changes whenever its pairs may have."""
-        return [store.database.revision for store in self.stores]
-
-    @property
-    def erasures(self) -> list[tuple[int, int]]:
-        """Changes whenever a pair may have gone."""
-        return [(store.database.generation, store.deletions) for store in self.stores]
-
-    @property
-    def _criteria(self) -> Criteria:
-        return Criteria(self._origins, self._options.languages)
-
-    def _current(
-        self, name: str, make: Callable[[], Part], is_stale: Callable[[Part], bool] = lambda _: True
-    ) -> Part:
-        """This view's part of that name. `is_stale` is asked only after a change to a store."""
-        key = name, self.languages, None if self._origins is None else tuple(self._origins)
-        revision, known = self.revision, self._parts.get(key)
-        part: Part = (
-            known[1] if known and (known[0] == revision or not is_stale(known[1])) else make()
-        )
-        self._parts[key] = revision, part
-        return part
 
     def _origin(self, given: str | None) -> str | None:
         """For new pairs. A memory that is limited to some origins would not see others."""
@@ -471,58 +201,3 @@ class Memory:
             self._parts.clear()
             derived.erase(self._sources, gone)
         return sum(holding.pairs for holding in gone)
-
-    def _open(self, paths: list[Path]) -> list[derived.Source]:
-        """A store as it is; any other file or folder by reading it into a store in memory."""
-        files = find_files([path for path in paths if not is_store(path)])
-        sources = []
-        for path in paths:
-            if path in files:
-                copy = self.copies.setdefault(path, Store())
-                states = derived.states_of(name for file in files[path] for name in file.paths)
-                sources.append(derived.Source(path.resolve(), copy, states))
-                self.reports += import_files(copy, files[path], self._options, watch=self._watch)
-            elif is_store(path):
-                sources.append(derived.Source(path.resolve(), Store(path)))
-        return sources
-
-    def _only_language_pair(self) -> Languages:
-        source, target = self._options.source, self._options.target
-        pairs = self.language_pairs()
-        directions = pairs + [(second, first) for first, second in pairs if source or target]
-        fitting = {
-            (source or first, target or second)
-            for first, second in directions
-            if first.serves(source or first) and second.serves(target or second)
-        }
-        if len(fitting) != 1:
-            raise self._refusal("give --from and --to")
-        return fitting.pop()
-
-    def _refusal(self, reason: str) -> SartorError:
-        held = ", ".join(map(direction, self.language_pairs()))
-        return SartorError(f"{reason}; the memory has {held or 'no pairs'}")
-
-    def _scopes(self) -> list[tuple[Store, Scope]]:
-        scopes = [
-            (store, self._scope_cache.get(id(shard)) or self._scope(store, shard))
-            for store in self.stores
-            for shard in store.index.shards(*self.languages)
-        ]
-        self._scope_cache = {id(scope.shard): scope for _, scope in scopes}
-        return scopes
-
-    def _scope(self, store: Store, shard: Shard) -> Scope:
-        held_out = [pair_id for owner, pair_id in self._held_out if owner is store]
-        if not held_out and self._origins is None:
-            return Scope(shard)
-        allowed = ~np.isin(shard.pair_ids, held_out)
-        if self._origins is not None:
-            origin_ids = store.origin_ids()
-            allowed &= np.isin(shard.origins, [origin_ids.get(name, 0) for name in self._origins])
-        return Scope(shard, allowed)
-
-
-def _as_paths(names: Sequence[PathName]) -> list[Path]:
-    refuse_blank("a file's name", *(fspath(name) for name in names))
-    return list(map(Path, names))
