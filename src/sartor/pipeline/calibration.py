@@ -29,6 +29,10 @@ def calibration_of(route: Route) -> float:
     return route.once(("calibration", magnitude), lambda: _calibrate(route, magnitude))
 
 
+def calibrated(request: Request, route: Route) -> Request:
+    return request._replace(calibration=calibration_of(route)) if request.examples else request
+
+
 def _calibrate(route: Route, magnitude: int) -> float:
     folder = route.memory.cache_folder
     entry = f"step-{digest([route.engine.fingerprint, folder, magnitude])}"

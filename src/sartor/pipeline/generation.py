@@ -8,7 +8,7 @@ import regex
 from sartor.engines.calls import Coroutine
 from sartor.engines.protocol import Depth, Output, Request
 from sartor.pipeline.address import asked_of_engine
-from sartor.pipeline.calibration import calibration_of
+from sartor.pipeline.calibration import calibrated
 from sartor.pipeline.requests import Decoding, as_request, examples_of
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Candidate, Task
@@ -114,8 +114,7 @@ def _in_pieces(
 
 def _generate(requests: list[Request], route: Route) -> Coroutine[list[list[Output]]]:
     engine = route.engine
-    scaled = (r._replace(calibration=calibration_of(route)) if r.examples else r for r in requests)
-    return (yield [engine.call(engine.generate, request) for request in scaled])
+    return (yield [engine.call(engine.generate, calibrated(each, route)) for each in requests])
 
 
 def _first_decodings(task: Task, route: Route) -> Sequence[Decoding]:

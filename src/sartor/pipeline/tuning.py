@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sartor.engines.calls import Coroutine
 from sartor.engines.protocol import Choices, Depth
 from sartor.pipeline.bias_fitting import fitted_weights, losses_with
-from sartor.pipeline.calibration import calibration_of
+from sartor.pipeline.calibration import calibrated, calibration_of
 from sartor.pipeline.estimator import Estimator
 from sartor.pipeline.held_out import HeldOut, Run, hold_out, labelled, with_tasks
 from sartor.pipeline.requests import Decoding, as_request
@@ -107,7 +107,7 @@ def _with_depth_and_bias(
 
 def _forced(pair: HeldOut, depth: Depth, route: Route) -> Coroutine[Choices]:
     _, request = as_request(pair.task, Decoding(depth=depth), route)
-    request = request._replace(prefix=pair.reference, calibration=calibration_of(route))
+    request = calibrated(request, route)._replace(prefix=pair.reference)
     (choices,) = yield [route.engine.call(route.engine.force, request)]
     return choices  # type: ignore[no-any-return]
 
@@ -129,14 +129,14 @@ def _with_threshold(
             for pair, (grammars, models) in zip(sample, candidates, strict=True)
         ]
 
-    def words_kept(threshold: float) -> list[float]:
+    def text_kept(threshold: float) -> list[float]:
         return [
             share_kept(each.output.text, pair.reference) * len(pair.reference)
             for each, pair in zip(chosen(threshold), sample, strict=True)
         ]
 
     candidates = run(list(map(both, sample)))
-    gains = {p: np.subtract(words_kept(p), words_kept(settings.sure_posterior)) for p in THRESHOLDS}
+    gains = {p: np.subtract(text_kept(p), text_kept(settings.sure_posterior)) for p in THRESHOLDS}
     clear = {threshold: each.sum() for threshold, each in gains.items() if is_clear_gain(each)}
     best = max(clear, key=clear.__getitem__, default=settings.sure_posterior)
     return settings._replace(sure_posterior=best), chosen(best)

@@ -32,6 +32,7 @@ from sartor.engines.hiero.tokens import fold, spans_of, tokenise
 from sartor.engines.hiero.vocabulary import NAME_CLASS, RESERVED, UNKNOWN, Sentences, SymbolTable
 from sartor.errors import SartorError
 from sartor.memory.splitting import Fingerprints, fingerprints_of
+from sartor.regression import softmax
 from sartor.text.casing import truecased
 from sartor.text.inline.masking import Pair
 from sartor.text.qa.evidence import PairEvidence, WordEvidence
@@ -84,8 +85,7 @@ def model_language(bitext: Bitext, monolingual: Sentences) -> LanguageModel:
 
 def posteriors_of(totals: Array, weights: Array) -> Array:
     """Of translations with those scores. The scale of the weights makes no difference."""
-    odds = np.exp(SHARPNESS * (totals - totals.max()) / np.abs(weights[:-1]).mean())
-    return odds / odds.sum()
+    return softmax(SHARPNESS * totals[None] / np.abs(weights[:-1]).mean())[0]
 
 
 @dataclass

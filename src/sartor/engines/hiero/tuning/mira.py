@@ -27,15 +27,15 @@ class NBestList(NamedTuple):
         return NBestList(features[firsts], statistics[firsts])
 
 
-class _Pool(NamedTuple):
+class Pool(NamedTuple):
     features: Array
     statistics: Array
     starts: Array
 
     @staticmethod
-    def of(lists: Sequence[NBestList]) -> "_Pool":
+    def of(lists: Sequence[NBestList]) -> "Pool":
         features, statistics = map(np.concatenate, zip(*lists, strict=True))
-        return _Pool(features, statistics, np.cumsum([0, *(len(each.features) for each in lists)]))
+        return Pool(features, statistics, np.cumsum([0, *(len(each.features) for each in lists)]))
 
     def best(self, weights: Array) -> Array:
         chosen = np.empty(len(self.starts) - 1, np.int64)
@@ -45,7 +45,7 @@ class _Pool(NamedTuple):
 
 def fit(lists: Sequence[NBestList], weights: Array, random: np.random.Generator) -> Array:
     """The running mean of the weights, at the epoch where it picks the best candidates."""
-    pool = _Pool.of(lists)
+    pool = Pool.of(lists)
     current, summed, background = weights.copy(), np.zeros_like(weights), np.ones(STATISTICS)
     means = []
     for epoch in range(1, EPOCHS + 1):
@@ -55,7 +55,7 @@ def fit(lists: Sequence[NBestList], weights: Array, random: np.random.Generator)
 
 
 @kernel
-def _run_epoch(pool: _Pool, order: Array, weights: Array, summed: Array, background: Array) -> None:
+def _run_epoch(pool: Pool, order: Array, weights: Array, summed: Array, background: Array) -> None:
     for sentence in order:
         hope = fear = 0
         hoped = feared = -np.inf
@@ -81,7 +81,7 @@ def _run_epoch(pool: _Pool, order: Array, weights: Array, summed: Array, backgro
 
 
 @kernel
-def _choose(pool: _Pool, weights: Array, chosen: Array) -> None:
+def _choose(pool: Pool, weights: Array, chosen: Array) -> None:
     for sentence in range(len(chosen)):
         best = -np.inf
         for index in range(pool.starts[sentence], pool.starts[sentence + 1]):
