@@ -26,6 +26,12 @@ SYSTEMS = {
     "default": {},
     "--effort best": {"effort": "best"},
 }
+TIMED = {
+    "a file, --effort fast": {"effort": "fast"},
+    "a file": {},
+    "a file, --precision float32": {"precision": "float32"},
+    "one at a time": {},
+}
 WITHOUT_AND_WITH = ["--no-adapt", "default"]
 
 
@@ -129,32 +135,33 @@ class Bench:
         row("", len(results), len(coded), intact, sum(bool(each.warnings) for each in results))
 
     def speed(self):
-        sources, references = self.postgres.sides(self.split, self.count)
-        row(f"Speed, {NARROW[0]}", "ms a sentence", "times faster", "BLEU")
+        for corpus in (self.postgres, self.corpus("pretix.en-de")):
+            self.speed_on(corpus)
+
+    def speed_on(self, corpus):
+        sources, references = corpus.sides(self.split, self.count)
+        row(f"Speed, {corpus.folder.name}", "ms a sentence", "times faster", "BLEU")
         has_ct2 = importlib.util.find_spec("ctranslate2")
-        peers = {
-            peer: self.peer(peer, self.postgres)
-            for peer in ["modernmt", "ct2"][: 1 + bool(has_ct2)]
-        }
+        peers = {peer: self.peer(peer, corpus) for peer in ["modernmt", "ct2"][: 1 + bool(has_ct2)]}
 
         def report(label, milliseconds, bleu):
             ratio = peers["modernmt"]["ms_per_sentence"] / milliseconds
             row(label, f"{milliseconds:.1f}", f"{ratio:.1f}", f"{bleu:.1f}")
 
-        def measure(label, work):
-            start = time.perf_counter()
-            translations = list(map(str, work))
-            milliseconds = 1000 * (time.perf_counter() - start) / len(sources)
-            report(label, milliseconds, self.postgres.bleu(translations, references))
-
         for peer, measured in peers.items():
             report(peer, measured["ms_per_sentence"], measured["bleu"])
-        for effort in ("fast", "normal", "best"):
-            translator = Translator(self.postgres.memory(), model=SMALL, effort=effort)
-            translator.translate("could not finish loading")  # weights are laid out on first use
-            measure(f"a file, {effort}", translator.translate_all(sources))
-            if effort != "best":
-                measure(f"one at a time, {effort}", map(translator.translate, sources))
+        for label, options in TIMED.items():
+            translator = Translator(corpus.memory(), model=SMALL, **options)
+            translator.tune = lambda job=None: None  # like loading, it is done once
+            translator.prepare()
+            list(translator.translate_all(corpus.sides("dev", 8)[0]))  # loads the kernels
+            start = time.perf_counter()
+            if label.startswith("a file"):
+                translations = list(map(str, translator.translate_all(sources)))
+            else:
+                translations = [str(translator.translate(each)) for each in sources]
+            milliseconds = 1000 * (time.perf_counter() - start) / len(sources)
+            report(label, milliseconds, corpus.bleu(translations, references))
 
     def commands(self):
         """From a cache that has nothing, but for the model and the compiled kernels."""
