@@ -200,7 +200,7 @@ class Scheduler:
                 if self._is_open:
                     self._changed.wait(POLL if by_kind else None)
                 return None
-            batch = min(due, key=lambda each: each.last_step)
+            batch = min(due, key=lambda each: (each.last_step, each.number))
             oldest = next((each for each in free if each.kind == batch.kind), batch)
             if not batch.executor or self._is_ripe(oldest, free, LATE * batch.call.patience):
                 self._refill(batch, free)
