@@ -77,7 +77,7 @@ def _connect(address: str, workers: int | None, stack: ExitStack) -> Cluster:
         import ray
     except ImportError:
         raise SartorError("--cluster needs Ray: pip install 'sartor[ray]'") from None
-    from sartor.runtime.ray_executor import RayExecutor, count_workers
+    from sartor.runtime.ray_executor import RayExecutor, Sender, count_workers
 
     if ray.is_initialized():  # nothing says that it is the cluster that was named
         raise SartorError("this process is connected to Ray already; call ray.shutdown() first")
@@ -95,6 +95,7 @@ def _connect(address: str, workers: int | None, stack: ExitStack) -> Cluster:
         raise SartorError(f"{address}: no connection to the cluster ({cause})") from error
     if not (count := min(count_workers(), workers or 1 << 30)):
         raise SartorError(f"{address}: no node has a core and 1.5 GB of memory for a worker")
-    scheduler = Scheduler([RayExecutor()] * count, LocalExecutor(1.0))
+    send = Sender()
+    scheduler = Scheduler([RayExecutor(send) for _ in range(count)], LocalExecutor(1.0))
     stack.callback(scheduler.close)
     return Cluster(address, scheduler)

@@ -26,19 +26,32 @@ def count_workers() -> int:
     return int(sum(min(e.get("CPU", 0), e.get("memory", 0) // WORKER_BYTES) for e in offers))
 
 
-class RayExecutor:
-    """All the scheduler's threads may share it. Ray chooses the worker, and replaces a lost one."""
+class Sender:
+    """Puts the latest operation into Ray's object store, from which each node takes it once."""
 
     def __init__(self) -> None:
-        self._task = ray.remote(num_cpus=1, memory=WORKER_BYTES, max_retries=RETRIES)(_run)
         self._sent: tuple[Operation, str, Any] | None = None
-        self._sending, self._is_open = threading.Lock(), True
+        self._sending = threading.Lock()
+
+    def __call__(self, operation: Operation) -> tuple[str, Any]:
+        """Gives its key, and a reference to it."""
+        with self._sending:
+            if not self._sent or self._sent[0] is not operation:
+                self._sent = operation, secrets.token_hex(), ray.put(pickle.dumps(operation, -1))
+            return self._sent[1:]
+
+
+class RayExecutor:
+    """Keeps one worker busy. Ray chooses which, and replaces a lost one."""
+
+    def __init__(self, send: Sender) -> None:
+        self._send, self._is_open = send, True
 
     def step(self, batch: int, call: Call, new: Rows) -> Rows:
         try:
             # In a list, the reference is not fetched by a worker that has no need of it.
             key, reference = self._send(call.operation)
-            result = self._task.remote(key, [reference], pickle.dumps(new))
+            result = _task.remote(key, [reference], pickle.dumps(new))
             self._wait(result)
             answers: Rows | Exception = pickle.loads(ray.get(result))
         except ray.exceptions.RayError as error:
@@ -57,13 +70,6 @@ class RayExecutor:
     def close(self) -> None:
         self._is_open = False
 
-    def _send(self, operation: Operation) -> tuple[str, Any]:
-        """To Ray's object store, from which each node takes it once."""
-        with self._sending:
-            if not self._sent or self._sent[0] is not operation:
-                self._sent = operation, secrets.token_hex(), ray.put(pickle.dumps(operation, -1))
-            return self._sent[1:]
-
     def _wait(self, result: Any) -> None:
         deadline, is_deserted = time.monotonic() + PATIENCE, False
         while not ray.wait([result], timeout=POLL)[0]:
@@ -75,6 +81,11 @@ class RayExecutor:
                     ray.cancel(result)
                     raise SartorError("the cluster has lost all of its workers")
                 deadline += PATIENCE
+
+
+@ray.remote(num_cpus=1, memory=WORKER_BYTES, max_retries=RETRIES)
+def _task(key: str, references: list[Any], rows: bytes) -> bytes:
+    return _run(key, references, rows)  # by name, so that `_loaded` is the worker's own
 
 
 def _run(key: str, references: list[Any], rows: bytes) -> bytes:
