@@ -88,6 +88,15 @@ def test_two_nodes_give_the_same_survive_losses_and_keep_nothing(
     expected = list(translator_of(memory, model).translate_all(LINES))
     own = shutil.copytree(model, tmp_path / "model")
     with ray_nodes(2) as (cluster, folder):
+        from sartor.runtime.ray_executor import RayExecutor
+
+        sent, step = [], RayExecutor.step
+
+        def recording(executor, batch, call, new):
+            sent.append((executor, new))
+            return step(executor, batch, call, new)
+
+        monkeypatch.setattr(RayExecutor, "step", recording)
         translator = translator_of(memory, own, cluster=cluster.address)
         results = translator.translate_all(LINES)
         found = list(islice(results, 4))
@@ -95,6 +104,7 @@ def test_two_nodes_give_the_same_survive_losses_and_keep_nothing(
         next(loaded_workers()).kill()
         cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
         assert [*found, *results] == expected
+        assert len(dict(sent)) == 2 and all(new for _, new in sent)
         workers = list(loaded_workers())
         clusters.disconnect()
         assert workers and not psutil.wait_procs(workers, timeout=30)[1]
@@ -146,6 +156,15 @@ def test_a_pair_that_is_erased_during_a_job_leaves_its_later_results(memory, mod
     assert memory.remove(containing=SECRET) == 1
     *_, own, other = results
     assert own.origin != "memory" and SECRET not in repr(other)
+
+
+def test_a_pair_that_is_added_during_a_job_costs_no_work_that_is_done(memory, model, elsewhere):
+    lines = [*LINES[:40], "Move Oslo."]
+    results = translator_of(memory, model, cluster="local").translate_all(lines)
+    next(results)
+    memory.add("Move Oslo.", "Ôtez Oslo.")
+    assert list(results)[-1].origin == "memory"
+    assert elsewhere.segments == lines
 
 
 def test_the_grammar_goes_along_or_alone(memory, model, elsewhere, tmp_path, monkeypatch):

@@ -15,6 +15,8 @@ from importlib.metadata import version
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sartor.cache import digest
 from sartor.engines.calls import Call, Rows, at_once
 from sartor.errors import SartorError
@@ -42,6 +44,7 @@ class Replica:
     def __init__(self, route: Route) -> None:
         self.route, self._revision = route, _revision_of(route)
         self._extract, self._cache = Extract.of(route.memory), ResultCache()
+        self._pairs = route.memory.snapshot().fingerprints()
         self._configuration = replace(
             route.configuration, model=None, glossary=route.glossary, waits_for_grammar=True
         )
@@ -54,6 +57,12 @@ class Replica:
 
     def stands_for(self, route: Route) -> bool:
         return route is self.route and _revision_of(route) == self._revision
+
+    def lies_within(self, later: "Replica") -> bool:
+        """Whether its results still hold: the model is the same, and no pair has been erased."""
+        return self is later or (
+            self.route is later.route and bool(np.isin(self._pairs, later._pairs).all())
+        )
 
     def __call__(self, waiting: Rows, share: float) -> Iterator[Rows]:
         return _translate(self.route, self._cache, waiting, share)
@@ -110,12 +119,11 @@ class ClusterRun:
             for window in _windows(iter(segments), self._scheduler.workers):
                 self._sent.append(self._send(window, self._awaited))
                 if len(self._sent) >= AHEAD * self._scheduler.workers:
-                    yield from self._receive(self._sent.popleft())
+                    yield from self._receive()
             while self._sent:
-                yield from self._receive(self._sent.popleft())
+                yield from self._receive()
         finally:
-            for answer in filter(None, (each.answer for each in self._sent)):
-                answer.cancel()
+            self._withdraw()
 
     def _send(self, window: Window, awaited: set[str]) -> _Sent:
         """Only the segments that are neither known nor `awaited` already."""
@@ -127,22 +135,35 @@ class ClusterRun:
         answer = self._scheduler.start(call, self._job) if new else None
         return _Sent(replica, window, new, answer)
 
-    def _receive(self, sent: _Sent) -> Iterator[Translation]:
-        """What an older memory gave is dropped, as it may have a pair that was erased since."""
+    def _receive(self) -> Iterator[Translation]:
+        """The oldest window's."""
         found: dict[Segment, Translation] = {}
-        window = sent.window
+        sent = self._sent[0]
         while True:
-            self._awaited.difference_update(sent.new)
             results = self._job.wait([sent.answer])[0] if sent.answer else []
-            if sent.replica is self._current():
-                for (key, segment), result in zip(sent.new.items(), results, strict=True):
-                    found[segment] = self._cache.put(key, result)
-                for segment in set(sent.window) - found.keys():
-                    if known := self._cache.get(_key(sent.replica, segment)):
-                        found[segment] = _completed(known, segment, sent.replica.route)
-            if not (missing := tuple(each for each in window if each not in found)):
-                return (found[segment].copy() for segment in window)
-            sent = self._send(missing, set())
+            if not sent.replica.lies_within(self._current()):
+                windows, found = self._withdraw(), {}
+                self._sent += (self._send(window, self._awaited) for window in windows)
+                sent = self._sent[0]
+                continue
+            self._awaited.difference_update(sent.new)
+            for (key, segment), result in zip(sent.new.items(), results, strict=True):
+                found[segment] = self._cache.put(key, result)
+            for segment in set(sent.window) - found.keys():
+                if known := self._cache.get(_key(sent.replica, segment)):
+                    found[segment] = _completed(known, segment, sent.replica.route)
+            if not (missing := tuple(each for each in sent.window if each not in found)):
+                return (found[segment].copy() for segment in self._sent.popleft().window)
+            sent = self._send(missing, set())  # the cache has let them go
+
+    def _withdraw(self) -> list[Window]:
+        """All that are under way."""
+        for answer in filter(None, (each.answer for each in self._sent)):
+            answer.cancel()
+        windows = [each.window for each in self._sent]
+        self._sent.clear()
+        self._awaited.clear()
+        return windows
 
 
 def _windows(segments: Iterator[Segment], workers: int) -> Iterator[Window]:
