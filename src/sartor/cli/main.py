@@ -34,11 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if arguments.command == "translate":
             options, files = read_settings()
             given = sys.argv[1:] if argv is None else argv
-            typed, arguments = (
-                arguments,
-                build_parser().parse_args([given[0], *options, *given[1:]]),
-            )
-            if arguments.cluster != typed.cluster:  # the file may have come with others' work
+            named = arguments.cluster
+            arguments = build_parser().parse_args([given[0], *options, *given[1:]])
+            if arguments.cluster != named:  # the file may have come with others' work
                 raise SartorError(f"{SETTINGS}: only the command line can name a cluster")
             arguments.files = files
         # A command's module is imported only now, so that --help need not wait for it.
