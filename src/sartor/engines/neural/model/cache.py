@@ -100,8 +100,8 @@ class Cache:
         return KeysValues(*(part[:, :, :key_count] for part in stored))
 
     def select(self, rows: list[int]) -> "Cache":
-        chosen = Cache([self.lengths[row] for row in rows])
-        for layer, (keys, values) in self.layers.items():
-            index = torch.tensor(rows, dtype=torch.long, device=keys.device)
-            chosen.layers[layer] = KeysValues(*(e.index_select(0, index) for e in (keys, values)))
+        chosen, index = Cache([self.lengths[row] for row in rows]), torch.tensor(rows).long()
+        for layer, stored in self.layers.items():
+            index = index.to(stored.keys.device)  # a copy only for the first
+            chosen.layers[layer] = KeysValues(*(part.index_select(0, index) for part in stored))
         return chosen
