@@ -46,14 +46,11 @@ def choose_precision(name: str | None, device: torch.device, trains: bool = Fals
     if device.type == "cuda":
         is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if is_fast else torch.float32
-    has_bfloat16 = torch.backends.mkldnn.is_available() and (
-        torch.ops.mkldnn._is_mkldnn_bf16_supported()  # it can be held back
-    )
-    if has_bfloat16 and torch.cpu._is_amx_tile_supported():  # which FBGEMM does not use
+    if has_bfloat16() and torch.cpu._is_amx_tile_supported():  # which FBGEMM does not use
         return torch.bfloat16
     if takes_int8:
         return torch.int8
-    is_fast = has_bfloat16 and torch.cpu._is_avx512_bf16_supported()
+    is_fast = has_bfloat16() and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if is_fast else torch.float32
 
 
@@ -80,6 +77,13 @@ def on_each_core(work: Callable[..., object], arguments: Iterable[Sequence[objec
     """For calls that torch would not spread over the cores by itself."""
     with ThreadPoolExecutor(_CORES, initializer=use_cores, initargs=(0.0,)) as threads:
         list(threads.map(lambda own: work(*own), arguments))
+
+
+def has_bfloat16() -> bool:
+    """In oneDNN, which can be held back."""
+    return bool(
+        torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
 
 
 def has_int8() -> bool:

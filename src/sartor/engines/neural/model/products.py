@@ -8,6 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from sartor.engines.neural.hardware import has_bfloat16
+
 Product = Callable[[Tensor], Tensor]
 Layout = Callable[[Tensor, Tensor | None], Product]  # of a weight and a bias
 
@@ -23,7 +25,7 @@ warnings.filterwarnings("ignore", r"torch\.quantize_per_tensor, .* are deprecate
 def dense_product(weight: Tensor, bias: Tensor | None) -> Product:
     """Through oneDNN. `F.linear` would lay the weights out on every call."""
     if not (weight.is_cpu and torch.backends.mkldnn.is_available()) or (
-        weight.dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        weight.dtype == torch.bfloat16 and not has_bfloat16()
     ):
         return lambda inputs: F.linear(inputs, weight, bias)
     laid_out = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _USUAL_TOKENS)
