@@ -25,7 +25,7 @@ _KEY = re.compile(r"[\w-]+(?:[._/]|::?)[\w.:/-]*\w|[a-z]{2,}(?:[A-Z][a-z0-9]+)+"
 def rank_languages(text: str, among: Sequence[Language]) -> list[tuple[Language, float]]:
     """The likeliest first, each with its posterior."""
     scores = dict(py3langid.rank(text[:1000]))
-    own = {each: float(scores.get(each.code, min(scores.values()))) for each in among}
+    own = {each: float(scores.get(code_of(each), min(scores.values()))) for each in among}
     odds = {each: math.exp(score - max(own.values())) for each, score in own.items()}
     return sorted(
         ((each, odd / sum(odds.values())) for each, odd in odds.items()), key=lambda each: -each[1]
