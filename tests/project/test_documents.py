@@ -194,3 +194,14 @@ def test_a_word_file_goes_to_a_reviewer_and_comes_back(folder):
     assert [(each.text, each.bold) for each in first.runs] == [("Halt", True), (" drücken", None)]
     assert second.text == "Waitö"
     assert [each.target for each in Memory("a.sartor").concordance("")] == ["<g1>Halt</g1> drücken"]
+
+
+@pytest.mark.parametrize(
+    "deleted", ['mtype="x-sdl-deleted"', 'xmlns:mq="MQXliff" mtype="x-mq-tc" mq:tctype="del"']
+)
+def test_a_merge_leaves_out_what_the_reviewer_has_deleted(folder, deleted):
+    folder["a.md"] = "Go"
+    folder.run("translate a.md --from en --to de -o a.xlf")
+    folder.edit("a.xlf", "Goö", f"<mrk {deleted}>Goö</mrk>Los")
+    folder.run("merge a.xlf -o de.md")
+    assert folder["de.md"] == "Los"

@@ -13,6 +13,7 @@ from lxml import etree
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.xliff import languages_at, segments_of
+from sartor.formats.corpora.xliff_inline import is_deletion
 from sartor.formats.documents.document import Document, OpenOptions, Target, Unit
 from sartor.formats.documents.markup import GENERIC, nests
 from sartor.formats.lock import text_digest
@@ -123,5 +124,5 @@ def _read(element: Element) -> Iterator[str]:
     for each in element:
         kind, name = local_name(each), each.get("id", "")
         yield {"g": f"<{name}>", "x": f"<{name}/>"}.get(kind, "")
-        yield from _read(each) if kind and each.get("mtype") != "x-sdl-deleted" else ()
+        yield from _read(each) if kind and not is_deletion(each) else ()
         yield f"</{name}>" * (kind == "g") + (each.tail or "")
