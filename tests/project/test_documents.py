@@ -1,5 +1,6 @@
 """Files that have no keys, and those that have marks for review."""
 
+import gzip
 import json
 import random
 from pathlib import Path
@@ -205,3 +206,10 @@ def test_a_merge_leaves_out_what_the_reviewer_has_deleted(folder, deleted):
     folder.edit("a.xlf", "Goö", f"<mrk {deleted}>Goö</mrk>Los")
     folder.run("merge a.xlf -o de.md")
     assert folder["de.md"] == "Los"
+
+
+def test_a_packed_files_ending_may_be_in_capitals(folder):
+    Path("A.MD.GZ").write_bytes(gzip.compress(b"Go"))
+    folder.run("translate A.MD.GZ --from en --to de -o A.XLF.GZ")
+    folder.run("merge A.XLF.GZ -o de.md")
+    assert folder["de.md"] == "Goö"

@@ -24,10 +24,14 @@ _PACKERS: dict[str, Callable[[BinaryIO], Any]] = {
 }
 
 
+def unpacked_name(path: Path) -> str:
+    """`memory.TSV` for `memory.TSV.xz`."""
+    return path.stem if path.suffix.lower() in _UNPACKERS else path.name
+
+
 def format_suffix(path: Path) -> str:
     """`.tsv` for `memory.TSV.xz`."""
-    inner = path.with_suffix("") if path.suffix.lower() in _UNPACKERS else path
-    return inner.suffix.lower()
+    return Path(unpacked_name(path)).suffix.lower()
 
 
 def packing(file: BinaryIO, path: Path) -> AbstractContextManager[BinaryIO]:

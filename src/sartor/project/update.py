@@ -1,14 +1,15 @@
 """What a run has to do to one output. Each kind of document finds that out in its own way."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from sartor.formats.documents.document import OpenOptions, Target, Unit
 from sartor.formats.lock import LockFiles, text_digest
+from sartor.formats.streams import unpacked_name
 from sartor.formats.temporary import on_disk
 from sartor.project.layout import Output
 from sartor.project.record import EDITED, NONE, OUTDATED, UNKNOWN, Lock, Record
@@ -121,9 +122,6 @@ class Update(ABC):
                 ("", f"{count:,} {noun} by a person removed, as the source has gone")
             )
 
-    @contextmanager
-    def as_file(self, content: bytes) -> Iterator[Path]:
+    def as_file(self, content: bytes) -> AbstractContextManager[Path]:
         """Of the output's kind, unpacked."""
-        name = self.output.path.name.removesuffix(".gz").removesuffix(".xz")
-        with on_disk(name, content) as path:
-            yield path
+        return on_disk(unpacked_name(self.output.path), content)

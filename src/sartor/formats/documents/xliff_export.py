@@ -17,7 +17,7 @@ from sartor.formats.corpora.xliff_inline import is_deletion
 from sartor.formats.documents.document import Document, OpenOptions, Target, Unit
 from sartor.formats.documents.markup import GENERIC, nests
 from sartor.formats.lock import text_digest
-from sartor.formats.streams import read_bytes
+from sartor.formats.streams import read_bytes, unpacked_name
 from sartor.formats.xml import NOT_IN_XML, XML_SPACE, Element, XmlFile, append_text, local_name
 from sartor.text.languages import Language, Languages
 
@@ -37,12 +37,11 @@ class Reviewed(NamedTuple):
 def as_xliff(path: Path, document: Document, source: Language, options: OpenOptions) -> bytes:
     """With no translations yet."""
     root = etree.Element(f"{{{NAMESPACE}}}xliff", version="1.2", nsmap={None: NAMESPACE})
-    name = path.name.removesuffix(".gz").removesuffix(".xz")
     languages = {
         "source-language": str(source),
         "target-language": options.locale.replace("_", "-"),
     }
-    file = _add(root, "file", original=name, datatype="x-sartor", **languages)
+    file = _add(root, "file", original=unpacked_name(path), datatype="x-sartor", **languages)
     skeleton = _add(_add(_add(file, "header"), "skl"), "internal-file", form=_FORM)
     skeleton.text = base64.b64encode(read_bytes(path)).decode()
     body, sources = _add(file, "body"), []
