@@ -71,10 +71,8 @@ class Recorder:
             with suppress(OSError):  # named by its content, a repeated run takes no more room
                 self._path.replace(self._path.with_stem(blake2b(content).hexdigest()[:32]))
         if output and self._lines and output.is_file():
-            is_private = not output.stat().st_mode & 0o044  # a digest can confirm a guess
             try:
-                with write_atomically(lock_path(output), is_private=is_private) as stream:
-                    stream.write(content)
+                write_lock(output, content)
             except SartorError as error:
                 _warn(error)
 
@@ -180,6 +178,13 @@ def recording(output: Path | None) -> Iterator[Recorder]:
 def lock_path(output: Path) -> Path:
     real = output.resolve()
     return real.with_name(f".{real.name}.sartor-lock")
+
+
+def write_lock(output: Path, content: bytes) -> None:
+    """As private as the output, since a digest can confirm a guess."""
+    is_private = output.exists() and not output.stat().st_mode & 0o044
+    with write_atomically(lock_path(output), is_private=is_private) as stream:
+        stream.write(content)
 
 
 def _start(author: Author, translation: str, source: str | None) -> bytes:

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from sartor.formats.lock import HEADER, lock_path, text_digest
-from sartor.formats.output import write_atomically
+from sartor.formats.lock import HEADER, Author, lock_path, text_digest, write_lock
 
 NONE = "-"
 EDITED, OUTDATED, UNKNOWN = "edited", "outdated", "unknown"
@@ -26,7 +25,7 @@ class Record(NamedTuple):
     @staticmethod
     def of(author: str, translation: str, source: str, key: str = "") -> "Record":
         digests = text_digest(translation), text_digest(source), text_digest(key) if key else NONE
-        return Record(author, *digests, NONE)
+        return Record(author, *digests)
 
     @property
     def is_persons(self) -> bool:
@@ -54,7 +53,7 @@ class Lock(NamedTuple):
         with suppress(FileNotFoundError):
             for line in lock_path(output).read_text("ascii", "replace").splitlines():
                 kind, *fields = line.split() or [""]
-                if kind in ("machine", "memory", "person") and 2 <= len(fields) <= 4:
+                if kind in get_args(Author) and 2 <= len(fields) <= 4:
                     lock.records.append(Record(kind, *fields))
                 elif kind == "file" and len(fields) == len(Stamp._fields):
                     lock.stamps.append(Stamp(*fields))
@@ -73,9 +72,7 @@ class Lock(NamedTuple):
         content = HEADER + "".join(f"{line}\n" for line in sorted(lines)).encode()
         path = lock_path(output)
         if not path.is_file() or path.read_bytes().replace(b"\r\n", b"\n") != content:
-            is_private = output.exists() and not output.stat().st_mode & 0o044
-            with write_atomically(path, is_private=is_private) as stream:
-                stream.write(content)
+            write_lock(output, content)
 
 
 def by(field: str, records: Iterable[Record]) -> dict[str, list[Record]]:
