@@ -13,7 +13,7 @@ from sartor.formats.output import write_atomically
 from sartor.formats.temporary import on_disk
 from sartor.memory.memory import Lesson
 from sartor.project.planning import content_of
-from sartor.project.record import NONE, Lock, Record, Stamp, file_digest
+from sartor.project.record import NONE, FileRecord, Lock, Record, file_digest
 from sartor.text.inline.masking import Pair
 from sartor.text.inline.syntaxes import select
 from sartor.text.languages import Languages
@@ -50,7 +50,7 @@ def merge(path: Path, output: Path) -> Merged:
     content = document.render(languages[1], targets)
     with write_atomically(output) as stream:
         stream.write(content)
-    Lock(records, [Stamp(file_digest(content), NONE, NONE, NONE, "machine")]).write(output)
+    Lock(records, [FileRecord(file_digest(content), NONE, NONE, NONE, "machine")]).write(output)
     found = dict.fromkeys(warnings_of(document, units, targets))
     warnings = [f"{name}, {place}: {warning}" for place, warning in found]
     count = sum(not target.is_withheld for target in targets if target.text.strip())

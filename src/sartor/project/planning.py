@@ -39,7 +39,7 @@ class State:
     @property
     def is_current(self) -> bool:
         now = file_digest(self.existing or b""), self.source_digest
-        return self.existing is not None and any(each[:2] == now for each in self.lock.stamps)
+        return self.existing is not None and any(each[:2] == now for each in self.lock.files)
 
     def plan(self, source: Language, rules: Rules) -> Update:
         output, lock = self.output, self.lock
@@ -59,12 +59,12 @@ class State:
         elif isinstance(document, KeyedDocument):
             refuse_other_format(output.path, kind)
             update = KeyedUpdate(document, *given)
-        elif self.existing and not (lock.records or lock.stamps):
+        elif self.existing and not (lock.records or lock.files):
             raise UnknownOutputError(f"{output.path}: it has no lock file, and is left as it is")
         else:
             refuse_other_format(output.path, kind)
             is_same = bool(self.existing) and any(
-                self.source_digest in e.source for e in lock.stamps
+                self.source_digest in e.source for e in lock.files
             )
             update = UnkeyedUpdate(kind, document, *given, is_source_same=is_same)
         if isinstance(update, BilingualUpdate):

@@ -18,7 +18,7 @@ from sartor.pipeline.result_cache import result_cache_beside
 from sartor.pipeline.values import Translation
 from sartor.project.layout import Layout, Output
 from sartor.project.planning import State, UnknownOutputError, content_of
-from sartor.project.record import NONE, Lock, Stamp, file_digest, folder_digest
+from sartor.project.record import NONE, FileRecord, Lock, file_digest, folder_digest
 from sartor.project.update import Lesson, Rules, Update
 from sartor.text.languages import Language
 from sartor.translator import Translator
@@ -151,8 +151,8 @@ class Project:
             folder_digest(output.folder, output.path, output.template),
             "machine" if is_own else "person",
         )
-        stamp = Stamp(file_digest(content), source, folder, frame, author)
-        lock = Lock(records, [] if output.is_in_place else [stamp])
+        file = FileRecord(file_digest(content), source, folder, frame, author)
+        lock = Lock(records, [] if output.is_in_place else [file])
         if content != update.existing:
             units = update.units
             recorder.add(
@@ -164,8 +164,8 @@ class Project:
             if update.needs_copy:
                 _copy_aside(update)
             # Whichever of the two outputs a crash leaves, the lock file knows it.
-            stamps = [*update.lock.stamps, stamp._replace(source=NONE)]
-            Lock(update.lock.records + records, stamps).write(output.path)
+            files = [*update.lock.files, file._replace(source=NONE)]
+            Lock(update.lock.records + records, files).write(output.path)
             with write_atomically(output.path) as stream:
                 stream.write(content)
             summary.written += 1
@@ -191,7 +191,7 @@ class Project:
                     Lock.beside(path),
                     {folder_digest(each, path, layout.template) for each in layout.paths},
                 )
-                if not any(each.folder in folders for each in lock.stamps):
+                if not any(each.folder in folders for each in lock.files):
                     continue
                 if lock.is_pristine(content_of(path) or b""):
                     yield path

@@ -32,7 +32,7 @@ class Record(NamedTuple):
         return self.author == "person"
 
 
-class Stamp(NamedTuple):
+class FileRecord(NamedTuple):
     """Of the files as they were, so that a run need not read those that are the same."""
 
     output: str
@@ -44,7 +44,7 @@ class Stamp(NamedTuple):
 
 class Lock(NamedTuple):
     records: list[Record]
-    stamps: list[Stamp]  # several, after a merge
+    files: list[FileRecord]  # several, after a merge
 
     @staticmethod
     def beside(output: Path) -> "Lock":
@@ -55,20 +55,20 @@ class Lock(NamedTuple):
                 kind, *fields = line.split() or [""]
                 if kind in get_args(Author) and 2 <= len(fields) <= 4:
                     lock.records.append(Record(kind, *fields))
-                elif kind == "file" and len(fields) == len(Stamp._fields):
-                    lock.stamps.append(Stamp(*fields))
+                elif kind == "file" and len(fields) == len(FileRecord._fields):
+                    lock.files.append(FileRecord(*fields))
         return lock
 
     def is_pristine(self, content: bytes) -> bool:
         """Whether all of that output is as Sartor wrote it."""
-        return (file_digest(content), "machine") in ((e.output, e.author) for e in self.stamps)
+        return (file_digest(content), "machine") in ((e.output, e.author) for e in self.files)
 
     def write(self, output: Path) -> None:
         lines = {
             " ".join(each).removesuffix(f" {NONE}").removesuffix(f" {NONE}")
             for each in self.records
         }
-        lines |= {" ".join(["file", *each]) for each in self.stamps}
+        lines |= {" ".join(["file", *each]) for each in self.files}
         content = HEADER + "".join(f"{line}\n" for line in sorted(lines)).encode()
         path = lock_path(output)
         if not path.is_file() or path.read_bytes().replace(b"\r\n", b"\n") != content:

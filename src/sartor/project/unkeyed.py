@@ -46,10 +46,10 @@ class UnkeyedUpdate(Update):
             return
         other = kind.open(output.path, rules.options.for_target())
         self._weigh_all([each for each in other.units(output.language) if each.text.strip()])
-        frames = {each.frame for each in lock.stamps} - {NONE}
+        frames = {each.frame for each in lock.files} - {NONE}
         if kind.is_binary:
             self.needs_copy = not self._is_left_alone and file_digest(existing) not in frames
-        elif lock.stamps and self._frame_of(other) not in frames:
+        elif lock.files and self._frame_of(other) not in frames:
             self._problem = self._problem or "it has been edited outside its text"
         if self._problem and not (self._is_left_alone or lock.is_pristine(existing)):
             raise SartorError(
@@ -65,7 +65,7 @@ class UnkeyedUpdate(Update):
         targets = self.targets(translated)
         if self._is_left_alone:
             kept = self.records({}, [each.text for each in targets])
-            frame = next((each.frame for each in self.lock.stamps), NONE)
+            frame = next((each.frame for each in self.lock.files), NONE)
             is_whole = len(self.kept) == len(self._sources)
             return Written(self.existing or b"", kept + self.lock.records * (not is_whole), frame)
         content = self._document.render(self.output.language, targets)
