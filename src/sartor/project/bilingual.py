@@ -11,8 +11,7 @@ from sartor.formats.plurals import form_of
 from sartor.memory.importing import ImportReport, OtherLanguagesError, read_with_units
 from sartor.project.layout import Output
 from sartor.project.record import Lock, Record, by
-from sartor.project.update import SOURCE_CHANGED, Lesson, Rules, Update, Written
-from sartor.text.languages import Language
+from sartor.project.update import SOURCE_CHANGED, PersonsPair, Rules, Update, Written
 
 
 class BilingualUpdate(Update):
@@ -57,17 +56,18 @@ class BilingualUpdate(Update):
                 and not (unit.place in places and self._is_own(unit.draft))
             ):
                 self.kept[number] = unit.draft, Record.of("person", unit.draft, unit.text)
+        if existing:
+            self._read_confirmed()
 
-    def learn(self, source: Language) -> None:
-        """From what has been confirmed."""
+    def _read_confirmed(self) -> None:
         path, earlier = self.output.path, by("source", self.lock.records)
-        if not self.existing:
-            return
-        options = ReadOptions(source, self.output.language)
+        options = ReadOptions(self.rules.options.languages[0], self.output.language)
         try:
             for _, pair in read_with_units(path, options, ImportReport(str(path))):
                 is_edit = text_digest(pair.source) in earlier and not self._is_own(pair.target)
-                self.lessons.append(Lesson(pair.source, pair.target, pair.context, is_edit))
+                self.persons_pairs.append(
+                    PersonsPair(pair.source, pair.target, pair.context, is_edit)
+                )
         except OtherLanguagesError:
             pass  # a catalogue that has only other languages so far
 

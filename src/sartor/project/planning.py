@@ -67,8 +67,6 @@ class State:
                 self.source_digest in e.source for e in lock.files
             )
             update = UnkeyedUpdate(kind, document, *given, is_source_same=is_same)
-        if isinstance(update, BilingualUpdate):
-            update.learn(source)
         update.notices += notices_of(document) if update.due else []
         return update
 

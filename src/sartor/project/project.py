@@ -19,7 +19,7 @@ from sartor.pipeline.values import Translation
 from sartor.project.layout import Layout, Output
 from sartor.project.planning import State, UnknownOutputError, content_of
 from sartor.project.record import NONE, FileRecord, Lock, file_digest, folder_digest
-from sartor.project.update import Lesson, Rules, Update
+from sartor.project.update import PersonsPair, Rules, Update
 from sartor.text.languages import Language
 from sartor.translator import Translator
 
@@ -119,20 +119,20 @@ class Project:
             yield iter(())
             return
         first = updates[0].output
-        memory = _taught(open_memory(first.language), list(self._lessons(first.locale)))
+        memory = _taught(open_memory(first.language), list(self._persons_pairs(first.locale)))
         # Beside an output that stays the same however far a run has come.
         beside = next(each.path for each in self._states if each.locale == first.locale)
         _make_folder_for(beside)
         with result_cache_beside(beside.with_name(f".{beside.name}")) as cache:
             yield open_translator(memory).translate_all(segments, cache)
 
-    def _lessons(self, locale: str) -> Iterator[Lesson]:
+    def _persons_pairs(self, locale: str) -> Iterator[PersonsPair]:
         for output, state in self._states.items():
             if output.locale == locale and output in self.updates:
-                yield from self.updates[output].lessons
+                yield from self.updates[output].persons_pairs
             elif output.locale == locale and not state.lock.is_pristine(state.existing or b""):
                 with suppress(SartorError):
-                    yield from state.plan(self._source, self._rules).lessons
+                    yield from state.plan(self._source, self._rules).persons_pairs
 
     def _write(self, update: Update, translated: dict[int, Target], recorder: Recorder) -> None:
         output, summary = update.output, self.summary
@@ -220,12 +220,12 @@ def described(output: Output, warnings: Iterable[tuple[str, str]]) -> list[str]:
     ]
 
 
-def _taught(memory: Memory, lessons: list[Lesson]) -> Memory:
+def _taught(memory: Memory, pairs: list[PersonsPair]) -> Memory:
     """For this run alone."""
-    if lessons:
+    if pairs:
         memory = memory.with_scratch()
-        edits = [each[:3] for each in lessons if each.is_edit]
-        written = [each[:3] for each in lessons if not each.is_edit]
+        edits = [each[:3] for each in pairs if each.is_edit]
+        written = [each[:3] for each in pairs if not each.is_edit]
         memory.learn(written, [], origin=None if memory.is_limited else "project")
         memory.learn([], edits)
     return memory

@@ -25,8 +25,8 @@ class Rules:
     written: LockFiles = field(default_factory=LockFiles)
 
 
-class Lesson(NamedTuple):
-    """A person's translation."""
+class PersonsPair(NamedTuple):
+    """A translation by a person, which the run learns from."""
 
     source: str
     target: str
@@ -46,7 +46,7 @@ class Update(ABC):
         self.units: list[Unit] = []
         self.kept: dict[int, tuple[str, Record]] = {}  # by unit
         self.redone: dict[int, tuple[str, Record]] = {}  # which stay if the new one is too unsure
-        self.lessons: list[Lesson] = []
+        self.persons_pairs: list[PersonsPair] = []
         self.notices: list[tuple[str, str]] = []  # each with a place in the source
         self.removed = self.outdated = 0
         self.needs_copy = False  # as a person may have changed more than can be carried over
@@ -112,7 +112,9 @@ class Update(ABC):
                 source=now.source, mark=NONE if record.mark == OUTDATED else record.mark
             )
             if record.mark != UNKNOWN and text != unit.text:
-                self.lessons.append(Lesson(unit.text, text, unit.context, record.mark == EDITED))
+                self.persons_pairs.append(
+                    PersonsPair(unit.text, text, unit.context, record.mark == EDITED)
+                )
         self.kept[number] = text, record
 
     def tell_of_removed(self, count: int) -> None:
