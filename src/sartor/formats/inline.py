@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from sartor.text.inline.codes import Kind, find_codes
 
 Role = Literal["open", "close", "alone"]
+GENERIC = re.compile(r"(</?g\d+>|<x\d+/>)")  # one of the `generic_names`
 
 
 class Inline(NamedTuple):
@@ -25,7 +26,11 @@ def spell(runs: Sequence[Run]) -> list[str]:
     if all(map(_keeps_its_codes, runs, native)):
         return native
     names = generic_names(runs)
-    return ["".join(p if isinstance(p, str) else names[p] for p in run) for run in runs]
+    return [with_names(run, names) for run in runs]
+
+
+def with_names(run: Run, names: dict[Inline, str]) -> str:
+    return "".join(part if isinstance(part, str) else names[part] for part in run)
 
 
 def generic_names(runs: Sequence[Run]) -> dict[Inline, str]:

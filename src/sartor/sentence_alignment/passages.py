@@ -11,8 +11,7 @@ import regex
 from sartor.formats.corpora.tmx import markup_of
 from sartor.formats.corpora.units import Side
 from sartor.formats.documents.document import Unit
-from sartor.formats.documents.markup import GENERIC
-from sartor.formats.inline import Inline, Role, Run, generic_names
+from sartor.formats.inline import GENERIC, Inline, Role, Run, generic_names, with_names
 from sartor.text.inline.codes import closers, replace_codes
 from sartor.text.inline.syntaxes import Syntaxes, select
 from sartor.text.languages import Language, Languages
@@ -89,7 +88,7 @@ def sides_of(passages: Sequence[Sequence[Passage]], languages: Languages) -> lis
         for run in runs
     ]
     names = generic_names(runs)
-    texts = ("".join(p if isinstance(p, str) else names[p] for p in run).strip() for run in runs)
+    texts = (with_names(run, names).strip() for run in runs)
     return list(map(Side, languages, texts, markup_of(runs) if shared else ("", "")))
 
 

@@ -1,20 +1,17 @@
 """Takes a segment with inline elements to a plain string, and its translation back."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from sartor.formats.documents.document import Target, Unit
-from sartor.formats.inline import Inline, Run, generic_names
+from sartor.formats.inline import GENERIC, Inline, Run, generic_names, with_names
 from sartor.formats.xml import NOT_IN_XML
-
-GENERIC = re.compile(r"(</?g\d+>|<x\d+/>)")
 
 
 class Markup:
     def __init__(self, run: Run) -> None:
         names = generic_names([run])
         self._inlines = {name: inline for inline, name in names.items()}
-        self.text = "".join(part if isinstance(part, str) else names[part] for part in run)
+        self.text = with_names(run, names)
         self.tags = tuple(part.native for part in run if isinstance(part, Inline))
 
     def read(self, target: Target) -> list[str | Inline]:

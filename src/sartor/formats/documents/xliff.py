@@ -19,7 +19,7 @@ from sartor.formats.corpora.xliff_states import ReviewStatus
 from sartor.formats.documents.document import OpenOptions, Target, Unit
 from sartor.formats.documents.markup import Markup
 from sartor.formats.documents.xliff_limits import excesses, limits_of
-from sartor.formats.inline import generic_names
+from sartor.formats.inline import generic_names, with_names
 from sartor.formats.streams import read_bytes
 from sartor.formats.xml import XML_SPACE, Element, XmlFile, children, local_name
 from sartor.text.inline.syntaxes import flags_of_format
@@ -113,8 +113,7 @@ def _draft(segment: XliffSegment) -> str:
     if not (segment.translation and segment.is_translated):
         return ""
     run = segment.translation.run
-    names = generic_names([segment.original.run, run])
-    return "".join(part if isinstance(part, str) else names[part] for part in run)
+    return with_names(run, generic_names([segment.original.run, run]))
 
 
 def _may_be_filled(segment: XliffSegment) -> bool:

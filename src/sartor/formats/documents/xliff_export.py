@@ -15,7 +15,8 @@ from sartor.errors import SartorError
 from sartor.formats.corpora.xliff import languages_at, segments_of
 from sartor.formats.corpora.xliff_inline import is_deletion
 from sartor.formats.documents.document import Document, OpenOptions, Target, Unit
-from sartor.formats.documents.markup import GENERIC, nests
+from sartor.formats.documents.markup import nests
+from sartor.formats.inline import GENERIC
 from sartor.formats.lock import text_digest
 from sartor.formats.streams import read_bytes, unpacked_name
 from sartor.formats.xml import NOT_IN_XML, XML_SPACE, Element, XmlFile, append_text, local_name

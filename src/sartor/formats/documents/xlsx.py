@@ -20,6 +20,7 @@ from sartor.formats.documents.office_drawings import Drawings, chart_values, sou
 from sartor.formats.documents.xlsx_compared import Compared
 from sartor.formats.documents.xlsx_strings import read_string
 from sartor.formats.documents.xlsx_workbook import Area, Sheet, Table, Workbook
+from sartor.formats.inline import GENERIC
 from sartor.formats.xml import child, local_name
 
 _CELL, _HEADER = Limit(32_767), Limit(255)
@@ -32,7 +33,6 @@ _MESSAGES = {
     "tooltip": ("link's tip", 255),
 }
 _BEFORE_CALCULATION = ("{*}sheets", "{*}functionGroups", "{*}externalReferences", "{*}definedNames")
-_TAG = re.compile(r"</?g\d+>|<x\d+/>")
 
 
 class XlsxDocument(OfficeDocument):
@@ -181,7 +181,7 @@ def _headers(table: Table) -> list[tuple[int, int]]:
 
 
 def _untagged(unit: Unit, target: Target) -> str:
-    return _TAG.sub("", target.text) if unit.tags else target.text
+    return GENERIC.sub("", target.text) if unit.tags else target.text
 
 
 def _distinct(unit: Unit, target: Target, taken: set[str]) -> str:
