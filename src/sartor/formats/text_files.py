@@ -112,6 +112,11 @@ def open_text(
         yield io.TextIOWrapper(stream, encoding or "utf-8", newline="")
 
 
+def with_surrogates_joined(text: str) -> str:
+    """Escapes may spell a character as its two UTF-16 halves. A lone half is replaced."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def read_lines(stream: TextIO, name: str, longest: int = MAX_SEGMENT) -> Iterator[str]:
     """Lines with their ends."""
     number = 0

@@ -2,6 +2,7 @@
 
 import re
 
+from sartor.formats.text_files import with_surrogates_joined
 from sartor.formats.xml import NOT_IN_XML
 
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -12,8 +13,7 @@ _IN_TEXT = re.compile(rf"{NOT_IN_XML.pattern}|\r|_(?=x[0-9A-Fa-f]{{4}}[_\x00-\x1
 def unescape(text: str) -> str:
     if "_x" not in text:
         return text
-    units = _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text)
-    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return with_surrogates_joined(_ESCAPED.sub(lambda match: chr(int(match[1], 16)), text))
 
 
 def escape(text: str) -> str:

@@ -9,6 +9,7 @@ from sartor.errors import SartorError
 from sartor.formats.plurals import CATEGORIES
 from sartor.formats.resources.tree import Member, ParseError, PluralForm, Value, separator_at
 from sartor.formats.resources.xml_spans import TAG, Node, escaped, parse_nodes
+from sartor.formats.text_files import with_surrogates_joined
 
 _CDATA = r"<!\[CDATA\[(?P<data>(?s:.*?))\]\]>"
 _ENTITY = r"&(?!(?:amp|lt|gt|quot|apos);)[\w.-]+;"  # of the file's own
@@ -74,9 +75,7 @@ def _value(text: str, node: Node) -> Value | None:
     if node.attributes.get("translatable") == "false":
         return None
     pieces = list(_PIECE.finditer(raw.strip(" \t\r\n")))
-    plain = (
-        "".join(_unescaped(pieces)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    )
+    plain = with_surrogates_joined("".join(_unescaped(pieces)))
     markup = {each["markup"] for each in pieces if each["markup"]}
     in_data = not markup and any(each["data"] for each in pieces)
     is_formatted = node.attributes.get("formatted") != "false" and _ARGUMENT.search(plain)

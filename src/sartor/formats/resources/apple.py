@@ -7,6 +7,7 @@ from functools import partial
 from sartor.formats.plurals import CATEGORIES
 from sartor.formats.resources.tree import Member, ParseError, PluralForm, Value, separator_at
 from sartor.formats.resources.xml_spans import Node, escaped, parse_nodes
+from sartor.formats.text_files import with_surrogates_joined
 
 _GAP = r"(?:\s|//.*|/\*(?s:.*?)\*/)*+"
 _WORD = r'"(?:[^"\\]|\\(?s:.))*+"|[\w$+/:.-]++'
@@ -58,7 +59,7 @@ def _unquoted(word: str) -> str:
         return _LETTERS.get(found[3], found[3]) if code is None else chr(code)
 
     text = _ESCAPE.sub(character, word[1:-1]) if word.startswith('"') else word
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return with_surrogates_joined(text)
 
 
 def _quoted(text: str) -> str:
