@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -54,6 +54,11 @@ def children(element: Element, name: str) -> list[Element]:
 
 def child(element: Element, name: str) -> Element | None:
     return next(element.iterchildren(f"{{*}}{name}"), None)
+
+
+def descendants(element: Element, names: Iterable[str]) -> Iterator[Element]:
+    """Those of these names, in any namespace. The element itself counts too."""
+    return element.iter(*(f"{{*}}{name}" for name in names))
 
 
 def inherited(element: Element, attribute: str) -> str | None:

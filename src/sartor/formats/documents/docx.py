@@ -11,7 +11,7 @@ from sartor.formats.documents.document import OpenOptions
 from sartor.formats.documents.office_document import Label, Occurrences, OfficeDocument, Text
 from sartor.formats.documents.office_drawings import chart_values
 from sartor.formats.documents.office_paragraph import DrawingParagraph, Links, Paragraph, is_reading
-from sartor.formats.xml import Element, local_name
+from sartor.formats.xml import Element, descendants, local_name
 
 _WORD_PART = re.compile(
     r".*(?:word.*\.main|wordprocessingml\.(?:header|footer|footnotes|endnotes))\+xml"
@@ -46,7 +46,7 @@ class DocxDocument(OfficeDocument):
             dict.fromkeys(
                 (Path(part).stem, f"{_LEFT_ALONE[local_name(element)]} are not translated")
                 for part in words
-                for element in package.root(part).iter(*(f"{{*}}{name}" for name in _LEFT_ALONE))
+                for element in descendants(package.root(part), _LEFT_ALONE)
             )
         )
 
@@ -77,6 +77,6 @@ def _other_texts(root: Element, links: Links) -> Iterator[Text]:
     for ruby in root.iter("{*}ruby"):
         if not is_reading(ruby):
             yield from (Paragraph(guide, links) for guide in ruby.iterfind("{*}rt"))
-    for element in root.iter(*(f"{{*}}{name}" for name in _READABLE)):
+    for element in descendants(root, _READABLE):
         yield from (Label(element, attribute) for attribute in _READABLE[local_name(element)])
     yield from map(Label, chart_values(root))

@@ -15,7 +15,7 @@ from sartor.formats.resources.tree import Member, merged, separator_at
 from sartor.formats.resources.xml_spans import Node, parse_nodes
 from sartor.formats.streams import format_suffix, read_bytes
 from sartor.formats.text_files import read_text
-from sartor.formats.xml import XmlFile
+from sartor.formats.xml import XmlFile, descendants
 
 _HOLDERS = "xliff", "file", "body", "group"
 _UNIT = "\0"  # starts the name of a unit in a key
@@ -99,7 +99,7 @@ def _xliff(path: Path, template: Path, is_own: Callable[[str], bool]) -> Synchro
 def _segments_in(path: Path) -> dict[str, list[XliffSegment]]:
     """By their unit's id."""
     found: dict[str, list[XliffSegment]] = {}
-    for unit in XmlFile(read_bytes(path), str(path)).root.iter(*(f"{{*}}{name}" for name in UNITS)):
+    for unit in descendants(XmlFile(read_bytes(path), str(path)).root, UNITS):
         found.setdefault(unit.get("id", ""), []).extend(segments_of(unit))
     return found
 

@@ -21,7 +21,7 @@ from sartor.formats.documents.markup import Markup
 from sartor.formats.documents.xliff_limits import excesses, limits_of
 from sartor.formats.inline import generic_names, with_names
 from sartor.formats.streams import read_bytes
-from sartor.formats.xml import XML_SPACE, Element, XmlFile, children, local_name
+from sartor.formats.xml import XML_SPACE, Element, XmlFile, children, descendants, local_name
 from sartor.text.inline.syntaxes import flags_of_format
 from sartor.text.languages import Language
 
@@ -41,7 +41,7 @@ class XliffDocument:
         self.languages = pairs.pop() if pairs else (None, None)
         self._open: list[XliffSegment] = []
         self._drafts: set[ReviewStatus] = set()  # of the translations that stay, and await review
-        for unit in root.iter(*(f"{{*}}{name}" for name in UNITS)):
+        for unit in descendants(root, UNITS):
             for segment in segments_of(unit):
                 is_draft = segment.is_translated and not segment.is_reviewed
                 is_due = not segment.is_translated or (is_draft and options.redo_fuzzy)

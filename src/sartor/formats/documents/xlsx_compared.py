@@ -14,7 +14,7 @@ from sartor.formats.documents.xlsx_formulas import (
 )
 from sartor.formats.documents.xlsx_workbook import LAST_COLUMN, LAST_ROW, Area, Sheet, Workbook
 from sartor.formats.documents.xstring import unescape
-from sartor.formats.xml import Element, local_name
+from sartor.formats.xml import Element, descendants, local_name
 
 _FORMULAS = "f formula formula1 formula2 calculatedColumnFormula totalsRowFormula".split()
 _BY_FORMULA, _BY_LIST = "a formula depends on the text", "a validation list has the text"
@@ -79,7 +79,7 @@ class Compared:
             self._follow(workbook.sheets[0], reference, _BY_FORMULA, LAST_ROW, LAST_COLUMN)
 
     def _read_formulas(self, sheet: Sheet, root: Element) -> None:
-        for element in root.iter(*(f"{{*}}{name}" for name in _FORMULAS)):
+        for element in descendants(root, _FORMULAS):
             if not element.text:
                 continue
             if number := element.get("si"):
