@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
-from sartor.text.languages import find_language
+from sartor.text.languages import Language, find_language
 
 _CODE = r"[a-z]{2}(?:[-_](?:[A-Z][a-z]{3}|r?[A-Z]{2}|\d{3}))*"  # most of three letters are words
+_ENDINGS = (".txt", ".gz", ".xz")  # that may follow a language's
 _IN_NAME = re.compile(rf"(?:^|[-_.])(?P<code>{_CODE})(?=\.[^.]+(?:\.[gx]z)?$)")
 _IN_FOLDER = re.compile(
     rf"(?:^|(?<=^values)-)(?:(?P<code>{_CODE})|b\+(?P<tag>[\w+]+))(?=(?:\.lproj)?$)"
@@ -22,6 +23,16 @@ def locale_in(path: Path) -> tuple[Path, str] | None:
             bare = parts[place][: found.start()] + parts[place][found.end() :]
             return Path(*parts[:place], bare or "_", *parts[place + 1 :]), locale
     return None
+
+
+def name_and_language(path: Path) -> tuple[Path, Language | None]:
+    """`corpus` and German, for `corpus.de` or `corpus.de.txt`."""
+    while path.suffix.lower() in _ENDINGS:
+        path = path.with_suffix("")
+    name, _, code = path.name.rpartition(".")
+    # Only codes of two letters: most endings of three, such as `.bak`, name some language too.
+    language = find_language(code) if re.fullmatch(r"[a-zA-Z]{2}([-_]\w+)*", code) else None
+    return (path.with_name(name or "_"), language) if language else (path, None)
 
 
 def android_qualifier(locale: str) -> str:

@@ -1,6 +1,5 @@
 """Two text files, each line of one the translation of that line of the other."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain, islice, repeat, tee, zip_longest
 from pathlib import Path
@@ -13,24 +12,12 @@ from sartor.formats.corpora.units import (
     TranslationUnit,
     TranslationUnits,
 )
+from sartor.formats.locales import name_and_language
 from sartor.formats.lock import SAMPLE, LockFiles
 from sartor.formats.text_files import open_text, read_lines
-from sartor.text.languages import Language, find_language
 from sartor.text.wrapping import paragraph_sizes
 
 Row = tuple[str | None, str | None]  # a line of each file, if it has so many
-
-_ENDINGS = (".txt", ".gz", ".xz")
-
-
-def name_and_language(path: Path) -> tuple[Path, Language | None]:
-    """`corpus` and German, for `corpus.de` or `corpus.de.txt`."""
-    while path.suffix.lower() in _ENDINGS:
-        path = path.with_suffix("")
-    name, _, code = path.name.rpartition(".")
-    # Only codes of two letters: most endings of three, such as `.bak`, name some language too.
-    language = find_language(code) if re.fullmatch(r"[a-zA-Z]{2}([-_]\w+)*", code) else None
-    return (path.with_name(name or "_"), language) if language else (path, None)
 
 
 def read(first: Path, second: Path, record: LockFiles, options: ReadOptions) -> TranslationUnits:

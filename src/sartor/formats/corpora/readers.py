@@ -11,6 +11,7 @@ from sartor.formats.corpora import aligned, keyed, po, table, tbx, tmx, xliff, x
 from sartor.formats.corpora.columns import NoTableError
 from sartor.formats.corpora.units import ReadOptions, Skipped, TranslationUnits
 from sartor.formats.documents import xcstrings
+from sartor.formats.locales import name_and_language
 from sartor.formats.lock import LockFiles
 from sartor.formats.resources.parsers import PARSERS
 from sartor.formats.streams import format_suffix
@@ -116,7 +117,7 @@ def find_partners(paths: Sequence[Path]) -> dict[Path, list[Path]]:
     """Of files that differ only in language, as `corpus.en` and `corpus.de` do, the first's."""
     groups: dict[Path, list[Path]] = {}
     for path in paths:
-        name, language = aligned.name_and_language(path)
+        name, language = name_and_language(path)
         if (
             language
             and not path.is_dir()

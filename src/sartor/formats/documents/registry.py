@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from sartor.errors import SartorError
-from sartor.formats.corpora.aligned import name_and_language
 from sartor.formats.corpora.readers import READERS, visible_files
 from sartor.formats.corpora.xliff import SUFFIXES as XLIFF_SUFFIXES
 from sartor.formats.documents.document import Document, OpenOptions
@@ -20,6 +19,7 @@ from sartor.formats.documents.subtitles import SubtitleDocument
 from sartor.formats.documents.xcstrings import XcstringsDocument
 from sartor.formats.documents.xliff import XliffDocument
 from sartor.formats.documents.xlsx import XlsxDocument
+from sartor.formats.locales import name_and_language
 from sartor.formats.resources.parsers import PARSERS
 from sartor.formats.streams import format_suffix
 from sartor.text.languages import Language, Languages
