@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sartor.engines.hiero.alignment.sentences import align_sentences
 from sartor.errors import SartorError
-from sartor.formats.corpora.units import TranslationUnit
+from sartor.formats.corpora.units import OWN_OUTPUT, TranslationUnit
 from sartor.formats.corpora.writers import PairWriter
 from sartor.formats.documents.document import OpenOptions, Unit
 from sartor.formats.documents.registry import format_of, open_document
@@ -134,7 +134,7 @@ def _pairs(
         )
         for key, source, target in found:
             if any(passage.unit in document.own_output for passage in target):
-                left_out["Sartor's own output, unedited"] += len(source)
+                left_out[OWN_OUTPUT] += len(source)
             else:
                 sides = sides_of((source, target), languages)
                 yield TranslationUnit(sides, key, origin=document.name), len(source)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.units import (
+    OWN_OUTPUT,
     ReadOptions,
     Side,
     Skipped,
@@ -50,7 +51,7 @@ def read(first: Path, second: Path, record: LockFiles, options: ReadOptions) -> 
                     f"{shorter}: ends before line {number} of {longer}, so they are not aligned"
                 )
             if all(map(is_untouched, list(filter(all, lines)) or lines)):
-                yield Skipped("Sartor's own output, unedited", number)
+                yield Skipped(OWN_OUTPUT, number)
             elif None in segment[-1]:
                 yield Skipped("untranslated", number)
             else:

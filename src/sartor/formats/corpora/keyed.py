@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.units import (
+    OWN_OUTPUT,
     ReadOptions,
     Side,
     Skipped,
@@ -60,7 +61,7 @@ def read(versions: Sequence[Path], record: LockFiles, options: ReadOptions) -> T
             if not text.strip() or text == unit.text:
                 yield Skipped("untranslated")
             elif provenance.is_untouched(text, unit.text):
-                yield Skipped("Sartor's own output, unedited")
+                yield Skipped(OWN_OUTPUT)
             elif provenance.is_outdated(text, unit.text):
                 yield Skipped("its source has changed")
             else:

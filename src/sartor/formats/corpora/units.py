@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from sartor.text.languages import Language
 
+# Reasons to skip a pair that several readers have.
+OWN_OUTPUT, UNREVIEWED = "Sartor's own output, unedited", "draft or in need of review"
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 

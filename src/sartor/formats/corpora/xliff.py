@@ -7,6 +7,7 @@ from pathlib import Path
 from sartor.errors import SartorError
 from sartor.formats.corpora.tmx import markup_of
 from sartor.formats.corpora.units import (
+    UNREVIEWED,
     ReadOptions,
     Side,
     Skipped,
@@ -161,7 +162,7 @@ def _unit(segment: XliffSegment, takes_drafts: bool) -> TranslationUnit | Skippe
     if not segment.is_translated:
         return Skipped("an unconfirmed copy of the source", line)
     if not (segment.is_reviewed or takes_drafts):
-        return Skipped("draft or in need of review", line)
+        return Skipped(UNREVIEWED, line)
     runs = [segment.original.run, translation.run]
     texts = spell(runs)
     if any(map(is_damaged, texts)):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sartor.errors import SartorError
 from sartor.formats.corpora.units import (
+    UNREVIEWED,
     ReadOptions,
     Side,
     Skipped,
@@ -83,7 +84,7 @@ class XcstringsDocument:
                     sides = [Side(self.languages[0], unit.text), Side(language, unit.draft)]
                     yield TranslationUnit(sides, unit.context)
                 elif existing:
-                    yield Skipped("draft or in need of review")
+                    yield Skipped(UNREVIEWED)
 
     def _open(self, language: Language) -> Iterator[_Wanted]:
         for each in self._wanted(language):
