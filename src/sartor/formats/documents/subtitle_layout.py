@@ -33,6 +33,10 @@ def into_lines(text: str, usual: int) -> list[str]:
     return _cut(text, [1] * fewest, keeps_pairs=False)  # one word is wider than a line
 
 
+def untagged(text: str) -> str:
+    return _TAG.sub("", text)
+
+
 def _cut(
     text: str, sizes: list[int], *, keeps_pairs: bool, bonus: float = PAUSE_BONUS
 ) -> list[str]:
@@ -59,4 +63,4 @@ def _cut(
 
 
 def _width(text: str) -> int:
-    return len(_TAG.sub("", text))
+    return len(untagged(text))

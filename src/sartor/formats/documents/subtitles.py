@@ -8,7 +8,7 @@ from pathlib import Path
 from sartor.errors import SartorError
 from sartor.formats.documents.document import OpenOptions, Target, Unit
 from sartor.formats.documents.source_text import SourceText
-from sartor.formats.documents.subtitle_layout import MAX_LINES, into_lines, share_out
+from sartor.formats.documents.subtitle_layout import MAX_LINES, into_lines, share_out, untagged
 from sartor.text.languages import Language
 from sartor.text.words import Span, is_unspaced, replace_spans
 
@@ -161,7 +161,7 @@ def _sentences(parts: list[_Part]) -> Iterator[list[_Part]]:
 
 
 def _goes_on(last: _Part, part: _Part) -> bool:
-    is_ended = _END.search(re.sub("<[^<>]*>", "", last.text)) or "♪" in last.opening
+    is_ended = _END.search(untagged(last.text)) or "♪" in last.opening
     is_new_voice = re.search(r"[-–—]|>>|&gt;|♪", part.opening) or (
         "<v" in part.opening and part.opening != last.opening
     )
@@ -177,7 +177,7 @@ def _laid_out(part: _Part, text: str, target: Target) -> str:
 
 
 def _has_words(part: _Part) -> bool:
-    return any(map(str.isalpha, re.sub("<[^<>]*>", "", part.text)))
+    return any(map(str.isalpha, untagged(part.text)))
 
 
 def _joined(parts: list[_Part]) -> str:
