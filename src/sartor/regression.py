@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+STEPS = 8  # of Newton's method
 
 
 def logistic_regression(
-    signals: Floats, labels: Floats, prior: Floats, stiffness: Floats, steps: int = 8
+    signals: Floats, labels: Floats, prior: Floats, stiffness: Floats, steps: int = STEPS
 ) -> Floats:
     """The likeliest weights under a Gaussian prior, by Newton's method. A label may be a share."""
     weights = prior.copy()
@@ -21,12 +22,12 @@ def logistic_regression(
 
 
 def conditional_logit(
-    features: Floats, is_right: NDArray[np.bool_], prior: Floats, stiffness: Floats, steps: int = 8
+    features: Floats, is_right: NDArray[np.bool_], prior: Floats, stiffness: Floats
 ) -> Floats:
     """The same for (choices, candidates, features). A choice with no right one is passed over."""
     features, is_right = features[is_right.any(1)], is_right[is_right.any(1)]
     weights = np.zeros_like(prior)  # from a saturated start, a step would overshoot
-    for _ in range(steps):
+    for _ in range(STEPS):
         shares = softmax(features @ weights)[..., None]
         centred = features - (shares * features).sum(1, keepdims=True)
         curvature = np.tensordot(shares * centred, centred, ([0, 1], [0, 1]))
