@@ -21,12 +21,12 @@ def has_typographic_marks(text: str) -> bool:
 
 def fold_marks(text: str, lacking: Collection[str]) -> tuple[str, list[Span]]:
     """The text without those marks and their like, and where each of its characters came from."""
-    folded, origins, done = "", list[Span](), 0
+    folded, offsets, done = "", list[Span](), 0
     for (start, end), plain in (*_edits(text, lacking), ((len(text), len(text)), "")):
         folded += text[done:start] + plain
-        origins += [(at, at + 1) for at in range(done, start)] + [(start, end)] * len(plain)
+        offsets += [(at, at + 1) for at in range(done, start)] + [(start, end)] * len(plain)
         done = end
-    return folded, origins
+    return folded, offsets
 
 
 def _edits(text: str, lacking: Collection[str]) -> Iterator[tuple[Span, str]]:

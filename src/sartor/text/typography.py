@@ -64,13 +64,15 @@ def style_of(pairs: Iterable[Pair]) -> Style:
     counts: Counter[tuple[str, Form | None, Form]] = Counter()
     for pair in pairs:
         source, target = (_prose(Sentence.whole(side)) for side in pair)
-        for place, origin in _with_origins(target, source):
+        for place, source_form in _with_source_forms(target, source):
             if all(place.form):
-                is_kept = place.form == origin and origin in _STRAIGHT
-                counts[place.kind, origin, place.form] += STRAIGHT_WEIGHT if is_kept else 1
-                if origin not in _AMBIGUOUS:
+                is_kept = place.form == source_form and source_form in _STRAIGHT
+                counts[place.kind, source_form, place.form] += STRAIGHT_WEIGHT if is_kept else 1
+                if source_form not in _AMBIGUOUS:
                     counts[place.kind, ANY, place.form] += 1
-    return {(kind, origin): form for (kind, origin, form), _ in reversed(counts.most_common())}
+    return {
+        (kind, source_form): form for (kind, source_form, form), _ in reversed(counts.most_common())
+    }
 
 
 def with_dashes_of(source: str, translation: str) -> str:
@@ -103,8 +105,8 @@ class Typography:
         translation = with_unpaired_marks(source, translation)
         edits = [
             (span, text)
-            for place, origin in _with_origins(translation, source)
-            for span, text in zip(place.spans, self._form(place, origin, source), strict=True)
+            for place, source_form in _with_source_forms(translation, source)
+            for span, text in zip(place.spans, self._form(place, source_form, source), strict=True)
             if span
         ]
         limit = len(translation)
@@ -113,29 +115,29 @@ class Typography:
                 translation, limit = translation[:start] + text + translation[end:], start
         return _with_widths(translation, self.language)
 
-    def _form(self, place: _Place, origin: Form, source: str) -> Form:
+    def _form(self, place: _Place, source_form: Form, source: str) -> Form:
         if place.form == ("", '"') and INCHES.search(source):
             return place.form
-        keys = [origin] if origin in _AMBIGUOUS else [origin, ANY]
+        keys = [source_form] if source_form in _AMBIGUOUS else [source_form, ANY]
         for key in [ANY] if place.kind == "apostrophe" else keys:
             for style in self._styles:
                 if form := style.get((place.kind, key)):
                     return form
-        return self._unprompted(place, origin, source)
+        return self._unprompted(place, source_form, source)
 
-    def _unprompted(self, place: _Place, origin: Form, source: str) -> Form:
-        written, wanted = "".join(place.form), "".join(origin)
+    def _unprompted(self, place: _Place, source_form: Form, source: str) -> Form:
+        written, wanted = "".join(place.form), "".join(source_form)
         if place.kind == "apostrophe":
             return ("’",) if _TYPOGRAPHIC.search(source) else place.form
         if place.kind in (_QUOTATION, _NESTED):
             is_flat = written.isascii() and bool(_TYPOGRAPHIC.search(wanted or source))
-            is_copied = place.form == origin and not written.isascii()
+            is_copied = place.form == source_form and not written.isascii()
             usual = usual_marks(self.language, is_nested=place.kind == _NESTED)
             return usual if is_flat or is_copied else place.form
         if wanted.strip().isascii() or not written.isascii():
             return place.form
         if place.kind != "dash":
-            return origin
+            return source_form
         return (" — " if "—" in wanted and self.language.code in _WRITES_EM_DASHES else " – ",)
 
     @cached_property
@@ -149,13 +151,13 @@ def _prose(sentence: Sentence) -> str:
     return replace_codes(sentence.text, letters)
 
 
-def _with_origins(target: str, source: str) -> Iterator[tuple[_Place, Form]]:
+def _with_source_forms(target: str, source: str) -> Iterator[tuple[_Place, Form]]:
     """Each place in the target, with the source's form there, which is empty if it has none."""
     places = list(_places(target, has_code=bool(_IN_CODE.search(source))))
-    origins = list(_places(source, has_code=False)) if places else []
+    source_places = list(_places(source, has_code=False)) if places else []
     for kind in dict.fromkeys(place.kind for place in places):
         own = [place for place in places if place.kind == kind]
-        forms = [place.form for place in origins if place.kind == kind]
+        forms = [place.form for place in source_places if place.kind == kind]
         if len(forms) != len(own):
             forms = (forms[:1] or [()]) * len(own)
         yield from zip(own, forms, strict=True)

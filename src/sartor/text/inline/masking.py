@@ -125,15 +125,15 @@ def mask_pair(pair: Pair, finders: Sequence[Finder] = ()) -> Pair | None:
     numbered = list(enumerate(masked.hidden, 1))
     mask_token_of = {part.bare: f"X{n}" for n, part in reversed(numbered)}
     mask_token_at = {c.start: f"X{n}" for n, part in numbered for c in part.codes}
-    origins = dict(zip(target.codes, counterparts(source.codes, target.codes), strict=True))
+    counterpart_of = dict(zip(target.codes, counterparts(source.codes, target.codes), strict=True))
 
     # A quoted comma is no ground for hiding the sentence's own commas.
     sought = mask_token_of.keys() - set(_QUOTED_SYMBOL.findall(source.text))
     hidden, mask_tokens = [], {}
     for part in _hidden_parts(target, [lambda text: _occurrences(sought, text)]):
-        origin = origins[part.codes[0]] if part.codes else None
-        if origin is not None and source.codes[origin].start in mask_token_at:
-            mask_tokens[part.start] = mask_token_at[source.codes[origin].start]
+        index = counterpart_of[part.codes[0]] if part.codes else None
+        if index is not None and source.codes[index].start in mask_token_at:
+            mask_tokens[part.start] = mask_token_at[source.codes[index].start]
         elif part.bare in mask_token_of:
             mask_tokens[part.start] = mask_token_of[part.bare]
         elif all(code.kind is Kind.LITERAL for code in part.codes):

@@ -74,11 +74,11 @@ def project(tags: Sequence[Tag], source: str, translation: str, links: Links) ->
 
 def diagonal(source: str, translation: str) -> Links:
     """For an engine that gives no alignment: each word stems from the one as far along."""
-    origins, words = word_spans(source), word_spans(translation)
+    source_words, words = word_spans(source), word_spans(translation)
     return [
-        Link(origins[n * len(origins) // len(words)], span, 1.0)
+        Link(source_words[n * len(source_words) // len(words)], span, 1.0)
         for n, span in enumerate(words)
-        if origins
+        if source_words
     ]
 
 
@@ -101,15 +101,15 @@ def _weights(source: str, words: list[Span], links: Links) -> NDArray[np.float64
     It is the share of the word's links that go there, discounted where another word has the
     stronger claim: a preposition that translates nothing then stays outside the tags.
     """
-    origins = word_spans(source)
+    source_words = word_spans(source)
     by_character = np.zeros((len(words), len(source) + 1))
-    if not words or not origins:
+    if not words or not source_words:
         return by_character
-    linked = np.full((len(words), len(origins)), 1e-9)
+    linked = np.full((len(words), len(source_words)), 1e-9)
     for link in links:
-        linked[_word_at(words, link.target), _word_at(origins, link.source)] += link.weight
+        linked[_word_at(words, link.target), _word_at(source_words, link.source)] += link.weight
     belonging = linked / linked.sum(axis=1, keepdims=True) * linked / linked.max(axis=0)
-    for column, (start, end) in zip(belonging.T, origins, strict=True):
+    for column, (start, end) in zip(belonging.T, source_words, strict=True):
         by_character[:, start:end] = column[:, None] / (end - start)
     return by_character
 
