@@ -22,6 +22,7 @@ from sartor.text.inline.syntaxes import select
 from sartor.text.languages import Language, Languages
 from sartor.text.qa.checks import MAJOR, MINOR, QaIssue
 from sartor.text.qa.pairs import (
+    SUBJECT,
     Defect,
     breaking_issues,
     lost_negations,
@@ -35,7 +36,6 @@ from sartor.text.qa.terms import term_warnings
 if TYPE_CHECKING:
     from sartor.engines.hiero.screening import Suspicion
 
-SUBJECT = "the translation"
 CHECKS = "codes", "numbers", "terms", "omissions", "negations", "consistency"
 SURE = 2.0  # log-odds from which a file's pair is named; a false alarm would stop a build
 CHUNK, MAX_PROCESSES = 5000, 8  # pairs that a process takes at a time

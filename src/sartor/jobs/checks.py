@@ -8,11 +8,9 @@ from sartor.text.inline import accelerators
 from sartor.text.inline.codes import find_codes, replace_codes
 from sartor.text.inline.masking import Pair
 from sartor.text.inline.syntaxes import select
-from sartor.text.qa.pairs import breaking_issues, number_issues
+from sartor.text.qa.pairs import SUBJECT, breaking_issues, number_issues
 from sartor.text.qa.terms import term_warnings
 from sartor.translator import Translator
-
-SUBJECT = "the translation"
 
 
 def issues_of(segment: JobSegment, translation: str, translator: Translator) -> list[Issue]:

@@ -17,7 +17,7 @@ from sartor.project.record import NONE, FileRecord, Lock, Record, file_digest
 from sartor.text.inline.masking import Pair
 from sartor.text.inline.syntaxes import select
 from sartor.text.languages import Languages
-from sartor.text.qa.pairs import breaking_issues
+from sartor.text.qa.pairs import SUBJECT, breaking_issues
 
 
 class Merged(NamedTuple):
@@ -62,5 +62,5 @@ def _checked(unit: Unit, target: Target | None) -> Target:
         is_due = bool(unit.text.strip())
         return Target(unit.text, False, ["no translation"] * is_due, is_withheld=is_due)
     pair = Pair(unit.text, target.text)
-    target.warnings += breaking_issues(pair, "the translation", select(unit.flags))
+    target.warnings += breaking_issues(pair, SUBJECT, select(unit.flags))
     return target

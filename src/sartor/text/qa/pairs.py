@@ -21,7 +21,7 @@ from sartor.text.qa.evidence import PairEvidence, accounted_words, lacking_words
 from sartor.text.qa.negation import negation_issues
 from sartor.text.words import UNKNOWN
 
-STORED = "the stored translation"
+SUBJECT, STORED = "the translation", "the stored translation"  # what messages call a target
 SURE_MISS = 2.5  # nats against a translation that has none of a word's usual ones
 
 _KEYWORD = regex.compile(r"\b[A-Z]{2,}\b")
