@@ -51,7 +51,7 @@ class Norms(NamedTuple):
 
     language: str = ""  # as the identifier calls it
     length: float = 0.1  # the median of the logarithm of their size over their source's
-    spread: float = 2.0  # of that, as `_length_deviations` scales it
+    spread: float = 2.0  # of that, as `_length_ratios` scales it
     prior: float = 0.0  # log-odds, as a clean memory gives less cause to doubt any one pair
 
     @staticmethod
@@ -169,7 +169,7 @@ def features_of(
         columns += [side.missed / np.sqrt(side.words + 1), side.found]
     columns += [np.maximum(-deviations, 0), np.maximum(deviations, 0)]
     columns.append(np.array([_lacks_stop(pair) for pair in pairs]))
-    return np.column_stack([*columns, _rivals(pairs, fits)]), sides[0].against_copy
+    return np.column_stack([*columns, _better_sources(pairs, fits)]), sides[0].against_copy
 
 
 class _Side(NamedTuple):
@@ -205,16 +205,16 @@ def _lacks_stop(pair: Pair) -> bool:
     return bool(_STOP.match(pair.source[-20:]) and not _STOP.match(pair.target[-20:]))
 
 
-def _rivals(pairs: Sequence[Pair], fits: Array) -> Array:
+def _better_sources(pairs: Sequence[Pair], fits: Array) -> Array:
     """A slipped row, or a fuzzy match that nobody edited, has the target of another source."""
     best: dict[str, int] = {}
     for index in np.argsort(-fits, kind="stable").tolist():
         best.setdefault(pairs[index].target, index)
     columns = np.zeros((len(pairs), 3))
     for index, (source, target) in enumerate(pairs):
-        if (rival := best[target]) != index and _words(source) != _words(pairs[rival].source):
+        if (other := best[target]) != index and _words(source) != _words(pairs[other].source):
             length = np.log(min(size(target) + 1, 60) / 30)
-            columns[index] = 1, np.log1p(fits[rival] - fits[index]), length
+            columns[index] = 1, np.log1p(fits[other] - fits[index]), length
     return columns
 
 
