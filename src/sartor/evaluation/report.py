@@ -18,13 +18,14 @@ SIGNIFICANT = 0.05
 
 
 def as_text(evaluation: Evaluation) -> str:
-    headers, rows = _cells(evaluation)
-    text = tabulate(rows, headers, stralign="right", disable_numparse=True)
     title = f"BLEU / chrF with {evaluation.model}"
-    headers, rows = _fifths(evaluation)
-    fifths = tabulate(rows, headers, stralign="right", disable_numparse=True)
+    text, fifths = text_table(*_cells(evaluation)), text_table(*_fifths(evaluation))
     scores = [title, "", text, "", *_verdicts(evaluation), *_signatures(evaluation)]
     return "\n".join([*scores, "", fifths, "", *_on_confidence(evaluation)])
+
+
+def text_table(headers: list[str], rows: list[list[str]]) -> str:
+    return tabulate(rows, headers, stralign="right", disable_numparse=True)
 
 
 def as_html(evaluation: Evaluation) -> bytes:

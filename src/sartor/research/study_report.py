@@ -1,20 +1,17 @@
 """A study's findings as the figures and tables of Li, Zhang and Zong."""
 
 from lxml.builder import E
-from tabulate import tabulate
 
 from sartor.evaluation.page import page, table
 from sartor.evaluation.plots import lines
+from sartor.evaluation.report import text_table
 from sartor.research.study import Findings
 
 _PAIRS, _BAND = "Pairs learnt from", "Similarity of the best match"
 
 
 def as_text(findings: Findings) -> str:
-    tables = _by_band(findings), _by_system(findings)
-    return "\n\n".join(
-        tabulate(cells, head, stralign="right", disable_numparse=True) for head, cells in tables
-    )
+    return f"{text_table(*_by_band(findings))}\n\n{text_table(*_by_system(findings))}"
 
 
 def as_html(findings: Findings) -> bytes:
