@@ -63,9 +63,9 @@ class KeyedUpdate(Update):
                     f"{self.output.path}: its “{key}” does not fit the source, and would be lost;"
                     " mend or delete it"
                 )
-        for key in sorted(self._sources.keys() - texts.keys())[:1]:
+        if lacking := self._sources.keys() - texts.keys():
             raise SartorError(
-                f"{self.output.path}: it has a string where “{key}” belongs; delete that"
+                f"{self.output.path}: it has a string where “{min(lacking)}” belongs; delete that"
             )
         records = self.records(translated, [texts.get(each.key, "") for each in self.units])
         copies = ((key, text) for key, text in self._constants.items() if texts.get(key) == text)

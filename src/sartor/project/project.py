@@ -147,10 +147,8 @@ class Project:
         source = self._states[output].source_digest + "!" * bool(update.outdated)
         source = NONE if withheld else source
         is_own = not update.existing or update.lock.is_pristine(update.existing)
-        folder, author = (
-            folder_digest(output.folder, output.path, output.template),
-            "machine" if is_own else "person",
-        )
+        folder = folder_digest(output.folder, output.path, output.template)
+        author = "machine" if is_own else "person"
         file = FileRecord(file_digest(content), source, folder, frame, author)
         lock = Lock(records, [] if output.is_in_place else [file])
         if content != update.existing:
@@ -187,10 +185,8 @@ class Project:
             for path in sorted(
                 {each for each in layout.earlier_outputs(locale) if each.absolute() not in wanted}
             ):
-                lock, folders = (
-                    Lock.beside(path),
-                    {folder_digest(each, path, layout.template) for each in layout.paths},
-                )
+                lock = Lock.beside(path)
+                folders = {folder_digest(each, path, layout.template) for each in layout.paths}
                 if not any(each.folder in folders for each in lock.files):
                     continue
                 if lock.is_pristine(content_of(path) or b""):

@@ -76,10 +76,8 @@ class HieroEngine(Engine):
     is_own: bool = False  # known to be made from `memory`
 
     def __post_init__(self) -> None:
-        self.capabilities, self.seen = (
-            Capabilities(aligns=True, takes_prefix=True),
-            self.trained.seen,
-        )
+        self.capabilities = Capabilities(aligns=True, takes_prefix=True)
+        self.seen = self.trained.seen
         self._updating = threading.Lock()
         self._latest: tuple[object, Model, str] | None = None  # for that revision of the memory
 

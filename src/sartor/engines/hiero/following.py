@@ -47,9 +47,8 @@ def is_made_from(model: Model, memory: Memory) -> bool:
     if not memory.paths:
         return False
     now = memory.with_origins(None).snapshot()
-    if (
-        not memory.is_limited
-    ):  # a file of pairs may be just a part of the memory, so only stores count
+    if not memory.is_limited:
+        # A file of pairs may be just a part of the memory, so only stores count.
         copies = memory.copies.values()
         now = now._replace(ids={key: ids for key, ids in now.ids.items() if key not in copies})
     is_shared = np.isin(model.fingerprints, now.fingerprints())

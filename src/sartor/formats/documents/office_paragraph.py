@@ -23,17 +23,7 @@ from sartor.formats.documents.markup import Markup
 from sartor.formats.inline import Inline
 from sartor.formats.xml import XML_SPACE, Element, child, children, local_name
 
-_WRAPPERS = (
-    "hyperlink",
-    "ins",
-    "moveTo",
-    "smartTag",
-    "sdt",
-    "sdtContent",
-    "customXml",
-    "bdo",
-    "dir",
-)
+_WRAPPERS = "hyperlink ins moveTo smartTag sdt sdtContent customXml bdo dir".split()
 _PROPERTIES = ("pPr", "rPr", "sdtPr", "sdtEndPr", "smartTagPr", "customXmlPr", "endParaRPr")
 _STALE = ("proofErr", "lastRenderedPageBreak", "softHyphen")  # they describe the old words
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

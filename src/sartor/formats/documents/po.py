@@ -41,10 +41,8 @@ class PoDocument:
         self._file = read_text(path, options.encoding, options.languages, may_declare=True)
         catalogue = parse_po(self._file, path)
         self.languages, self._metadata = languages_of(catalogue), dict(catalogue.metadata)
-        entries, blocks = (
-            [entry for entry in catalogue if not entry.obsolete],
-            list(_blocks(self._file.lines)),
-        )
+        entries = [entry for entry in catalogue if not entry.obsolete]
+        blocks = list(_blocks(self._file.lines))
         self._header = (
             blocks.pop(0)
             if len(blocks) == len(entries) + 1 and _is_header(self._file.lines, blocks[0])
@@ -85,12 +83,8 @@ class PoDocument:
             keywords = (
                 [f"msgstr[{i}]" for i in range(len(texts))] if entry.msgid_plural else ["msgstr"]
             )
-            edits.append(
-                (
-                    block,
-                    [line for pair in zip(keywords, texts, strict=True) for line in _field(*pair)],
-                )
-            )
+            fields = zip(keywords, texts, strict=True)
+            edits.append((block, [line for field in fields for line in _field(*field)]))
 
         keeps_encoding = self._declared_encoding == self._file.encoding and self._file.can_encode(
             "".join(chain((each.text for each in targets), *notes.values()))

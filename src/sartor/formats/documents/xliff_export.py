@@ -75,10 +75,8 @@ def with_ids(units: list[Unit]) -> Iterator[tuple[str, Unit]]:
 
 def read_reviewed(path: Path) -> Reviewed:
     root = XmlFile(read_bytes(path), str(path)).root
-    file, skeleton = (
-        root.find("{*}file"),
-        root.find(f"{{*}}file//{{*}}internal-file[@form='{_FORM}']"),
-    )
+    file = root.find("{*}file")
+    skeleton = root.find(f"{{*}}file//{{*}}internal-file[@form='{_FORM}']")
     if file is None or skeleton is None or file.get("datatype") != "x-sartor":
         raise SartorError(f"{path}: not an XLIFF file that Sartor has made of a document")
     source, target = languages_at(file)

@@ -93,9 +93,8 @@ def addresses(pair: Pair, formality: Formality, languages: Languages) -> list[st
     is_spaced = languages[1].uses_spaces
     pattern = rf"(?<![\w%$]|\B-)(?:{words})(?:(?<=['’])|(?!\w))" if is_spaced else words
     found = regex.findall(pattern, without_lookalikes(pair, languages))
-    return [
-        word for word in found if not regex.search(rf"\b{word}\b", pair.source)
-    ]  # the command `du`
+    # One that the source has too is a name, such as the command `du`.
+    return [word for word in found if not regex.search(rf"\b{word}\b", pair.source)]
 
 
 def formality_of(pair: Pair, languages: Languages) -> Formality | None:

@@ -61,10 +61,8 @@ def _of_clause(
         yield words[at].span(), ["du"]
         for before_it, word in pairwise(words[max(at, verb) :] if not is_subordinate else []):
             if before_it[0] in ("und", "oder") and word[0].islower() and _is_verb(word[0]):
-                forms = [
-                    _second_person(word[0]),
-                    word[0],
-                ]  # it may be an adjective or an infinitive
+                # It may be an adjective or an infinitive.
+                forms = [_second_person(word[0]), word[0]]
                 yield word.span(), forms[: 1 if word[0] in _AUXILIARIES else 2]
     yield from ((word.span(), ["dich"]) for word in words[at + 1 :] if word[0] == "Sie")
     yield from ((word.span(), ["dich", "dir"]) for word in words[at:] if word[0] == "sich")

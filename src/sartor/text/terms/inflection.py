@@ -15,20 +15,7 @@ MIN_STEM = 4  # letters; a shorter one would be found in too many words
 SHORT_TERM = 5
 
 _GUESSED_ENDING = r"(?<=.{4})(?:[aeiouyаеиоуыэюяй]{1,2}|[sь]|um|us)$"
-_LEMMA_ENDINGS = (
-    "",
-    "a",
-    "e",
-    "o",
-    "y",
-    "z",
-    "l",
-    "m",
-    "al",
-    "um",
-    "ón",
-    "ão",
-)  # that plurals lose
+_LEMMA_ENDINGS = ("", *"a e o y z l m al um ón ão".split())  # that plurals lose
 _LETTERS = r"[\p{L}\p{M}]"
 
 

@@ -18,9 +18,7 @@ _IN_WORD = rf"(?![{UNSPACED}\p{{Hangul}}])[\p{{L}}\d]"
 
 class Term(NamedTuple):
     source: str
-    targets: tuple[
-        str, ...
-    ]  # any will do, and the first is preferred; none if it is only `avoided`
+    targets: tuple[str, ...]  # any will do, the first is preferred; none if it is only `avoided`
     is_english: bool = True  # of the source, which decides what endings it may take
     avoided: tuple[str, ...] = ()  # forbidden by the glossary, or replaced by a correction
     authority: Authority = "glossary"
