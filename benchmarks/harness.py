@@ -8,9 +8,11 @@ import resource
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import httpx
 import sacrebleu
 
 from sartor import Memory
@@ -19,8 +21,9 @@ SMALL, BASE = "google-t5/t5-small", "google-t5/t5-base"
 NARROW = ["postgres.en-de", "lohelp.en-fr", "dgt.en-de"]
 
 # The command reports its own peak (on Linux), as a child's would include this process's.
+# With the status 3, it has only found warnings.
 _PROGRAM = (
-    "import sys; from sartor.cli.main import main; assert main() == 0;"
+    "import sys; from sartor.cli.main import main; assert main() in (0, 3);"
     " print(open('/proc/self/status').read(), file=sys.stderr)"
 )
 
@@ -47,11 +50,25 @@ def timed(*command, text="", **environment):
     return Run(*texts, time.perf_counter() - start, _children_cpu() - spent)
 
 
-def sartor(*arguments, text="", **environment):
-    run = timed(sys.executable, "-c", _PROGRAM, *arguments, text=text, **environment)
+def sartor(*arguments, text="", prelude="", **environment):
+    run = timed(sys.executable, "-c", prelude + _PROGRAM, *arguments, text=text, **environment)
     messages, _, status = run.messages.rpartition("Name:")
     peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1])
     return run._replace(messages=messages, megabytes=peak // 1024)
+
+
+@contextmanager
+def serving(*options, prelude="", **environment):
+    """A new server on a free port. Gives a client, and the process."""
+    command = [sys.executable, "-c", prelude + _PROGRAM, "serve", *map(str, options), "--port", "0"]
+    environment = os.environ | environment
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            url = next(url for line in process.stderr for url in re.findall(r"http\S+", line))
+            with httpx.Client(base_url=url, trust_env=False, timeout=600) as client:
+                yield client, process
+        finally:
+            process.terminate()
 
 
 class Corpus(NamedTuple):

@@ -6,8 +6,6 @@ Run it with nothing else running. docs/benchmarks.md has the method and the resu
 import base64
 import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -18,7 +16,7 @@ from pathlib import Path
 
 import httpx
 import psutil
-from harness import SMALL, Corpus, parse_arguments, row, sartor
+from harness import SMALL, Corpus, parse_arguments, row, sartor, serving
 
 from sartor import Translator
 
@@ -41,16 +39,10 @@ class Bench:
     @contextmanager
     def server(self, *options, languages=EN_DE):
         """A new one has translated none of the sentences. Gives a client, and the process."""
-        command = [sys.executable, "-m", "sartor", "serve", *self.options, *options, "--port", "0"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-            try:
-                url = next(url for line in process.stderr for url in re.findall(r"http\S+", line))
-                with httpx.Client(base_url=url, trust_env=False, timeout=600) as client:
-                    time.sleep(3)  # for the grammar to load
-                    translate(client, "could not finish loading", languages)
-                    yield client, process
-            finally:
-                process.terminate()
+        with serving(*self.options, *options) as (client, process):
+            time.sleep(3)  # for the grammar to load
+            translate(client, "could not finish loading", languages)
+            yield client, process
 
     def clients(self):
         """Three times in turn, since a shared machine's speed drifts."""
