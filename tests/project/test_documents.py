@@ -213,3 +213,9 @@ def test_a_packed_files_ending_may_be_in_capitals(folder):
     folder.run("translate A.MD.GZ --from en --to de -o A.XLF.GZ")
     folder.run("merge A.XLF.GZ -o de.md")
     assert folder["de.md"] == "Goö"
+
+
+def test_a_text_with_a_stray_tag_and_a_control_character_goes_to_a_reviewer(folder):
+    folder["a.txt"] = "Go </g1> on\x1b now"
+    folder.run("translate a.txt --from en --to de -o a.xlf")
+    assert "<source>Go &lt;/g1&gt; on  now</source>" in folder["a.xlf"]

@@ -106,7 +106,8 @@ def _add(parent: Element, name: str, **attributes: str) -> Element:
 
 def _write(element: Element, text: str) -> None:
     """An element's id is its tag's name."""
-    pieces, path = GENERIC.split(NOT_IN_XML.sub(" ", text)), [element]
+    text = NOT_IN_XML.sub(" ", text)
+    pieces, path = GENERIC.split(text), [element]
     for number, piece in enumerate(pieces if nests(pieces[1::2]) else [text]):
         if number % 2 == 0:
             append_text(path[-1], piece)
