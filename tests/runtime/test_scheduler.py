@@ -13,7 +13,8 @@ from sartor.engines.calls import Call, take
 from sartor.runtime import scheduler as scheduling
 from sartor.runtime.executors import LocalExecutor
 from sartor.runtime.jobs import Job, Priority
-from sartor.runtime.scheduler import BUDGET, Scheduler
+from sartor.runtime.batching import BUDGET
+from sartor.runtime.scheduler import Scheduler
 
 EN_DE = {"source": "en", "target": "de"}
 

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any, NamedTuple
 
-from sartor.engines.calls import Call, Coroutine, Operation, Outcome, Rows, together
+from sartor.engines.calls import Call, Coroutine, Outcome, Rows, together
+from sartor.runtime.batching import BUDGET, batches
 from sartor.runtime.executors import Executor, WorkerLostError
 from sartor.runtime.jobs import Job, Priority
 
-BUDGET = 12000  # the size of a batch's calls; each step of a search must read all the weights
 TURN, HOLD = 2.0, 1.6  # of each turn's seconds, work waits for more urgent work for so many
 LATE = 10  # times its patience, after which a row joins a running batch by itself
 POLL = 0.02  # seconds
@@ -153,14 +153,11 @@ class Scheduler:
 
     def _submit(self, calls: list[Call], job: Job) -> list[Future[Any]]:
         rows = {call: _Row(call, job, Future()) for call in calls}  # equal calls share a row
-        groups: dict[tuple[Operation, bool], list[_Row]] = {}
-        for call, row in rows.items():
-            groups.setdefault((call.operation, call.runs_alone), []).append(row)
         with self._changed:
             is_lone = len(rows) == 1 == sum(each.priority <= job.priority for each in self._jobs)
-            for (_, runs_alone), group in groups.items():
-                parts = _split(group, 1 if runs_alone else len(self._executors))
-                self._batches += (_Batch(part, runs_alone or is_lone) for part in parts)
+            for batch in batches(rows, self.workers):
+                own = {next(_numbers): rows[call] for call in batch}
+                self._batches.append(_Batch(own, batch[0].runs_alone or is_lone))
             self._changed.notify_all()
         return [rows[call].answer for call in calls]
 
@@ -235,10 +232,10 @@ class Scheduler:
                 rows.pop(number).answer.set_result(answers[number])
         batch.rows = dict(rows)
 
-    def _fail(self, batches: list[_Batch], error: BaseException) -> None:
+    def _fail(self, failed: list[_Batch], error: BaseException) -> None:
         """Rows start again if their worker was lost, or if another job's may be at fault."""
         with self._changed:
-            for batch in batches:
+            for batch in failed:
                 rows, jobs, batch.rows = batch.rows, batch.jobs, {}
                 for job in jobs:
                     own = {number: row for number, row in rows.items() if row.job is job}
@@ -249,15 +246,3 @@ class Scheduler:
                         with suppress(InvalidStateError):
                             row.answer.set_exception(error)
             self._changed.notify_all()
-
-
-def _split(rows: list[_Row], workers: int) -> list[dict[int, _Row]]:
-    """Into about equal batches, as many for each worker, with rows of like size together."""
-    total = sum(row.call.size for row in rows) + 1
-    wanted, dealt = workers * math.ceil(total / BUDGET / workers), 0
-    parts: dict[int, dict[int, _Row]] = {}
-    for row in sorted(rows, key=lambda row: -row.call.size):
-        part = parts.setdefault((dealt + row.call.size // 2) * wanted // total, {})
-        part[next(_numbers)] = row
-        dealt += row.call.size
-    return list(parts.values())
