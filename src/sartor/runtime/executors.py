@@ -6,11 +6,14 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import suppress
+from inspect import ismethod
+from itertools import count
 from typing import Any, Protocol
 
-from sartor.engines.calls import Call, Rows
+from sartor.engines.calls import Call, Operation, Rows
 
 WORTH_A_PROCESS = 1.0  # seconds of work; a process takes several to start
 WORKER_BYTES = 1_500_000_000  # that a worker process is taken to need
@@ -67,7 +70,8 @@ class ProcessExecutor:
         self._share, self._memory, self._local = share, memory, LocalExecutor(share)
         self._process: Process | None = None
         self._in_use = threading.RLock()
-        self._loaded: set[bytes] = set()  # operations, as pickles, so that no engine is kept alive
+        self._loaded: dict[weakref.ref[Operation], int] = {}  # with their numbers in the process
+        self._numbers = count()
         self._homes: dict[int, Process | None] = {}  # of each batch; None if it is local
         self._loading, self._seconds, self._losses = threading.Thread(), 0.0, 0
 
@@ -75,7 +79,8 @@ class ProcessExecutor:
         if batch not in self._homes:
             self._homes[batch] = self._process if self._can_send(call) else None
         if process := self._homes[batch]:
-            answers: Rows = self._send(process, "step", batch, call._replace(argument=None), new)
+            number = self._loaded.get(_reference(call.operation))
+            answers: Rows = self._send(process, "step", batch, number, new)
             return answers
         start = time.monotonic()
         answers = self._local.step(batch, call, new)
@@ -90,10 +95,12 @@ class ProcessExecutor:
 
     def warm_up(self, call: Call) -> None:
         with self._in_use, suppress(WorkerLostError, OSError):
-            if self._fits(call):
+            if self._fits(call) and (own := _reference(call.operation)) not in self._loaded:
                 process = self._process = self._process or self._start()
-                self._send(process, "warm_up", call)
-                self._loaded.add(pickle.dumps(call.operation))
+                self._loaded = {each: n for each, n in self._loaded.items() if each()}
+                number, kept = next(self._numbers), list(self._loaded.values())
+                self._send(process, "load", number, call.operation, kept)
+                self._loaded[own] = number
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -109,7 +116,7 @@ class ProcessExecutor:
     def _can_send(self, call: Call) -> bool:
         if self._loading.is_alive() or not self._fits(call):
             return False
-        is_loaded = pickle.dumps(call.operation) in self._loaded
+        is_loaded = _reference(call.operation) in self._loaded
         if not is_loaded and self._seconds > WORTH_A_PROCESS:
             self._loading = threading.Thread(target=self.warm_up, args=[call], daemon=True)
             self._loading.start()
@@ -140,3 +147,8 @@ class ProcessExecutor:
         return subprocess.Popen(
             command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True
         )
+
+
+def _reference(operation: Operation) -> weakref.ref[Operation]:
+    """A weak one, so that no engine is kept alive."""
+    return weakref.WeakMethod(operation) if ismethod(operation) else weakref.ref(operation)
