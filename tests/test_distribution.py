@@ -1,24 +1,28 @@
 """On a real Ray. The nodes take long to start, so the tests that need them are few and long."""
 
 import io
+import math
 import pickle
 import shutil
 import socket
 from contextlib import suppress
 from ipaddress import ip_address
-from itertools import islice
+from itertools import count, islice, product
 from pathlib import Path
 
 import psutil
 import pytest
 from ray_nodes import ray_nodes
+from scripted import ScriptedEngine
 from tiny_models import PLAIN_PAIRS, save_plain_marian
 
-from sartor import Memory, SartorError, Translator, distribution
+from sartor import Memory, SartorError, Translator
 from sartor.cli.main import main
+from sartor.distribution import distributor, job
 from sartor.memory.extract import Extract
 from sartor.pipeline.result_cache import ResultCache
 from sartor.runtime import cluster as clusters
+from sartor.runtime import executors, pool
 from sartor.runtime.executors import LocalExecutor
 from sartor.runtime.scheduler import Scheduler
 from sartor.training import train_hiero
@@ -63,8 +67,8 @@ class Elsewhere(LocalExecutor):
 def elsewhere(monkeypatch):
     scheduler = Scheduler([executor := Elsewhere()], LocalExecutor(1.0))
     monkeypatch.setattr(clusters, "_connected", [clusters.Cluster("local", scheduler)])
-    monkeypatch.setattr(distribution, "WINDOW", 8)
-    monkeypatch.setattr(distribution, "LEAST_WINDOW", 1)
+    monkeypatch.setattr(job, "WINDOW", 8)
+    monkeypatch.setattr(job, "LEAST_WINDOW", 1)
     yield executor
     scheduler.close()
 
@@ -83,8 +87,8 @@ def loaded_workers():
 def test_two_nodes_give_the_same_survive_losses_and_keep_nothing(
     memory, model, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(distribution, "WINDOW", 4)
-    monkeypatch.setattr(distribution, "LEAST_WINDOW", 1)
+    monkeypatch.setattr(job, "WINDOW", 4)
+    monkeypatch.setattr(job, "LEAST_WINDOW", 1)
     expected = list(translator_of(memory, model).translate_all(LINES))
     own = shutil.copytree(model, tmp_path / "model")
     with ray_nodes(2) as (cluster, folder):
@@ -133,6 +137,41 @@ def test_local_listens_on_loopback_alone_and_leaves_nothing():
     assert not Path(folder).exists() and not raylet.is_running()
 
 
+def test_a_long_job_goes_to_this_machines_processes_which_may_be_lost(memory, model, monkeypatch):
+    expected = list(translator_of(memory, model).translate_all(LINES))
+    monkeypatch.setattr("sartor.translator.WINDOW", 4)
+    monkeypatch.setattr(executors, "WORTH_A_PROCESS", math.inf)
+    windows, send = [], executors.ProcessExecutor._send
+
+    def send_and_kill(executor, process, method, *message):
+        if method == "step" and message[-1]:
+            windows.extend(message[-1].values())
+            if len(windows) == 2:
+                process.kill()
+        return send(executor, process, method, *message)
+
+    monkeypatch.setattr(executors.ProcessExecutor, "_send", send_and_kill)
+    translator = translator_of(memory, model, workers=2)
+    try:
+        assert list(translator.translate_all(LINES[:12])) == expected[:12] and not windows
+        monkeypatch.setattr(distributor, "LONG_JOB", 12)
+        assert list(translator.translate_all(LINES)) == expected
+    finally:
+        pool.close_schedulers()
+    assert {each.text for window in windows for each in window} == set(LINES[12:]) | set(LINES[:3])
+
+
+def test_a_sentence_is_the_same_in_all_windows_even_if_workers_differ(
+    memory, elsewhere, monkeypatch
+):
+    numbers = count()
+    engine = ScriptedEngine(lambda request: f"{request.text[:-1]} {'la' * next(numbers)}.")
+    monkeypatch.setattr(Elsewhere, "step", LocalExecutor.step)
+    lines = [f"Open it. Close {word}." for word in map("".join, product("abcde", repeat=2))]
+    results = Translator(memory, model=engine, cluster="local").translate_all(lines)
+    assert len({str(each).partition(".")[0] for each in results}) == 1
+
+
 def test_a_repeat_is_sent_once_and_a_second_run_resumes(memory, model, elsewhere):
     expected, stream = list(translator_of(memory, model).translate_all(LINES)), io.BytesIO()
 
@@ -164,7 +203,7 @@ def test_a_pair_that_is_added_during_a_job_costs_no_work_that_is_done(memory, mo
     next(results)
     memory.add("Move Oslo.", "Ôtez Oslo.")
     assert list(results)[-1].origin == "memory"
-    assert elsewhere.segments == lines
+    assert sorted(elsewhere.segments) == sorted(lines)
 
 
 def test_the_grammar_goes_along_or_alone(memory, model, elsewhere, tmp_path, monkeypatch):

@@ -7,8 +7,9 @@ from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sartor.distribution.distributor import Distributor
 from sartor.engines.calls import Coroutine, Outcome
 from sartor.engines.memory_grammar import Bar
 from sartor.engines.model_folder import read_manifest
@@ -39,9 +40,6 @@ from sartor.text.inline.protection import checked
 from sartor.text.languages import Language
 from sartor.text.limits import refuse_unfit
 from sartor.text.terms.term import Term
-
-if TYPE_CHECKING:
-    from sartor.distribution import Replica
 
 MAX_BEAM = 16
 MAX_WINDOW = 1024  # segments
@@ -114,9 +112,7 @@ class Translator:
             uses_trained,
             cluster,
         )
-        if cluster is not None:
-            _refuse_unfit_for_cluster(cluster, self.configuration)
-        self._replica: Replica | None = None
+        self._distributor = Distributor(self.configuration)
         self._bar, self._switching = bar, threading.Lock()
         self._latest = self._route_with(model), Sessions(self.memory)
         # The papers' recipes start from a general model.
@@ -215,43 +211,28 @@ class Translator:
             raise TypeError("translate_all takes many segments; for one, call translate")
         job = job or Job(Priority.of(len(segments) if isinstance(segments, Sized) else None))
         cache, pending = cache or ResultCache(), map(_as_segment, segments)
-        if (address := self.configuration.cluster) and job.priority is not Priority.INTERACTIVE:
-            yield from self._on_cluster(address, pending, cache, job)
-            return
 
         def translate_window(route: Route, _: Sessions) -> dict[Segment, Translation]:
-            if self._is_worth_tuning(window):
-                self.tune(job)
             ways = {segment: translate(segment, route, cache) for segment in window}
             return dict(zip(ways, self._scheduler.run(list(ways.values()), job), strict=True))
 
-        size = WINDOW  # the first results should come soon
+        size, done, work = WINDOW, 0, 0  # the first results should come soon
         while window := list(islice(pending, size)):
-            results = self._with_one_model(translate_window)
+            if self._is_worth_tuning(window):
+                self.tune(job)
+            expected = work + work / max(1, done) * len(window)
+            is_bulk = job.priority is not Priority.INTERACTIVE
+            if is_bulk and self._distributor.is_worthwhile(self._route, len(window), expected):
+                rest = chain(window, pending)
+                yield from self._distributor.translate_all(rest, lambda: self._route, cache, job)
+                return
+            known, results = len(cache.results), self._with_one_model(translate_window)
+            done, work = done + len(window), work + len(cache.results) - known
             if sum(each.origin == "adapted" for each in results.values()) > SHORT:
                 self._advise()
             yield from (results[segment].copy() for segment in window)
             # Workers stand idle during a window's last retries, so there should be few windows.
             size = min(MAX_WINDOW, WINDOW * max(self._scheduler.workers, self._route.batch_factor))
-
-    def _on_cluster(
-        self, address: str, segments: Iterator[Segment], cache: ResultCache, job: Job
-    ) -> Iterator[Translation]:
-        from sartor.distribution import ClusterRun, Replica
-        from sartor.runtime.cluster import scheduler_at
-
-        def current() -> Replica:
-            if not (self._replica and self._replica.stands_for(self._route)):
-                self._replica = Replica(self._route)
-            return self._replica
-
-        if first := list(islice(segments, WINDOW)):
-            scheduler = scheduler_at(address, self.configuration.workers)
-            if self._is_worth_tuning(first):
-                self.tune(job)
-            yield from ClusterRun(scheduler, current, cache, job).translate_all(
-                chain(first, segments)
-            )
 
     @property
     def _scheduler(self) -> Scheduler:
@@ -310,16 +291,6 @@ class Translator:
             return self._scheduler.run(ways, job or Job(Priority.INTERACTIVE))[0]
 
         return self._with_one_model(work)
-
-
-def _refuse_unfit_for_cluster(address: str, given: Configuration) -> None:
-    from sartor.runtime.cluster import refuse_vague
-
-    refuse_vague(address)
-    if given.device == "cuda":
-        raise SartorError("a cluster's workers use no GPU")
-    if not replace(given.recipe, grammar=True).is_default:
-        raise SartorError("a cluster takes only the default recipe")
 
 
 def _as_segment(text: str | Segment) -> Segment:

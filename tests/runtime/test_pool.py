@@ -65,11 +65,11 @@ def test_each_batch_of_a_lost_process_is_lost_even_after_it_is_replaced():
 @pytest.mark.parametrize(
     ("membership", "files", "expected"),
     [
-        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/b/memory.max": "max"}, 16),
-        ("0::/a/b", {"a/cpu.max": "750000 100000"}, 4),
+        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/b/memory.max": "max"}, 32),
+        ("0::/a/b", {"a/cpu.max": "750000 100000"}, 8),
         ("0::/", {"memory.max": "9000000000"}, 3),
-        ("3:cpu:/x", {"cpu/cpu.cfs_quota_us": "200000", "cpu/cpu.cfs_period_us": "100000"}, 1),
-        ("3:cpu:/x", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 16),
+        ("3:cpu:/x", {"cpu/cpu.cfs_quota_us": "200000", "cpu/cpu.cfs_period_us": "100000"}, 2),
+        ("3:cpu:/x", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 32),
         ("4:memory:/x", {"memory/x/memory.limit_in_bytes": "2000000000"}, 1),
     ],
 )
@@ -84,4 +84,4 @@ def test_the_default_keeps_to_a_containers_limits(
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(32), raising=False)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: type("", (), {"available": 10**12}))
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert pool.default_workers() == expected
+    assert pool.default_workers.__wrapped__()[0] == expected

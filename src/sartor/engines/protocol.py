@@ -105,6 +105,7 @@ class Engine(ABC):
     capabilities = Capabilities()
     method: Hashable = ()  # the constants of its adaptation, on which tuned settings rest
     batch_factor = 1  # how many times as large as a CPU's its batches are
+    footprint: int | None = None  # the bytes that a worker process needs for it, if it suits one
     seen: Fingerprints = NONE_SEEN  # the pairs that it was trained on, as far as Sartor knows
 
     @abstractmethod

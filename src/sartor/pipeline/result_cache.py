@@ -23,7 +23,7 @@ class ResultCache:
 
     def __init__(self, stream: BinaryIO | None = None, limit: int = MAX_RESULTS) -> None:
         self._stream = stream
-        self._results: OrderedDict[str, Translation] = OrderedDict()
+        self.results: OrderedDict[str, Translation] = OrderedDict()
         if stream:
             stream.seek(0)
             for line in stream:
@@ -31,19 +31,22 @@ class ResultCache:
                     key, text, origin, warnings, terms, confidence, spans = json.loads(line)
                     applied = [AppliedTerm(*each) for each in terms]
                     doubtful = [(start, end) for start, end in spans]
-                    self._results[key] = Translation(
+                    self.results[key] = Translation(
                         "", text, origin, warnings, [], applied, confidence, doubtful
                     )
             stream.write(b"\n")
-        self._limit = len(self._results) + limit
+        self._limit = len(self.results) + limit
 
     def get(self, key: str) -> Translation | None:
-        return self._results.get(key)
+        return self.results.get(key)
 
     def put(self, key: str, result: Translation) -> Translation:
-        self._results[key] = result
-        if len(self._results) > self._limit:
-            self._results.popitem(last=False)
+        """Gives the result that stands, which is the first."""
+        if known := self.get(key):
+            return known
+        self.results[key] = result
+        if len(self.results) > self._limit:
+            self.results.popitem(last=False)
         if self._stream:
             terms = list(map(astuple, result.terms))
             own = result.translation, result.origin, result.warnings, terms

@@ -4,6 +4,7 @@ import atexit
 import math
 import os
 import threading
+from functools import cache
 
 from sartor.resources import usable_cores, usable_memory
 from sartor.runtime.executors import WORKER_BYTES, Executor, LocalExecutor, ProcessExecutor
@@ -11,32 +12,42 @@ from sartor.runtime.scheduler import Scheduler
 
 MAX_WORKERS = 256
 THREADS = 2  # that work side by side in one process; more would queue for Python's lock
-CORES_A_WORKER = 2  # a batch is mostly small products, which gain little from more
 
-_schedulers: dict[int | None, Scheduler] = {}
+_schedulers: dict[tuple[int, float], Scheduler] = {}  # by processes, and the memory of each
 _starting = threading.Lock()
 
 
-def scheduler_for(workers: int | None) -> Scheduler:
-    """With fewer than two workers, all is done in this process."""
+def scheduler_for(workers: int | None, *, is_long_job: bool = False) -> Scheduler:
+    """With fewer than two workers, all is done in this process.
+
+    So it is by default on two cores, unless the job is long enough to repay starting processes.
+    """
     with _starting:
-        if workers not in _schedulers:
-            _schedulers[workers] = Scheduler(_executors(workers), LocalExecutor(1.0))
-        return _schedulers[workers]
+        count, memory = default_workers() if workers is None else (workers, math.inf)
+        if count < 2 or (workers is None and count <= THREADS and not is_long_job):
+            count, memory = 0, 0
+        if (count, memory) not in _schedulers:
+            _schedulers[count, memory] = Scheduler(_executors(count, memory), LocalExecutor(1.0))
+        return _schedulers[count, memory]
 
 
-def default_workers() -> int:
-    """They take no more than half of the free memory."""
-    return max(1, min(usable_cores() // CORES_A_WORKER, usable_memory() // 2 // WORKER_BYTES))
+def worker_count(workers: int | None) -> int:
+    return default_workers()[0] if workers is None else workers
 
 
-def _executors(workers: int | None) -> list[Executor]:
-    count = default_workers() if workers is None else workers
-    if count < 2:
-        threads = min(THREADS, usable_cores())
-        return [LocalExecutor(1 / threads) for _ in range(threads)]
-    memory = usable_memory() / 2 / count if workers is None else math.inf
-    return [ProcessExecutor(1 / count, memory) for _ in range(count)]
+@cache
+def default_workers() -> tuple[int, float]:
+    """One a core, within half of the memory that is free at first; and each one's share of that."""
+    memory = usable_memory() // 2
+    count = max(1, min(usable_cores(), memory // WORKER_BYTES))
+    return count, memory / count
+
+
+def _executors(processes: int, memory: float) -> list[Executor]:
+    if processes:
+        return [ProcessExecutor(1 / processes, memory) for _ in range(processes)]
+    threads = min(THREADS, usable_cores())
+    return [LocalExecutor(1 / threads) for _ in range(threads)]
 
 
 @atexit.register

@@ -65,7 +65,7 @@ class RayExecutor:
         pass
 
     def warm_up(self, call: Call) -> None:
-        self._send(call.operation)
+        pass
 
     def close(self) -> None:
         self._is_open = False

@@ -92,8 +92,9 @@ class NeuralEngine(Engine):
         # Tuning lowers only the tokens that compete in an example, so another may come out on top.
         self._barred = vocabulary.control_tokens(len(network.output.weight))
         weights = sum(file.stat().st_size for file in hub.weight_files(self.folder))
-        self._footprint = TORCH_BYTES + 2 * weights
-        self.batch_factor = batch_factor(network.device, self._footprint)
+        footprint = TORCH_BYTES + 2 * weights
+        self.batch_factor = batch_factor(network.device, footprint)
+        self.footprint = footprint if network.device.type == "cpu" else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         from sartor.engines.neural.loading import engine_of
@@ -117,7 +118,7 @@ class NeuralEngine(Engine):
             return call._replace(size=call.size // self.batch_factor, runs_alone=True)
         if isinstance(argument, Request) and argument.depth is Depth.FULL:
             return call._replace(runs_alone=True)  # each worker would hold copies of the model
-        return call._replace(footprint=self._footprint)
+        return call._replace(footprint=self.footprint)
 
     def generate(self, waiting: Rows, share: float) -> Iterator[Rows]:
         use_cores(share)

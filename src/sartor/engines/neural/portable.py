@@ -27,11 +27,15 @@ class PortableModel(NamedTuple):
         files = {path.name: path.read_bytes() for path in paths}
         if hub.fingerprint(folder) != fingerprint:
             raise SartorError(f"{name}: the model has changed since it was loaded")
-        return _loaded, (name, files, languages, self.precision)
+        return _loaded, (name, fingerprint, files, languages, self.precision)
 
 
 def _loaded(
-    name: str, files: dict[str, bytes], languages: Languages, precision: str | None
+    name: str,
+    fingerprint: str,
+    files: dict[str, bytes],
+    languages: Languages,
+    precision: str | None,
 ) -> NeuralEngine:
     """From links to files that have no name, so that none stays even if the process is killed."""
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
@@ -41,5 +45,5 @@ def _loaded(
             file.seek(0)
             Path(folder, own).symlink_to(f"/dev/fd/{file.fileno()}")
         engine = load_neural(folder, languages, "cpu", precision)
-    engine.name = name
+    engine.name, engine.model = name, engine.model._replace(fingerprint=fingerprint)
     return engine
