@@ -37,6 +37,7 @@ TBX = """<martif><text><body><termEntry>
         ("打开阀门吧", {"阀门"}),
         ("请找IT部门", {"IT"}),
         ("Send an email", {"e-mail"}),
+        ("Two oil-seals, oilseals", {"oil seal"}),
     ],
 )
 def test_terms_are_found(text, terms):

@@ -16,8 +16,7 @@ from sartor.text.languages import Language
 from sartor.text.terms.term import Term
 from sartor.text.words import Span, words
 
-_KEY = 2  # letters of a term's first word that no ending changes
-
+_KEY = 8  # letters of a term's first word, at most, by which it is looked up
 
 Status = Literal["use", "forbidden", "untranslatable"]
 
@@ -59,7 +58,8 @@ class Glossary:
             for term, target in (map(str.strip, pair) for pair in listed):
                 key = term if term.isupper() else term.casefold()
                 found[spellings.setdefault(key, term)].append(target)
-        self._by_start: dict[str, list[Term]] = {}
+        self._terms: list[Term] = []
+        self._by_start: dict[str, list[int]] = {}
         is_english = Language.parse(source).code == "en"
         self._names = {Term(each, (each,), is_english) for each in self.untranslatable}
         for name in sorted(self._names):  # first, as they overrule the same word in lower case
@@ -69,7 +69,7 @@ class Glossary:
             self._add(Term(term, tuple(allowed), is_english, tuple(dict.fromkeys(avoided[term]))))
 
     def __iter__(self) -> Iterator[Term]:
-        return iter(dict.fromkeys(chain.from_iterable(self._by_start.values())))
+        return iter(dict.fromkeys(self._terms))
 
     @staticmethod
     def of(terms: Iterable[Term]) -> "Glossary":
@@ -106,12 +106,12 @@ class Glossary:
 
         Of two that are as long, that of this glossary does, and then those of the `others`.
         """
-        if not any(each._by_start for each in (self, *others)):
+        if not any(each._terms for each in (self, *others)):
             return []
         text = " ".join(blank_codes(text).split())
         found = [each for glossary in (self, *others) for each in glossary._found_in(text)]
         taken: set[int] = set()
-        terms = [term for term in self._by_start.get("", ()) if not term.source]
+        terms = [self._terms[n] for n in self._by_start.get("", ()) if not self._terms[n].source]
         for span, term in sorted(found, key=lambda each: each[0][0] - each[0][1]):
             if taken.isdisjoint(range(*span)):
                 taken.update(range(*span) if term.targets else ())
@@ -120,13 +120,18 @@ class Glossary:
 
     def _add(self, term: Term) -> None:
         spellings = term.source.lower(), term.source.lower().replace("-", "")
-        for start in {"".join(words(each)[:1])[:_KEY] for each in spellings}:
-            self._by_start.setdefault(start, []).append(term)
+        firsts = ("".join(words(each)[:1]) for each in spellings)
+        # An ending may take the place of the last letter.
+        for start in {first[: max(2, len(first) - 1)][:_KEY] for first in firsts}:
+            self._by_start.setdefault(start, []).append(len(self._terms))
+        self._terms.append(term)
 
     def _found_in(self, text: str) -> Iterator[tuple[Span, Term]]:
         lowered = text.lower()
-        for start in dict.fromkeys(word[:_KEY] for word in words(lowered)):
-            for term in self._by_start.get(start, ()):
+        for first in dict.fromkeys(word[:_KEY] for word in words(lowered)):
+            starts = (first[:end] for end in range(min(2, len(first)), len(first) + 1))
+            numbers = sorted(n for start in starts for n in self._by_start.get(start, ()))
+            for term in map(self._terms.__getitem__, numbers):
                 parts = term.source.lower().replace("-", " ").split()
                 if term.source not in text and term in self._names:
                     continue  # `Apple` is a name, and `apple` a word

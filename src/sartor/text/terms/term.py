@@ -1,5 +1,6 @@
 """A source term, and how it must and must not be translated."""
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import regex
@@ -26,16 +27,8 @@ class Term(NamedTuple):
     def spans(self, text: str) -> list[Span]:
         """Where the source has the term. An acronym counts only in its capitals."""
         # A glossary's `seal` is not `sealed`; a correction holds wherever the old term is written.
-        may_be_verb = self.authority == "correction"
-        pattern = r"[\s-]*".join(
-            _inflected(word, self.is_english, may_be_verb)
-            for word in words(self.source)
-            if word != "-"
-        )
-        if not is_unspaced(self.source):
-            pattern = f"(?<!{_IN_WORD}){pattern}(?!{_IN_WORD})"
-        flags = 0 if self.source.isupper() else regex.IGNORECASE
-        return [found.span() for found in regex.finditer(pattern, text, flags)]
+        pattern = _pattern(self.source, self.is_english, self.authority == "correction")
+        return [found.span() for found in pattern.finditer(text)]
 
     def is_plural(self, written: str) -> bool | None:
         """Of one of its spans. None if that cannot be told."""
@@ -70,6 +63,15 @@ class Term(NamedTuple):
 
 def _content_words(text: str) -> list[str]:
     return [text] if is_unspaced(text) else regex.findall(r"\w{4,}", text) or [text]
+
+
+@lru_cache(1 << 13)  # `regex` keeps too few for a glossary
+def _pattern(source: str, is_english: bool, may_be_verb: bool) -> "regex.Pattern[str]":
+    parts = (_inflected(word, is_english, may_be_verb) for word in words(source) if word != "-")
+    pattern = r"[\s-]*".join(parts)
+    if not is_unspaced(source):
+        pattern = f"(?<!{_IN_WORD}){pattern}(?!{_IN_WORD})"
+    return regex.compile(pattern, 0 if source.isupper() else regex.IGNORECASE)
 
 
 def _inflected(word: str, is_english: bool, may_be_verb: bool) -> str:
