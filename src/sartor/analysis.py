@@ -72,11 +72,13 @@ def count_words(text: str, unit: Unit) -> int:
 def _segments(unit: Unit, memory: Memory) -> Sequence[str]:
     text = unit.text if unit.is_prose else unwrap(unit.text)[0]
     _, sentences = segmentation.split(text, memory.languages[0])
-    if len(sentences) < 2 or _band(unit.text, memory) == EXACT:
+    if len(sentences) < 2 or memory.exact(unit.text):
         return [unit.text]
     return [sentence.text for sentence in sentences]
 
 
 def _band(text: str, memory: Memory) -> str:
+    if memory.exact(text):
+        return EXACT
     percent = sum(int(100 * round(match.similarity, 6) + 1e-6) for match in memory.search(text, 1))
     return next(name for name, least in BANDS.items() if percent >= least)

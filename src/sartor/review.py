@@ -187,9 +187,7 @@ class _FileChecker:
     def _inconsistencies(self, record: Record) -> Iterator[str]:
         if (first := self._first[_key(record)]).record.target != record.target:
             yield f"the same source is {_quoted(first.record.target)} at {first.place}"
-        matches = (
-            self._memory.search(record.source, context=record.context) if len(self._memory) else []
-        )
+        matches = self._memory.namesakes(record.source, 5, context=record.context)
         stored = [match.target for match in matches if match.source == record.source]
         if stored and record.target not in stored:
             yield f"the memory has {_quoted(stored[0])}"

@@ -24,7 +24,6 @@ from sartor.pipeline.alternatives import WordAlternative, other_translations, ot
 from sartor.pipeline.calibration import calibration_of
 from sartor.pipeline.completion import Session, Sessions, complete
 from sartor.pipeline.configuration import Configuration
-from sartor.pipeline.lookup import look_up
 from sartor.pipeline.result_cache import ResultCache
 from sartor.pipeline.route import Route
 from sartor.pipeline.translate import WINDOW, translate
@@ -278,7 +277,7 @@ class Translator:
         """A server tunes in the background, a study wants scores, exact matches need no model."""
         given = self.configuration
         is_large = len(window) >= WINDOW and given.waits_for_grammar and given.recipe.is_default
-        return is_large and not all(look_up(segment, self._route).exact for segment in window)
+        return is_large and not all(self.memory.exact(segment.text) for segment in window)
 
     def _run(
         self,

@@ -55,6 +55,18 @@ def test_the_index_finds_what_an_exhaustive_scan_finds(monkeypatch, candidates):
     assert compared > 100
 
 
+def test_namesakes_are_the_matches_with_the_same_words(monkeypatch):
+    monkeypatch.setattr(index, "MIN_SHARD", 20)
+    generator = random.Random(4)
+    sources = [zipf_sentence(generator) for _ in range(120)]
+    whole = memory_of([*sources, *map(str.upper, sources[:10])])
+    _, rest = whole.hold_out(20, range(1, 20))
+    for memory in (whole, rest):
+        for text in (*sources, "w1 w1 w1 new", "w2 w1", ""):
+            same = [m for m in memory.search(text, 50) if m.source.lower() == text]
+            assert memory.namesakes(text, 50) == same
+
+
 def test_a_sentence_of_only_frequent_words_finds_its_match():
     filler = [f"it is the rare{n} one of all" for n in range(300)]
     memory = memory_of([*filler, "all of it is", *filler[:5]])

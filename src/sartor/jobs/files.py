@@ -52,8 +52,7 @@ def cut(units: Iterable[Unit], memory: Memory) -> Iterator[tuple[int, Unit, str]
     for number, unit in enumerate(units):
         texts = _sentences(unit, memory.languages)
         if len(texts) > 1 and (searches := searches + 1) <= MAX_SPLIT:
-            is_stored = any(match.similarity == 1 for match in memory.search(unit.text, 1))
-            texts = [unit.text] if is_stored else texts
+            texts = [unit.text] if memory.exact(unit.text) else texts
         yield from ((number, unit, text) for text in texts if text.strip())
 
 
@@ -123,6 +122,6 @@ def _target(unit: Unit, parts: list[PartTarget], languages: Languages) -> Target
 
 def _credited(entry: LockEntry, memory: Memory) -> LockEntry:
     """A client does not say which of its translations are exact matches."""
-    matches = memory.search(entry.source, 1) if entry.author == "machine" else []
-    is_stored = any(each.similarity == 1 and each.target == entry.translation for each in matches)
+    match = memory.exact(entry.source) if entry.author == "machine" else None
+    is_stored = match and match.target == entry.translation
     return entry._replace(author="memory") if is_stored else entry

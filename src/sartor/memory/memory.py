@@ -103,7 +103,7 @@ class Memory(MemoryView):
         refuse_unfit(record.source + record.target + record.context)
         # It must be the newest, even beside pairs from a computer whose clock was wrong.
         view = self.between(record.source_language, record.target_language, may_be_empty=True)
-        dates = [m.date for m in view.search(record.source) if m.similarity == 1 and m.date]
+        dates = [m.date for m in view.namesakes(record.source, 5) if m.similarity == 1 and m.date]
         date = max([time.time_ns() // 1000, *(int(each.timestamp() * 1e6) + 2 for each in dates)])
         choices = view.choices.made_by(record, date)
         if not (choices or self.is_limited or record.origin == CORRECTIONS):

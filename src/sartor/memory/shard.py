@@ -92,6 +92,18 @@ class Shard:
             return np.flatnonzero(self.masks & self.bits[word]).astype(np.int32)
         return self.postings[self._posting_starts[word] : self._posting_starts[word + 1]]
 
+    def identical(self, terms: Terms) -> Indices:
+        """The texts that have just these words, in this order."""
+        places, known = self.look_up(terms)
+        if not len(terms) or not known.all():
+            return places[:0]
+        rarest = places[self.counts[places].argmin()]
+        bit = self.bits[rarest]
+        texts = np.flatnonzero(self.masks & bit) if bit else self.postings_of(rarest)
+        texts = texts[self.lengths[texts] == len(terms)]
+        found: Indices = texts[(self.texts(texts).terms.reshape(-1, len(terms)) == terms).all(1)]
+        return found
+
     def texts(self, chosen: Indices) -> Texts:
         lengths = self.lengths[chosen]
         shifts = np.repeat(self._text_starts[chosen] - (np.cumsum(lengths) - lengths), lengths)

@@ -28,7 +28,7 @@ from sartor.memory.importing import ImportReport, Watch, import_files
 from sartor.memory.lexicon import Lexicon
 from sartor.memory.matches import Match, Neighbours, as_match, similarity_of
 from sartor.memory.origins import resolve_origins
-from sartor.memory.retrieval import Scope, retrieve
+from sartor.memory.retrieval import Candidates, Scope, retrieve
 from sartor.memory.shard import Shard
 from sartor.memory.snapshot import Snapshot, snapshot_of
 from sartor.memory.splitting import NONE_SEEN, Fingerprints, eligible, unseen
@@ -191,6 +191,23 @@ class MemoryView:
         """The most similar pairs, the best first."""
         # More are kept than asked for, since the same pair may have come from several origins.
         return self.neighbours(text, context=context, keep=20 * limit).best(limit)
+
+    def namesakes(self, text: str, limit: int = 1, *, context: str = "") -> list[Match]:
+        """Those of a search that have just the text's words. This is several times as quick."""
+        refuse_unfit(text)
+        scopes, terms = self._scopes(), hash_texts([text]).terms
+        owners, ids = list[int](), list[int]()
+        for number, (_, (shard, allowed)) in enumerate(scopes):
+            texts = shard.identical(terms)
+            ids += shard.pair_ids[texts if allowed is None else texts[allowed[texts]]].tolist()
+            owners += [number] * (len(ids) - len(owners))
+        same = Candidates("", {}, [""] * len(ids), [1.0] * len(ids), owners, ids, [0] * len(ids))
+        stores = [store for store, _ in scopes]
+        return Neighbours(text, context, same, stores, self.languages).best(limit)
+
+    def exact(self, text: str) -> Match | None:
+        """The exact match that wins, if there is any."""
+        return next((match for match in self.namesakes(text) if match.similarity == 1), None)
 
     def neighbours(
         self, text: str, *, context: str = "", broad: bool = False, keep: int | None = None
