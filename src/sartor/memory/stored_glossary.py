@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from sartor.errors import SartorError
 from sartor.memory.criteria import Criteria
@@ -23,22 +24,23 @@ _AS_PAIRS = """(SELECT rowid AS id, *, origin AS name, '' AS context, '' AS sour
 
 
 class StoredGlossary:
-    """The entries that one view of a memory sees, as of one revision."""
+    """The entries that one view of a memory sees, until one is added or removed."""
 
     def __init__(
         self, stores: Sequence[Store], languages: Languages, origins: Sequence[str] | None
     ) -> None:
-        self._first, self._languages, self._origins = stores[0], languages, origins
+        self._stores, self._languages, self._origins = stores, languages, origins
+        self._table = self._read()
         self._rows = [
             (store, row, GlossaryEntry(*entry))
-            for store in stores
-            if store.database.has("glossary")
-            for row, source, target, *entry, origin in store.database.query(
-                "SELECT rowid, * FROM glossary ORDER BY rowid DESC"
-            )
+            for store, (row, source, target, *entry, origin) in self._table
             if (origins is None or origin in origins) and self._is_for(source, target)
         ]
         self._merged: tuple[Glossary, Glossary] | None = None
+
+    def is_stale(self) -> bool:
+        """Most changes to a store leave it alone, and merging a large glossary again is slow."""
+        return self._read() != self._table
 
     @cached_property
     def entries(self) -> list[GlossaryEntry]:
@@ -56,7 +58,7 @@ class StoredGlossary:
         if entry in self.entries:
             return entry
         row = *map(str, self._languages), *entry, (self._origins or [CORRECTIONS])[0]
-        with (database := self._first.database).transaction():
+        with (database := self._stores[0].database).transaction():
             database.query(_TABLE)
             database.query("INSERT INTO glossary VALUES (?, ?, ?, ?, ?, ?)", *row)
         return entry
@@ -83,6 +85,14 @@ class StoredGlossary:
             ]
             self._merged = other, Glossary.from_entries(self.entries + rest, self._languages[0])
         return self._merged[1]
+
+    def _read(self) -> list[tuple[Store, Any]]:
+        return [
+            (store, row)
+            for store in self._stores
+            if store.database.has("glossary")
+            for row in store.database.query("SELECT rowid, * FROM glossary ORDER BY rowid DESC")
+        ]
 
     def _is_for(self, source: str, target: str) -> bool:
         own, wanted = Language.parse(target), self._languages[1]

@@ -262,7 +262,8 @@ class MemoryView:
     @property
     def glossary(self) -> StoredGlossary:
         stores, origins = self.stores, self._origins
-        return self._current("glossary", lambda: StoredGlossary(stores, self.languages, origins))
+        make = partial(StoredGlossary, stores, self.languages, origins)
+        return self._current("glossary", make, StoredGlossary.is_stale)
 
     @property
     def path_digests(self) -> tuple[str, ...]:
