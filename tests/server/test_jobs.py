@@ -3,6 +3,7 @@
 import io
 import stat
 import threading
+from contextlib import closing
 
 import docx
 import pytest
@@ -17,6 +18,8 @@ from terms import ALL, CORRECTION, store_in, usual_engine
 from sartor import Memory, SartorError
 from sartor.cli.main import main
 from sartor.jobs import creation
+from sartor.jobs.store import JobStore
+from sartor.jobs.values import JobInfo, JobSegment
 from sartor.server.guard import Access
 
 TEXT = "Bleed the brakes.\nTop up the oil.\nTest the horn.\n"
@@ -96,6 +99,15 @@ def test_the_segments_near_the_cursor_do_not_wait_for_the_rest(store):
         eventually(lambda: len({each.text for each in list(engine.requests)}) >= 120)
     order = list(dict.fromkeys(lines.index(each.text) for each in engine.requests))
     assert set(range(600, 620)) <= set(order[:120])
+
+
+def test_the_due_segments_come_in_the_order_that_a_person_would(tmp_path):
+    segments = [JobSegment(number=n, unit=n, text="a", due=n % 3) for n in range(40)]
+    job = JobInfo(id="a", name="a.txt", source="en", target="de", created="2020-01-01T00:00Z")
+    with closing(JobStore(tmp_path / "jobs", "own")) as jobs:
+        jobs.add(job, b"", segments)
+        assert jobs.due(job, 20, 7) == [20, 22, 23, 19, 25, 26, 28]
+        assert jobs.due(job, 39, 2) == [38, 37]
 
 
 def test_a_segment_that_cannot_be_translated_holds_up_no_other(store):

@@ -148,8 +148,11 @@ class JobStore:
 
     def due(self, job: JobInfo, position: int, count: int) -> list[int]:
         """Of the segments that want a suggestion, those that a person there will come to first."""
-        nearest = f"""SELECT number FROM segments INDEXED BY due WHERE job = ? AND due
-                      ORDER BY max(number - ?2, {BEHIND} * (?2 - number)) LIMIT ?"""
+        side = """SELECT * FROM (SELECT number FROM segments INDEXED BY due
+                  WHERE job = ?1 AND due AND number {} ?2 ORDER BY number {} LIMIT ?3)"""
+        above, below = side.format("<", "DESC"), side.format(">=", "")
+        nearest = f"""SELECT number FROM ({above} UNION ALL {below})
+                      ORDER BY max(number - ?2, {BEHIND} * (?2 - number)), number LIMIT ?3"""
         array = f"SELECT json_group_array(number) FROM ({nearest})"
         return list(json.loads(self._row(array, job.id, position, count)[0]))
 
