@@ -58,14 +58,16 @@ def follow_correction(store: JobStore, job: JobInfo, old: Match, target: str) ->
 
 def renew(store: JobStore, job: JobInfo, numbers: Sequence[int], translator: Translator) -> None:
     """Untouched segments become due. The others are checked again."""
-    touched = [each for each in store.segments(job, numbers) if each.edit is not None]
+    before = store.segments(job, numbers)
+    touched = [each for each in before if each.edit is not None]
     issues = {(s.number, s.edit): issues_of(s, s.translation, translator) for s in touched}
-    chosen = {each.source for each in translator.memory.term_choices()}
+    taught = {term.source for each in before for term in each.terms}
+    dropped = {source for source in taught if not translator.memory.choices.replaced(source)}
     with store.changing(job) as change:
         for segment in change.segments(numbers):
             segment.due = change.number if segment.edit is None else segment.due
             segment.issues = issues.get((segment.number, segment.edit), segment.issues)
-            segment.terms = [each for each in segment.terms if each.source in chosen]
+            segment.terms = [each for each in segment.terms if each.source not in dropped]
 
 
 def affected_by(source: str, terms: Sequence[str], language: Language) -> Pick:

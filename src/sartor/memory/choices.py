@@ -75,7 +75,7 @@ class TermChoices:
         for term in glossary.terms_in(text, self._sources):
             if term.authority == "glossary":
                 terms.append(term)
-            elif avoided := self._replaced(term.source):
+            elif avoided := self.replaced(term.source):
                 target = self._target(self._histories[term.source][-1])
                 terms.append(term._replace(targets=(target,), avoided=avoided))
         return terms
@@ -93,8 +93,20 @@ class TermChoices:
                 made.record[2:4],
             )
             for made in latest
-            if pair in (None, made.record[2:4]) and (replaced := self._replaced(made.source))
+            if pair in (None, made.record[2:4]) and (replaced := self.replaced(made.source))
         ]
+
+    def replaced(self, source: str) -> tuple[str, ...]:
+        """What a choice for it stands in for; nothing, if none is in force."""
+        if not (history := self._histories.get(source)):
+            return ()
+        lexicon = self._lexicon
+        # Only pairs from before the first choice tell the usual translation.
+        usual = lexicon.usual_before(source, history[0].store, history[0].record.id)
+        olds = [*([usual.text] if usual else []), *map(self._target, history)]
+        distinct = {lexicon.key(old): old for old in reversed(olds)}
+        del distinct[lexicon.key(olds[-1])]
+        return tuple(reversed(distinct.values()))
 
     def uses(self, source: str) -> tuple[str, ...]:
         """The latest translations that chose a term for it."""
@@ -131,15 +143,6 @@ class TermChoices:
             if latest != [self._target(made)] * REPEATS:
                 rows.append(row)
         return rows
-
-    def _replaced(self, source: str) -> tuple[str, ...]:
-        """Only pairs from before the first choice tell the usual translation."""
-        history, lexicon = self._histories[source], self._lexicon
-        usual = lexicon.usual_before(source, history[0].store, history[0].record.id)
-        olds = [*([usual.text] if usual else []), *map(self._target, history)]
-        distinct = {lexicon.key(old): old for old in reversed(olds)}
-        del distinct[lexicon.key(olds[-1])]
-        return tuple(reversed(distinct.values()))
 
     def _read(self, row: ChoiceRow, store: Store, record: Record) -> _Made | None:
         source, target = self._memory.languages
