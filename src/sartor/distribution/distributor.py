@@ -10,7 +10,6 @@ from sartor.pipeline.configuration import Configuration
 from sartor.pipeline.result_cache import ResultCache
 from sartor.pipeline.route import Route
 from sartor.pipeline.values import Segment, Translation
-from sartor.runtime.cluster import refuse_vague, scheduler_at
 from sartor.runtime.jobs import Job
 from sartor.runtime.pool import scheduler_for, worker_count
 from sartor.runtime.scheduler import Scheduler
@@ -26,6 +25,8 @@ class Distributor:
         self._given = configuration
         self._replica: Replica | None = None
         if configuration.cluster is not None:
+            from sartor.runtime.cluster import refuse_vague
+
             refuse_vague(configuration.cluster)
             if configuration.device == "cuda":
                 raise SartorError("a cluster's workers use no GPU")
@@ -63,6 +64,8 @@ class Distributor:
     @property
     def _scheduler(self) -> Scheduler:
         if address := self._given.cluster:
+            from sartor.runtime.cluster import scheduler_at
+
             return scheduler_at(address, self._given.workers)
         return scheduler_for(self._given.workers, is_long_job=True)
 
