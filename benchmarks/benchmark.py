@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BASE, NARROW, SMALL, Corpus, parse_arguments, row, sartor, timed
+from harness import BASE, NARROW, SMALL, Corpus, parse_arguments, prepared, row, sartor, timed
 from store import splices
 
 from sartor import Recipe, Translator
@@ -27,9 +27,11 @@ SYSTEMS = {
     "--effort best": {"effort": "best"},
 }
 TIMED = {
-    "a file, --effort fast": {"effort": "fast"},
-    "a file": {},
-    "a file, --precision float32": {"precision": "float32"},
+    "a long file, --effort fast": {"effort": "fast"},
+    "a long file": {},
+    "a long file, --precision float32": {"precision": "float32"},
+    "a short file, --effort fast": {"effort": "fast"},
+    "a short file": {},
     "one at a time": {},
 }
 WITHOUT_AND_WITH = ["--no-adapt", "default"]
@@ -152,11 +154,9 @@ class Bench:
             report(peer, measured["ms_per_sentence"], measured["bleu"])
         for label, options in TIMED.items():
             translator = Translator(corpus.memory(), model=SMALL, **options)
-            translator.tune = lambda job=None: None  # like loading, it is done once
-            translator.prepare()
-            list(translator.translate_all(corpus.sides("dev", 8)[0]))  # loads the kernels
+            prepared(translator, corpus.sides("dev", 32)[0], is_long_file="long" in label)
             start = time.perf_counter()
-            if label.startswith("a file"):
+            if "file" in label:
                 translations = list(map(str, translator.translate_all(sources)))
             else:
                 translations = [str(translator.translate(each)) for each in sources]

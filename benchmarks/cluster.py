@@ -6,7 +6,7 @@ Both have loaded everything before they are timed. The sentences come from anoth
 import argparse
 import time
 
-from harness import SMALL, Corpus, parse_arguments, row
+from harness import SMALL, Corpus, parse_arguments, prepared, row
 
 from sartor import Translator
 
@@ -16,9 +16,7 @@ WARM_UP = 64  # sentences
 def measure(memory, sources, arguments, **where):
     options = {"model": arguments.model, "effort": arguments.effort, "precision": "float32"}
     translator = Translator(memory, workers=2, **options, **where)
-    translator.tune = lambda job=None: None
-    translator.prepare()
-    list(translator.translate_all(sources[:WARM_UP]))
+    prepared(translator, sources[:WARM_UP], is_long_file=True)
     start, spent = time.perf_counter(), time.process_time()
     results = list(map(str, translator.translate_all(sources[WARM_UP:])))
     seconds = time.perf_counter() - start, time.process_time() - spent

@@ -2,6 +2,7 @@
 
 import argparse
 import lzma
+import math
 import os
 import re
 import resource
@@ -11,11 +12,13 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import httpx
 import sacrebleu
 
 from sartor import Memory
+from sartor.distribution import distributor
 
 SMALL, BASE = "google-t5/t5-small", "google-t5/t5-base"
 NARROW = ["postgres.en-de", "lohelp.en-fr", "dgt.en-de"]
@@ -114,6 +117,15 @@ class Corpus(NamedTuple):
         return sacrebleu.corpus_bleu(
             translations, [references], tokenize=tokenizer, **options
         ).score
+
+
+def prepared(translator, sources, *, is_long_file=False):
+    """With all loaded that is loaded once, by translating these. It does not tune itself."""
+    translator.tune = lambda job=None: None
+    translator.prepare()
+    with patch.object(distributor, "LONG_JOB", -math.inf if is_long_file else math.inf):
+        list(translator.translate_all(sources))
+    return translator
 
 
 def unpacked(path):

@@ -14,29 +14,29 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from harness import Corpus, parse_arguments, row
+from harness import Corpus, parse_arguments, prepared, row
 
 from sartor import Translator
 
-WARM_UP = 20  # sentences
+WARM_UP, ALONE = 16, 30  # sentences: for each core, and one at a time
 LAYERS = 6
 
 
 def measure(model, corpus, split, count, **hardware):
-    """ms a sentence in a file, ms for one at a time (the next quarter as many), and BLEU."""
-    sources, references = corpus.sides(split)
+    """ms a sentence in a long file, ms for one at a time, and BLEU."""
+    sources, references = corpus.sides(split, count)
     translator = Translator(corpus.memory(), model=model, **hardware)
-    translator.prepare()
-    list(translator.translate_all(sources[-WARM_UP:]))
+    others = corpus.sides("dev" if split == "test" else "test")[0]
+    prepared(translator, others[: WARM_UP * len(os.sched_getaffinity(0))], is_long_file=True)
 
     def timed(work):
         start = time.perf_counter()
         results = list(map(str, work))
         return results, 1000 * (time.perf_counter() - start) / len(results)
 
-    translations, in_file = timed(translator.translate_all(sources[:count]))
-    _, alone = timed(map(translator.translate, sources[count : count + count // 4]))
-    return in_file, alone, corpus.bleu(translations, references[:count])
+    translations, in_file = timed(translator.translate_all(sources))
+    _, alone = timed(map(translator.translate, sources[:ALONE]))
+    return in_file, alone, corpus.bleu(translations, references)
 
 
 def on_cores(cores, work, *arguments, **options):
@@ -104,7 +104,7 @@ def main():
     parser.add_argument(
         "--cores", nargs="*", type=int, default=[2**n for n in range(most.bit_length())]
     )
-    arguments = parse_arguments(__doc__, parents=[parser])
+    arguments = parse_arguments(__doc__, count=500, parents=[parser])
     corpus = Corpus(arguments.shared / "data" / arguments.corpus)
     runs = {f"cores: {cores}": (cores, "cpu") for cores in arguments.cores}
     if on_cores(most, has_gpu):
