@@ -157,7 +157,7 @@ class Translator:
         """Do what a first job would wait for: load the model and grammar, and tune itself."""
         route = self._route
         calibration_of(route)
-        call = route.engine.call(route.engine.generate, Request("", depth=route.effort.depth))
+        call = route.engine.call(route.engine.generate, Request("", depth=route.settings.depth))
         self._scheduler.warm_up(call)
         if route.uses_grammar:
             route.grammar.usable()

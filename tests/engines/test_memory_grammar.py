@@ -14,6 +14,7 @@ from sartor.engines.hiero import training
 from sartor.engines.protocol import Hypothesis, Output, Request
 from sartor.memory.examples import Example
 from sartor.pipeline.effort import EFFORTS
+from sartor.pipeline.generation import sure_hypothesis
 
 PAIRS = [*toy_pairs(without="red pipe"), ("Please open the vault.", "Bitte den Tresor öffnen.")]
 UNSURE = "Please open the red gearbox."
@@ -82,7 +83,7 @@ def test_which_hypotheses_are_sure(hypothesis, similarity, sure_for):
     assert [
         name
         for name, each in EFFORTS.items()
-        if each.sure_hypothesis(Request(*given, (hypothesis,)))
+        if sure_hypothesis(Request(*given, (hypothesis,)), each.settings.sure_posterior)
     ] == sure_for
 
 

@@ -12,7 +12,6 @@ from sartor.engines.hiero import model
 from sartor.engines.protocol import BIAS_WEIGHTS, Choices, Depth
 from sartor.pipeline import tuning
 from sartor.pipeline.bias_fitting import fitted_weights
-from sartor.pipeline.effort import NORMAL
 from sartor.pipeline.settings import Settings
 
 WORDS = [(f"{a}{b}ing", f"{b}{a}ung") for a in "bd" for b in "aeiou"]
@@ -83,14 +82,14 @@ def test_chance_is_seldom_a_clear_gain_and_one_sentence_never():
 
 
 def test_defaults_that_suit_the_model_stay(memory):
-    assert settings_for(memory, Forcing()) == Settings.default(NORMAL)
+    assert settings_for(memory, Forcing()) == Settings()
 
 
 def test_another_model_gets_other_settings_which_last(memory):
     weak = partial(Forcing, scale=3.0, depth=Depth.SHALLOW, is_weak=True)
     settings = settings_for(memory, weak())
     assert settings.depth is Depth.SHALLOW
-    assert settings.sure_posterior < NORMAL.sure_posterior
+    assert settings.sure_posterior < Settings().sure_posterior
     assert sum(settings.bias_weights) == pytest.approx(3 * sum(BIAS_WEIGHTS), rel=0.2)
 
     later = weak()
@@ -99,7 +98,7 @@ def test_another_model_gets_other_settings_which_last(memory):
     Translator(memory, model=later).translate("baing beta being")
     assert later.requests[0].bias_weights == settings.bias_weights
     assert later.requests[0].depth is Depth.SHALLOW
-    assert Translator(memory, model=Forcing())._route.settings == Settings.default(NORMAL)
+    assert Translator(memory, model=Forcing())._route.settings == Settings()
 
 
 def test_the_fast_effort_keeps_taking_the_grammars_output(memory):

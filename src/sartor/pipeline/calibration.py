@@ -23,7 +23,7 @@ SOURCE_WORDS = range(4, 25)
 
 def calibration_of(route: Route) -> float:
     """It is found again whenever the memory's size passes a power of four."""
-    if not route.adapts or route.effort.depth is Depth.FULL:
+    if not route.adapts or route.settings.depth is Depth.FULL:
         return 1.0
     magnitude = route.magnitude
     return route.once(("calibration", magnitude), lambda: _calibrate(route, magnitude))

@@ -1,5 +1,6 @@
 """Has the grammar or the engine propose translations. `fallbacks.py` says in what order."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -19,9 +20,10 @@ from sartor.text.numbers import reconcile
 from sartor.text.qa.checks import MAJOR, QaIssue
 from sartor.text.qa.negation import has_as_many_negations
 from sartor.text.segmentation import cuts_for_length
-from sartor.text.words import Span, size
+from sartor.text.words import Span, size, words
 
 SYSTEMS = (Decoding(beam=4, depth=Depth.DEEP), Decoding(depth=Depth.SHALLOW), Decoding(examples=4))
+MIN_SIMILARITY = 0.4  # of the best match, for a hypothesis to stand by itself
 CLAUSE_SIZE = 150
 _WORDS = regex.compile(r"\w.*\w|\w")  # from the first letter of a piece to its last
 _CLAUSE = regex.compile(r"(?=.*\w)[^\s.,;:].*(?<![\s.,;:])")  # with its brackets and quotes
@@ -30,14 +32,28 @@ _IN_PIECES = QaIssue("translated in pieces, as it failed whole", MAJOR)
 
 def from_grammar(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
     yield from ()
-    if not any(each.posterior >= route.effort.sure_posterior for each in task.hypotheses[:1]):
+    if not any(each.posterior >= route.settings.sure_posterior for each in task.hypotheses[:1]):
         return []
     masked, request = as_request(task, _first_decodings(task, route)[0], route)
-    sure = route.effort.sure_hypothesis(request)
+    sure = sure_hypothesis(request, route.settings.sure_posterior)
     if not (sure and has_as_many_negations(Pair(masked.text, sure), route.languages)):
         return []
     text = reconcile(masked.text, sure, route.languages, is_copied=True).text
     return [Candidate(masked, examples_of(request), Output(text), system=None)]
+
+
+def sure_hypothesis(request: Request, sure_posterior: float) -> str | None:
+    """The grammar's best, if tuning would be unlikely to improve on it.
+
+    It may lack no more of the best example's words than the source does. Otherwise older pairs
+    could outvote a correction.
+    """
+    if not (request.examples and request.hypotheses):
+        return None
+    (text, *gaps), posterior = request.hypotheses[0]
+    source, target, similarity, _ = request.examples[0]
+    is_sure = not gaps and posterior >= sure_posterior and similarity >= MIN_SIMILARITY
+    return text if is_sure and _lacking(target, text) <= _lacking(source, request.text) else None
 
 
 def as_effort_says(task: Task, best: Candidate | None, route: Route) -> Coroutine[list[Candidate]]:
@@ -103,8 +119,8 @@ def _in_pieces(
     text, pattern = source.text, _CLAUSE if keeps_codes else _WORDS
     pieces = [piece for span in spans if (piece := pattern.search(text, *span))]
     wanted = asked_of_engine(task, route)
-    words = barred_by(wanted, route.languages[1]) if wanted else ()
-    answers = yield from _generate([Request(piece[0], barred=words) for piece in pieces], route)
+    barred = barred_by(wanted, route.languages[1]) if wanted else ()
+    answers = yield from _generate([Request(piece[0], barred=barred) for piece in pieces], route)
     for piece, (output, *_) in reversed(list(zip(pieces, answers, strict=True))):
         written = output.text if keeps_codes else blank_codes(MASK_TOKEN.sub(" ", output.text))
         written = " ".join(written.split()).rstrip(".") or piece[0]
@@ -121,3 +137,7 @@ def _first_decodings(task: Task, route: Route) -> Sequence[Decoding]:
     if not route.effort.uses_mbr:
         return [Decoding()]
     return SYSTEMS if task.matches else SYSTEMS[:1]
+
+
+def _lacking(model: str, text: str) -> int:
+    return (Counter(words(model.lower())) - Counter(words(text.lower()))).total()

@@ -30,7 +30,7 @@ class Decoding(NamedTuple):
 
 
 def as_request(task: Task, decoding: Decoding, route: Route) -> tuple[Masked, Request]:
-    engine, effort, strength = route.engine, route.effort, decoding.strength
+    engine, settings, strength = route.engine, route.settings, decoding.strength
     finders: list[Finder] = [*route.finders, *([number_spans] if decoding.masks_numbers else [])]
     masked = mask(task.sentence, finders)
     matches = task.matches[: decoding.examples] if strength else []
@@ -46,12 +46,14 @@ def as_request(task: Task, decoding: Decoding, route: Route) -> tuple[Masked, Re
     # The grammar could only guess at the case of words that the memory has only in capitals.
     is_guided = strength and not barred and not any(each.uncased for each in examples[:1])
     hypotheses = task.hypotheses if is_guided else ()
-    depth = effort.depth if decoding.depth is None or effort.depth is Depth.FULL else decoding.depth
+    depth = settings.depth
+    if decoding.depth is not None and depth is not Depth.FULL:
+        depth = decoding.depth
     beam, threshold = max(route.configuration.beam, decoding.beam), math.inf
     if decoding.rank:  # only a greedy search can start with a lesser word
         beam = 1
     elif beam == 1 and hypotheses and examples and not task.prefix:
-        is_far = examples[0].similarity < effort.greedy_from
+        is_far = examples[0].similarity < route.effort.greedy_from
         beam, threshold = PRUNED_BEAM if is_far else (beam, threshold)
     best = fingerprints_of(Pair(match.source, match.target) for match in matches[:1])
     is_seen = any(each in engine.seen for each in best)
@@ -61,7 +63,7 @@ def as_request(task: Task, decoding: Decoding, route: Route) -> tuple[Masked, Re
         rank=decoding.rank,
         kept=task.kept,
         barred=barred,
-        bias_weights=route.settings.bias_weights,
+        bias_weights=settings.bias_weights,
         beam_threshold=threshold,
     )
 

@@ -21,7 +21,7 @@ from sartor.memory.origins import CORRECTIONS
 from sartor.memory.splitting import fingerprints_of
 from sartor.memory.style import MemoryStyle
 from sartor.pipeline.configuration import Configuration
-from sartor.pipeline.effort import GREEDY, Effort
+from sartor.pipeline.effort import Effort
 from sartor.pipeline.estimator import Estimator
 from sartor.pipeline.settings import Settings
 from sartor.text.address.formality import Formality, formality_of
@@ -142,8 +142,11 @@ class Route:
 
     @property
     def effort(self) -> Effort:
-        depth, sure_posterior, *_ = self.settings
-        return self._untuned_effort._replace(depth=depth, sure_posterior=sure_posterior)
+        """The chosen one, as it suits the recipe and the engine."""
+        if self.configuration.recipe.tunes_all_weights:
+            return Effort(settings=Settings(Depth.FULL))
+        able, own = self.engine.capabilities, self.chosen_effort
+        return own.for_fine_tuned() if able.is_fine_tuned else own if able.adapts else Effort()
 
     @property
     def magnitude(self) -> int:
@@ -159,7 +162,7 @@ class Route:
     def settings(self) -> Settings:
         if given := self._given_settings:
             return given
-        return tuned[0] if (tuned := self._tuned) else Settings.default(self._untuned_effort)
+        return tuned[0] if (tuned := self._tuned) else self.effort.settings
 
     @property
     def estimator(self) -> Estimator:
@@ -203,13 +206,6 @@ class Route:
         return part
 
     @property
-    def _untuned_effort(self) -> Effort:
-        if self.configuration.recipe.tunes_all_weights:
-            return GREEDY._replace(depth=Depth.FULL)
-        able, effort = self.engine.capabilities, self.chosen_effort
-        return effort.for_fine_tuned() if able.is_fine_tuned else effort if able.adapts else GREEDY
-
-    @property
     def _tuned(self) -> tuple[Settings, Estimator] | None:
         def read() -> tuple[Settings, Estimator] | None:
             stored = (entry := self._tuned_entry()) and read_entry(entry)
@@ -218,11 +214,11 @@ class Route:
         return self.once(("tuned", self.magnitude), read)
 
     def _tuned_entry(self) -> str | None:
-        given, engine, effort = self.configuration, self.engine, self._untuned_effort
+        given, engine, effort = self.configuration, self.engine, self.effort
         if not given.adapt or not (folder := self.memory.cache_folder):
             return None
         model = engine.name if engine.grammar else engine.fingerprint  # a grammar's is never still
-        defaults = Settings.default(effort), Estimator.default(), engine.method
+        defaults = Estimator.default(), engine.method
         grounds = effort, given.beam, given.recipe, defaults
         return f"tuned-{digest([model, folder, self.magnitude, grounds])}"
 

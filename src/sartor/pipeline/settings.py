@@ -3,19 +3,13 @@
 from typing import Any, NamedTuple
 
 from sartor.engines.protocol import BIAS_WEIGHTS, Depth
-from sartor.pipeline.effort import Effort
 
 
 class Settings(NamedTuple):
-    depth: Depth
-    sure_posterior: float
-    bias_weights: tuple[float, ...]
+    depth: Depth = Depth.NORMAL
+    sure_posterior: float = 0.7  # a hypothesis that is as likely needs no neural model
+    bias_weights: tuple[float, ...] = BIAS_WEIGHTS
     grammar_weights: tuple[float, ...] = ()  # none for its own
-
-    @staticmethod
-    def default(effort: Effort) -> "Settings":
-        weights = tuple(effort.bias * each for each in BIAS_WEIGHTS)
-        return Settings(effort.depth, effort.sure_posterior, weights)
 
     @staticmethod
     def from_json(stored: list[Any]) -> "Settings":

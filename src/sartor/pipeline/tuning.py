@@ -48,7 +48,7 @@ def tune(route: Route, run: Run) -> None:
     sample = with_tasks(pairs[:PAIRS], rest.with_settings(settings), run)
     if is_guided:
         settings = _with_depth_and_bias(settings, sample, rest, run)
-    if is_guided and route.effort.sure_posterior:  # with none, the user has chosen speed
+    if is_guided and settings.sure_posterior:  # with none, the user has chosen speed
         settings, best = _with_threshold(settings, sample, rest, run)
     else:
         best = run([best_candidate(each.task, rest.with_settings(settings)) for each in sample])
