@@ -39,7 +39,7 @@ class Forcing(ScriptedScorer):
 
     def force(self, waiting, share):
         def choices(request):
-            generator = np.random.default_rng(list(request.prefix.encode()))
+            generator = np.random.default_rng(list(request.reference.encode()))
             weights = self.scale * np.array(BIAS_WEIGHTS)
             return choices_under(weights, generator, noise=2 * (request.depth != self.depth))
 

@@ -68,6 +68,7 @@ class Request(NamedTuple):
     calibration: float = 1.0  # what `calibrate` gave for this memory
     prefix: str = ""  # with which the translation has to start; its last word may be unfinished
     rank: int = 0  # of the word that follows the prefix, among those that could
+    reference: str = ""  # the whole translation, for `force`
     kept: Kept | None = None
     barred: tuple[str, ...] = ()  # words that it must not write
     bias_weights: tuple[float, ...] = BIAS_WEIGHTS
@@ -157,7 +158,7 @@ class Engine(ABC):
         raise NotImplementedError
 
     def force(self, waiting: Rows, share: float) -> Iterator[Rows]:
-        """An operation, from each `Request` to its `Choices`. Its prefix is the whole target."""
+        """An operation, from each `Request` to its `Choices` along its reference."""
         raise NotImplementedError
 
     def calibrate(self, sample: Sequence[tuple[Request, str]]) -> float:

@@ -107,7 +107,7 @@ def _with_depth_and_bias(
 
 def _forced(pair: HeldOut, depth: Depth, route: Route) -> Coroutine[Choices]:
     _, request = as_request(pair.task, Decoding(depth=depth), route)
-    request = calibrated(request, route)._replace(prefix=pair.reference)
+    request = calibrated(request, route)._replace(reference=pair.reference)
     (choices,) = yield [route.engine.call(route.engine.force, request)]
     return choices  # type: ignore[no-any-return]
 

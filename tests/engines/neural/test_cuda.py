@@ -71,7 +71,8 @@ def test_every_kind_of_request_comes_out_as_on_the_cpu(engines):
 
 
 def test_forced_decoding_gives_the_cpus_choices(engines):
-    cpu, gpu = (answers(engine.force, REQUESTS[-1:])[0] for engine in engines)
+    request = Request("Wait 12 seconds", EXAMPLES, reference="Warten")
+    cpu, gpu = (answers(engine.force, [request])[0] for engine in engines)
     assert gpu.scores == pytest.approx(cpu.scores, abs=0.05)
 
 

@@ -136,13 +136,9 @@ class NeuralEngine(Engine):
     def force(self, waiting: Rows, share: float) -> Iterator[Rows]:
         use_cores(share)
         while requests := take(waiting):
-            unforced = {number: each._replace(prefix="") for number, each in requests.items()}
-            for number, query in (yield from self._adapted(unforced)).items():
-                tokens = (
-                    *self.vocabulary.encode_target(requests[number].prefix),
-                    self.vocabulary.end,
-                )
-                own = list(tokens[: query.max_length])
+            for number, query in (yield from self._adapted(requests)).items():
+                written = self.vocabulary.encode_target(requests[number].reference)
+                own = [*written, self.vocabulary.end][: query.max_length]
                 yield {number: forced.force(self.network, query, own, self._barred)}
 
     def align(self, waiting: Rows, share: float) -> Iterator[Rows]:
