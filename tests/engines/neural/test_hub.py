@@ -134,7 +134,7 @@ def test_no_model_is_a_clear_error(mock, monkeypatch):
     with pytest.raises(SartorError, match="does not offer a model of that name"):
         hub.find_model("no/model")
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    with pytest.raises(SartorError, match="not in the cache"):
+    with pytest.raises(SartorError, match=r"not in the cache.*\(HF_HUB_OFFLINE is set\)"):
         hub.find_model("some/model")
 
 

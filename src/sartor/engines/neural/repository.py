@@ -7,7 +7,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 from huggingface_hub import HfApi, constants, hf_hub_download
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 
 from sartor.errors import SartorError
 
@@ -58,6 +58,7 @@ class Repository:
                 f"{self.name}: not a folder, and the hub does not offer a model of that name"
             )
         cause = f"HTTP {status}" if status else str(error).partition("\n")[0] or repr(error)
+        cause = "HF_HUB_OFFLINE is set" if isinstance(error, OfflineModeIsEnabled) else cause
         kind = RefusedError if status == HTTPStatus.FORBIDDEN else NoAnswerError
         return kind(f"{self.name}: not in the cache, and the download failed ({cause})")
 
