@@ -101,7 +101,7 @@ def model_options(*, several: bool = False) -> Option:
             default="normal",
             type=str.lower,
         ),
-        number("--beam N", "beam width (default: 1, greedy)", default=1),
+        number("--beam N", "the least beam width (default: 1)", default=1),
         option(
             "--workers N",
             "processes that translate; with 1, this one does (default: by cores and memory)",
