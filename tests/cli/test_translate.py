@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -80,3 +81,14 @@ def test_a_documents_own_warning_is_on_its_segments_object(options, tmp_path, ca
     first, second = map(json.loads, capsys.readouterr().out.splitlines())
     assert not first["warnings"]
     assert any("place them anew" in warning for warning in second["warnings"])
+
+
+def test_the_version_is_the_packages(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out == f"sartor {version('sartor')}\n"
+
+
+def test_standard_input_with_several_languages_asks_for_one(capsys):
+    assert main(["translate", "--from", "en", "--to", "de,fr"]) == 1
+    assert "one language" in capsys.readouterr().err

@@ -59,3 +59,7 @@ def as_json(result: Any) -> str:
         ensure_ascii=False,
         default=lambda value: value.isoformat() if isinstance(value, datetime) else vars(value),
     )
+
+
+def needing_a_look(count: int) -> str:
+    return f"{count:,} {'needs' if count == 1 else 'need'} a look"

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from sartor.cli.display import counted, progress_bar, say
+from sartor.cli.display import counted, needing_a_look, progress_bar, say
 from sartor.cli.opening import open_memory, open_translator
 from sartor.errors import SartorError
 from sartor.file_job import FileJob
@@ -41,7 +41,7 @@ def run(arguments: Namespace, files: list[tuple[list[Path], str]]) -> int:
             *[f"{summary.withheld:,} left untranslated"] * bool(summary.withheld),
             counted(len(summary.warnings), "warning"),
         ]
-        look = f"{summary.unsure:,} {'needs' if summary.unsure == 1 else 'need'} a look"
+        look = needing_a_look(summary.unsure)
         failed = f", {len(summary.failures):,} failed" * bool(summary.failures)
         written = f"{summary.written:,} of {counted(summary.files, 'file')} written{failed}"
         say(f"{written}: {', '.join(parts)}; {look}")

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from sartor.cli import project
-from sartor.cli.display import as_json, counted, progress, say
+from sartor.cli.display import as_json, counted, needing_a_look, progress, say
 from sartor.cli.lines import standard_input
 from sartor.cli.opening import open_memory, open_translator
 from sartor.cli.output import open_output, redirected_file
@@ -46,6 +46,8 @@ def run(arguments: Namespace) -> int:
     if _is_project(arguments, paths):
         if arguments.json:
             raise SartorError("--json takes one file and one language, and no option of projects")
+        if not paths and "," in (arguments.target or ""):
+            raise SartorError("standard input goes into one language: name it with --to")
         if not (paths and (template or arguments.in_place)):
             raise SartorError("name files, and their outputs: -o 'out/{lang}/{path}'")
         return project.run(arguments, [(paths, template)])
@@ -147,9 +149,11 @@ def _translate_file(arguments: Namespace) -> int:
         say(f"{file}: the file is empty")
     elif output or arguments.in_place:
         done, warned = counted(result.segments, "segment"), counted(len(result.warnings), "warning")
-        look = f"{result.unsure:,} {'needs' if result.unsure == 1 else 'need'} a look"
+        look = needing_a_look(result.unsure)
         withheld = f", {result.withheld:,} left untranslated" * bool(result.withheld)
-        say(f"{output or file}: {done} translated, {warned}; {look}{withheld}")
+        say(
+            f"{output or file}: {done} translated, {warned}; {look}{withheld}"
+        )
     return len(result.warnings)
 
 

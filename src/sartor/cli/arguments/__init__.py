@@ -16,6 +16,7 @@ from sartor.cli.arguments.parsing import (
     ActionParser,
     CommandParser,
     Parser,
+    ShowVersion,
     amount,
     command,
     commands,
@@ -176,6 +177,7 @@ def build_parser() -> Parser:
         prog="sartor",
         description="Machine translation that translates the way your translation memory does.",
     )
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
     parser.set_defaults(adapt=True, model=None)  # for the commands that lack these options
     commands("command", CommandParser, *COMMANDS)(parser)
     return parser

@@ -25,6 +25,14 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
+class ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        from importlib.metadata import version  # which --help need not wait for
+
+        print(parser.prog, version("sartor"))
+        parser.exit()
+
+
 class ActionParser(Parser):
     """Lets options stand between STORE and an optional TEXT, which argparse alone does not."""
 
