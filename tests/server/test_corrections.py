@@ -104,3 +104,13 @@ def test_no_cached_result_outlasts_an_erasure(store):
 @pytest.mark.parametrize("name", ["text", "translation", "origin"])
 def test_a_blank_is_refused(client, name):
     assert "blank" in client.post("/api/memory/remove", json=OPEN | {name: " "}).json()["error"]
+
+
+def test_the_suspects_are_sought_again_only_after_a_change(client, monkeypatch):
+    checks = []
+    monkeypatch.setattr("sartor.server.memory.check_memory", lambda m: checks.append(m) or [])
+    for is_changed, count in ((False, 1), (False, 1), (True, 2)):
+        if is_changed:
+            client.post("/api/memory/pairs", json=OPEN)
+        assert client.get("/api/memory/suspects", params=EN_DE).json()["count"] == 0
+        assert len(checks) == count

@@ -147,7 +147,7 @@ class MemoryView:
 
     def __len__(self) -> int:
         """The number of pairs that a search can find."""
-        return self._current("size", lambda: sum(len(each.ids()) for _, each in self._scopes()))
+        return self.kept("size", lambda: sum(len(each.ids()) for _, each in self._scopes()))
 
     def superseded(self) -> list[Pair]:
         """Those that a store's model has learnt."""
@@ -251,19 +251,31 @@ class MemoryView:
         rest._parts = {}
         return sample, rest
 
+    def kept(
+        self, name: str, make: Callable[[], Part], is_stale: Callable[[Part], bool] = lambda _: True
+    ) -> Part:
+        """This view's part of that name. `is_stale` is asked only after a change to a store."""
+        key = name, self.languages, None if self._origins is None else tuple(self._origins)
+        revision, known = self.revision, self._parts.get(key)
+        part: Part = (
+            known[1] if known and (known[0] == revision or not is_stale(known[1])) else make()
+        )
+        self._parts[key] = revision, part
+        return part
+
     @property
     def lexicon(self) -> Lexicon:
-        return self._current("lexicon", lambda: Lexicon(self), Lexicon.is_stale)
+        return self.kept("lexicon", lambda: Lexicon(self), Lexicon.is_stale)
 
     @property
     def choices(self) -> TermChoices:
-        return self._current("choices", lambda: TermChoices(self, self.stores, self._origins))
+        return self.kept("choices", lambda: TermChoices(self, self.stores, self._origins))
 
     @property
     def glossary(self) -> StoredGlossary:
         stores, origins = self.stores, self._origins
         make = partial(StoredGlossary, stores, self.languages, origins)
-        return self._current("glossary", make, StoredGlossary.is_stale)
+        return self.kept("glossary", make, StoredGlossary.is_stale)
 
     @property
     def path_digests(self) -> tuple[str, ...]:
@@ -301,18 +313,6 @@ class MemoryView:
     @property
     def _criteria(self) -> Criteria:
         return Criteria(self._origins, self._options.languages)
-
-    def _current(
-        self, name: str, make: Callable[[], Part], is_stale: Callable[[Part], bool] = lambda _: True
-    ) -> Part:
-        """This view's part of that name. `is_stale` is asked only after a change to a store."""
-        key = name, self.languages, None if self._origins is None else tuple(self._origins)
-        revision, known = self.revision, self._parts.get(key)
-        part: Part = (
-            known[1] if known and (known[0] == revision or not is_stale(known[1])) else make()
-        )
-        self._parts[key] = revision, part
-        return part
 
     def _open(self, paths: list[Path]) -> list[derived.Source]:
         """A store as it is; any other file or folder by reading it into a store in memory."""

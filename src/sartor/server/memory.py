@@ -123,7 +123,9 @@ async def suspects(service: TheService, source: str, target: str) -> Suspects:
 
     def check(memory: Memory) -> Suspects:
         with _checking:
-            faulty = check_memory(memory)
+            return memory.kept("suspects", lambda: worst(check_memory(memory)))
+
+    def worst(faulty: list[FaultyPair]) -> Suspects:
         return Suspects(pairs=faulty[:MAX_SUSPECTS], count=len(faulty))
 
     return await service.read(service.languages(source, target), check)
