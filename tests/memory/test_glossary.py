@@ -170,6 +170,11 @@ def test_a_term_that_the_translation_has_anyway_changes_nothing(t5_small):
     assert [(term.target, term.authority) for term in with_terms.terms] == [("Lager", "glossary")]
 
 
+def test_of_two_terms_that_fit_a_word_the_first_listed_takes_it():
+    glossary = Glossary([("charts", "Karten"), ("chart", "Diagramm")])
+    assert [term.source for term in glossary.terms_in("a character in charts")] == ["charts"]
+
+
 def test_only_a_whole_status_counts(tmp_path):
     (path := tmp_path / "g.csv").write_text("en,de,status\na,A,not deprecated\nb,B,read-only\n")
     assert len(Memory(path, source="en", target="de")) == 2

@@ -128,12 +128,17 @@ class Glossary:
 
     def _found_in(self, text: str) -> Iterator[tuple[Span, Term]]:
         lowered = text.lower()
-        for first in dict.fromkeys(word[:_KEY] for word in words(lowered)):
-            starts = (first[:end] for end in range(min(2, len(first)), len(first) + 1))
-            numbers = sorted(n for start in starts for n in self._by_start.get(start, ()))
-            for term in map(self._terms.__getitem__, numbers):
-                parts = term.source.lower().replace("-", " ").split()
-                if term.source not in text and term in self._names:
-                    continue  # `Apple` is a name, and `apple` a word
-                if all(word[:-1] in lowered for word in parts):
-                    yield from ((span, term) for span in term.spans(text))
+        for term in self._candidates(lowered):
+            parts = term.source.lower().replace("-", " ").split()
+            if term.source not in text and term in self._names:
+                continue  # `Apple` is a name, and `apple` a word
+            if all(word[:-1] in lowered for word in parts):
+                yield from ((span, term) for span in term.spans(text))
+
+    def _candidates(self, lowered: str) -> list[Term]:
+        """Those that begin alike keep their order, since the first takes a word that both fit."""
+        alike = defaultdict[str, set[int]](set)
+        for word in words(lowered):
+            for end in range(2, max(2, min(len(word), _KEY)) + 1):
+                alike[word[:2]].update(self._by_start.get(word[:end], ()))
+        return [self._terms[number] for numbers in alike.values() for number in sorted(numbers)]
