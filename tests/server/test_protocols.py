@@ -5,6 +5,7 @@ from scripted import ScriptedEngine
 from serving import EN_DE, eventually, serving, translated
 
 from sartor import Memory
+from sartor.pipeline.result_cache import ResultCache
 from sartor.server.guard import Access
 
 JOB = {"q": "Check the seal.", **EN_DE}
@@ -125,11 +126,14 @@ def test_opus_cat(client):
     assert "translates en to de" in status.json()
 
 
-def test_what_is_ordered_ahead_is_not_translated_again_unless_the_memory_changes(store):
-    engine = ScriptedEngine(lambda _: "Neue Dichtung prüfen.")
+def test_what_is_ordered_ahead_is_not_translated_again_unless_the_memory_changes(
+    store, monkeypatch
+):
+    engine, cache = ScriptedEngine(lambda _: "Neue Dichtung prüfen."), ResultCache()
+    monkeypatch.setattr("sartor.server.service.ResultCache", lambda limit: cache)
     with serving(store, engine=engine) as client:
         client.post("/MtRestService/PreOrderBatch", params=OPUS, json=["Check the new seal."])
-        eventually(lambda: engine.requests)
+        eventually(lambda: cache.results)
         assert translated(client, "Check the new seal.") == "Neue Dichtung prüfen."
         assert len(engine.requests) == 1
         with Memory(store) as other_program:
