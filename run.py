@@ -55,7 +55,8 @@ def set_up(extras):
     if reason := unsupported():
         sys.exit(f"Sartor {reason}")
     print("Setting up .venv, which takes a few minutes the first time", file=sys.stderr)
-    venv.create(VENV, with_pip=True)
+    if Path(sys.prefix) != VENV:  # a running Python cannot be replaced
+        venv.create(VENV, with_pip=True)
     if sys.platform == "linux" and not shutil.which("nvidia-smi") and not install_cpu_torch():
         print("No CPU build of torch is in reach; taking the CUDA one, of 3 GB", file=sys.stderr)
     install = [*PIP, "-c", LOCK.name, "-e", f".{extras}"]
@@ -92,9 +93,9 @@ def main(command="--help", *arguments):
     set_up("[dev]" if command in ("test", "benchmark") else "")
     if command == "test":
         check_page()
-        # Two processes of one thread each take half as long as one of two threads.
+        # Processes of one thread do best, and three keep two cores busy while one waits.
         os.environ["OMP_NUM_THREADS"] = "1"
-        for program, *options in [*CHECKS, ["pytest", "-n2", "--dist=loadfile", *arguments]]:
+        for program, *options in [*CHECKS, ["pytest", "-n3", "--dist=loadfile", *arguments]]:
             subprocess.run([PROGRAMS / program, *options], cwd=ROOT, check=True)
         return
     scripts = {"demo": ROOT / "examples/demo.py", "benchmark": ROOT / "benchmarks/benchmark.py"}

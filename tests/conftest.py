@@ -1,4 +1,5 @@
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,10 @@ def t5_small():
     translator = Translator(
         source="en", target="de", model="google-t5/t5-small", device="cpu", precision="float32"
     )
-    return translator.engine
+    engine = translator.engine
+    calibrate = cache(engine.calibrate)  # which takes seconds, and many tests have the same memory
+    engine.calibrate = lambda sample: calibrate(tuple(sample))
+    return engine
 
 
 @pytest.fixture(scope="session")

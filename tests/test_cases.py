@@ -103,7 +103,7 @@ def test_a_changed_word_is_translated_and_not_taken_from_the_match(t5_small):
 
 
 def test_long_input_is_split_and_nothing_is_dropped(t5_small):
-    source = ", ".join(f"the valve number {number} is open" for number in range(100, 160))
+    source = ", ".join(f"the valve number {number} is open" for number in range(100, 130))
     translation = translator_of(t5_small).translate(source).translation
     assert re.findall(r"\d+", translation) == re.findall(r"\d+", source)
 

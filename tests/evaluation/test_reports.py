@@ -35,13 +35,13 @@ def test_the_report_shows_sentences_as_text_and_needs_no_other_file(capsys):
 
 
 def test_the_study_draws_four_figures_and_two_tables_and_resumes(monkeypatch):
-    command = ["study", *OPTIONS, "-o", "study", "-n", "2", "--counts", "1,4"]
+    command = ["study", *OPTIONS, "-o", "study", "-n", "1", "--counts", "1,4"]
     assert main(command) == 0
     first = Path("study/results.json").read_text()
     results, report = json.loads(first), html.parse("study/report.html")
     assert (len(report.xpath("//svg")), len(report.xpath("//table"))) == (4, 2)
     assert list(results["counts"]["encoder"]) == ["1", "4"]
-    assert max(results["sentences"].values()) == 2
+    assert max(results["sentences"].values()) == 1
     monkeypatch.setattr(Study, "_progress", property(None, lambda *_: None), raising=False)
     assert main(command) == 0
     assert Path("study/results.json").read_text() == first

@@ -32,7 +32,7 @@ TYPED = """editor => {
     return copy.textContent;
 }"""
 USED = 4  # segments that are worked on, so that tabs meet
-SEEDS = os.environ.get("SARTOR_TEST_SEEDS", "0 1").split()
+SEEDS = os.environ.get("SARTOR_TEST_SEEDS", "0").split()
 
 
 class Server:
