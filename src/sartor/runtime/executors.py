@@ -123,12 +123,13 @@ class ProcessExecutor:
         return is_loaded
 
     def _send(self, process: Process, *message: object) -> Any:
+        pickled = pickle.dumps(message)  # an error here is no fault of the process
         with self._in_use:
             if process is not self._process:
                 raise WorkerLostError
             try:
                 assert process.stdin and process.stdout
-                pickle.dump(message, process.stdin)
+                process.stdin.write(pickled)
                 process.stdin.flush()
                 answer = pickle.load(process.stdout)
             except Exception:  # it was killed, perhaps for its memory, or the pipe is out of step

@@ -1,7 +1,8 @@
 """From a masked sentence to what the model sees, and from its symbols back to text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -32,7 +33,8 @@ class Reading(NamedTuple):
 class Reader:
     def __init__(self, vocabulary: SymbolTable, bitext: Bitext, pads: bool) -> None:
         self._vocabulary, self._pads = vocabulary, pads
-        self._has_word, self._has_form = map(self._lookup, (bitext.source.words, bitext.forms))
+        counts = map(np.bincount, (bitext.source.words, bitext.forms))
+        self._has_word, self._has_form = (partial(self._occurs, each) for each in counts)
 
     def read(self, text: str) -> Reading:
         tokens = list(self._with_names_whole(tokenise(spell_out(text))))
@@ -75,11 +77,9 @@ class Reader:
         symbols = [own.get(t, self._vocabulary.get(t, UNKNOWN)) for t in (*tokens, first)]
         return np.array(symbols[:-1], np.int32), symbols[-1]
 
-    def _lookup(self, words: Array) -> Callable[[str], bool]:
-        counts = np.bincount(words)
-        return lambda word: (
-            (n := self._vocabulary.get(word, UNKNOWN)) < len(counts) and counts[n] > 0
-        )
+    def _occurs(self, counts: Array, word: str) -> bool:
+        number = self._vocabulary.get(word, UNKNOWN)
+        return number < len(counts) and bool(counts[number])
 
     def _is_acronym(self, tokens: list[str], at: int) -> bool:
         """`US` is not `us`, unless its neighbours are in capitals too."""
