@@ -158,7 +158,7 @@ def test_a_long_job_goes_to_this_machines_processes_which_may_be_lost(memory, mo
         assert list(translator.translate_all(LINES)) == expected
     finally:
         pool.close_schedulers()
-    assert {each.text for window in windows for each in window} == set(LINES[12:]) | set(LINES[:3])
+    assert {each.text for window in windows for each in window} == set(LINES[4:]) | set(LINES[:3])
 
 
 def test_a_sentence_is_the_same_in_all_windows_even_if_workers_differ(
@@ -214,6 +214,7 @@ def test_the_grammar_goes_along_or_alone(memory, model, elsewhere, tmp_path, mon
         with monkeypatch.context() as patch:
             translator = translator_of(memory, each, cluster="local")
             translator.prepare()
+            translator.translate(f"Move {SECRET} now.")  # so that it has made its lazy parts
             patch.setattr("sartor.engines.hiero.cached.follower_of", None)  # none is built there
             assert list(translator.translate_all(LINES[-10:])) == expected
 

@@ -216,17 +216,20 @@ class Translator:
             return dict(zip(ways, self._scheduler.run(list(ways.values()), job), strict=True))
 
         size, done, work = WINDOW, 0, 0  # the first results should come soon
-        while window := list(islice(pending, size)):
+        ahead: list[Segment] = []
+        while ahead := [*ahead, *islice(pending, (MAX_WINDOW if done else size) - len(ahead))]:
+            window = ahead[:size]
             if self._is_worth_tuning(window):
                 self.tune(job)
-            expected = work + work / max(1, done) * len(window)
+            # A job whose end is not in sight is taken to go on for as long again.
+            to_come = work / max(1, done) * len(ahead) + work * (len(ahead) == MAX_WINDOW)
             is_bulk = job.priority is not Priority.INTERACTIVE
-            if is_bulk and self._distributor.is_worthwhile(self._route, len(window), expected):
-                rest = chain(window, pending)
+            if is_bulk and self._distributor.is_worthwhile(self._route, len(ahead), to_come):
+                rest = chain(ahead, pending)
                 yield from self._distributor.translate_all(rest, lambda: self._route, cache, job)
                 return
             known, results = len(cache.results), self._with_one_model(translate_window)
-            done, work = done + len(window), work + len(cache.results) - known
+            ahead, done, work = ahead[size:], done + len(window), work + len(cache.results) - known
             if sum(each.origin == "adapted" for each in results.values()) > SHORT:
                 self._advise()
             yield from (results[segment].copy() for segment in window)

@@ -33,14 +33,14 @@ class Distributor:
             if not self._has_default_recipe:
                 raise SartorError("a cluster takes only the default recipe")
 
-    def is_worthwhile(self, route: Route, window: int, work: float) -> bool:
-        """From a window of that size on. `work` is the job's new sentences, to that one's end."""
+    def is_worthwhile(self, route: Route, segments: int, sentences: float) -> bool:
+        """For at least so many `segments`, with about so many new `sentences` in all."""
         if self._given.cluster:
             return True
         if self._replica and self._replica.stands_for(route):
-            return window >= 2 * LEAST_WINDOW
+            return segments >= 2 * LEAST_WINDOW
         return (
-            work >= LONG_JOB + len(route.memory) / PAIRS_A_SENTENCE
+            sentences >= LONG_JOB + len(route.memory) / PAIRS_A_SENTENCE
             and self._given.waits_for_grammar  # a server's memory changes too often
             and self._has_default_recipe
             and route.engine.footprint is not None
