@@ -95,6 +95,7 @@ def main(command="--help", *arguments):
         check_page()
         # Processes of one thread do best, and three keep two cores busy while one waits.
         os.environ["OMP_NUM_THREADS"] = "1"
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the source again
         for program, *options in [*CHECKS, ["pytest", "-n3", "--dist=loadfile", *arguments]]:
             subprocess.run([PROGRAMS / program, *options], cwd=ROOT, check=True)
         return
