@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import psutil
 
 GROUPS, MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+LEAST_SAMPLE = 0.5  # seconds; the system counts in hundredths
+SLIGHT_LOAD = 0.3  # of a core, with which it still counts as free
 
 
 def usable_cores() -> int:
@@ -19,6 +22,26 @@ def usable_cores() -> int:
         counts.append(int(os.environ.get("OMP_NUM_THREADS", "")))
     own = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, min([own or 1, *counts]))
+
+
+class OtherPrograms:
+    """Their load on the processor, from one look to the next."""
+
+    def __init__(self) -> None:
+        self._last, self._load = self._clocks(), 0.0
+
+    def cores_left(self) -> int:
+        now, last = self._clocks(), self._last
+        if (seconds := now[0] - last[0]) >= LEAST_SAMPLE:
+            self._last, self._load = now, (now[1] - last[1]) / seconds
+        return max(1, int((os.cpu_count() or 1) - self._load + SLIGHT_LOAD))
+
+    @staticmethod
+    def _clocks() -> tuple[float, float]:
+        """The time, and the CPU time that they have taken."""
+        times = psutil.cpu_times()
+        busy = times.user + times.system + getattr(times, "nice", 0)
+        return time.monotonic(), busy - time.process_time()
 
 
 def usable_memory() -> int:

@@ -85,3 +85,11 @@ def test_the_default_keeps_to_a_containers_limits(
     monkeypatch.setattr(psutil, "virtual_memory", lambda: type("", (), {"available": 10**12}))
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     assert pool.default_workers.__wrapped__()[0] == expected
+
+
+def test_cores_that_other_programs_keep_busy_are_left_to_them(monkeypatch):
+    clocks = [(0, 0), (1, 0.1), (1.1, 0.9), (2, 2.1), (3, 6.1), (5, 6.1)]
+    monkeypatch.setattr(resources.OtherPrograms, "_clocks", iter(clocks).__next__)
+    monkeypatch.setattr("os.cpu_count", lambda: 4)
+    others = resources.OtherPrograms()
+    assert [others.cores_left() for _ in clocks[1:]] == [4, 4, 2, 1, 4]

@@ -11,9 +11,9 @@ from serving import eventually
 from sartor import SartorError, Translator
 from sartor.engines.calls import Call, take
 from sartor.runtime import scheduler as scheduling
+from sartor.runtime.batching import BUDGET
 from sartor.runtime.executors import LocalExecutor
 from sartor.runtime.jobs import Job, Priority
-from sartor.runtime.batching import BUDGET
 from sartor.runtime.scheduler import Scheduler
 
 EN_DE = {"source": "en", "target": "de"}

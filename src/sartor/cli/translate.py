@@ -151,9 +151,7 @@ def _translate_file(arguments: Namespace) -> int:
         done, warned = counted(result.segments, "segment"), counted(len(result.warnings), "warning")
         look = needing_a_look(result.unsure)
         withheld = f", {result.withheld:,} left untranslated" * bool(result.withheld)
-        say(
-            f"{output or file}: {done} translated, {warned}; {look}{withheld}"
-        )
+        say(f"{output or file}: {done} translated, {warned}; {look}{withheld}")
     return len(result.warnings)
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 import torch
 
 from sartor.errors import SartorError
-from sartor.resources import usable_cores
+from sartor.resources import OtherPrograms, usable_cores
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "int8": torch.int8}
 _CORES = min(torch.get_num_threads(), usable_cores())  # torch knows which are hyperthreads
+_others = OtherPrograms()
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -62,8 +63,12 @@ def batch_factor(device: torch.device, footprint: int) -> int:
 
 
 def use_cores(share: float) -> None:
-    """For the calling thread alone, which has a count of its own once it has asked for it."""
-    if torch.get_num_threads() != (count := max(1, int(share * _CORES))):
+    """For the calling thread alone, which has a count of its own once it has asked for it.
+
+    It takes none that is busy: each product would wait until the system gave that thread a turn.
+    """
+    count = max(1, min(int(share * _CORES), _others.cores_left()))
+    if torch.get_num_threads() != count:
         torch.set_num_threads(count)
 
 
