@@ -3,7 +3,6 @@
 Run it with nothing else running. docs/benchmarks.md has the method and the results.
 """
 
-import base64
 import re
 import statistics
 import tempfile
@@ -136,44 +135,6 @@ class Bench:
                 columns = *zip(*times, strict=True), [served - own for own, served in times]
                 row(label, *(f"{statistics.median(column):.1f}" for column in columns))
 
-    def endpoints(self):
-        def upload(name, lines):
-            content = base64.b64encode("\n".join(lines).encode()).decode()
-            return {"name": name, "content": content, **EN_DE}
-
-        def fill(lines):
-            file = upload("a.txt", lines)
-            parts = client.post("api/files/segments", json=file).json()
-            filled = [{"unit": part["unit"], "translation": part["text"]} for part in parts]
-            client.post("api/files/fill", json=file | {"segments": filled}).raise_for_status()
-
-        def get(path, **query):
-            client.get(path, params=query | EN_DE).raise_for_status()
-
-        def post(path, body):
-            client.post(path, json=body | EN_DE).raise_for_status()
-
-        other = Corpus(self.corpus.folder.with_name("lohelp.en-de"))
-        lines = list(map("\t".join, zip(*other.sides("memory"), strict=True)))
-        texts, _ = other.sides("memory", 5000)
-        pair = {"text": "close the hatch", "translation": "Luke schließen"}
-        with self.server() as (client, _):
-            for label, work in {
-                "matches": lambda: get("api/memory/matches", text=self.sources[0]),
-                "concordance": lambda: get("api/memory/pairs", containing="replication slot"),
-                "a correction": lambda: post("api/memory/pairs", pair),
-                "removing it": lambda: post("api/memory/remove", pair),
-                "parting and filling 500 lines": lambda: fill(texts[:500]),
-                "parting and filling 5,000 lines": lambda: fill(texts),
-                "importing 3,000 pairs": lambda: post(
-                    "api/files/import", upload("a.tsv", lines[:3000])
-                ),
-                "importing 30,000 pairs": lambda: post(
-                    "api/files/import", upload("b.tsv", lines[3000:33000])
-                ),
-            }.items():
-                row(label, f"{1000 * seconds(work):,.0f} ms")
-
     def soak(self):
         """Every text has a number of its own, by which a result is known for the right one."""
         numbers, outcomes = count(100_000), Counter()
@@ -227,7 +188,7 @@ def megabytes(process, measure):
 
 
 if __name__ == "__main__":
-    sections = ["clients", "priority", "memory", "weblate", "overhead", "endpoints", "soak"]
+    sections = ["clients", "priority", "memory", "weblate", "overhead", "soak"]
     arguments = parse_arguments(__doc__, sections)
     for section in arguments.only:
         with tempfile.TemporaryDirectory() as scratch:
