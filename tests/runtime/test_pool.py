@@ -93,3 +93,10 @@ def test_cores_that_other_programs_keep_busy_are_left_to_them(monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 4)
     others = resources.OtherPrograms()
     assert [others.cores_left() for _ in clocks[1:]] == [4, 4, 2, 1, 4]
+
+
+def test_a_large_model_gets_as_many_processes_as_fit():
+    workers = pool._executors(8, memory=100)
+    for footprint, expected in ((10, 8), (30, 3), (101, 0)):
+        call = Call(count_steps, None, 1, footprint)
+        assert sum(each._fits(call) for each in workers) == expected

@@ -13,7 +13,7 @@ from sartor.runtime.scheduler import Scheduler
 MAX_WORKERS = 256
 THREADS = 2  # that work side by side in one process; more would queue for Python's lock
 
-_schedulers: dict[tuple[int, float], Scheduler] = {}  # by processes, and the memory of each
+_schedulers: dict[tuple[int, float], Scheduler] = {}  # by processes, and their memory
 _starting = threading.Lock()
 
 
@@ -37,15 +37,14 @@ def worker_count(workers: int | None) -> int:
 
 @cache
 def default_workers() -> tuple[int, float]:
-    """One a core, within half of the memory that is free at first; and each one's share of that."""
+    """One a core, within half of the memory that is free at first; and that half."""
     memory = usable_memory() // 2
-    count = max(1, min(usable_cores(), memory // WORKER_BYTES))
-    return count, memory / count
+    return max(1, min(usable_cores(), memory // WORKER_BYTES)), memory
 
 
 def _executors(processes: int, memory: float) -> list[Executor]:
-    if processes:
-        return [ProcessExecutor(1 / processes, memory) for _ in range(processes)]
+    if processes:  # a large model goes to the first few, as many as there is room for
+        return [ProcessExecutor(1 / processes, memory / (n + 1)) for n in range(processes)]
     threads = min(THREADS, usable_cores())
     return [LocalExecutor(1 / threads) for _ in range(threads)]
 
