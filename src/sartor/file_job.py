@@ -92,9 +92,10 @@ class FileJob:
                 with write_atomically(output) as stream:
                     stream.write(content)
         warnings = list(dict.fromkeys(warnings_of(document, units, targets)))
-        written = [target for target in targets if not target.is_withheld]
+        counted = [t for unit, t in zip(units, targets, strict=True) if unit.text.strip()]
+        written = [target for target in counted if not target.is_withheld]
         unsure = sum(map(is_unsure, written))
-        by_segment, withheld = [t.warnings for t in targets], len(targets) - len(written)
+        by_segment, withheld = [t.warnings for t in targets], len(counted) - len(written)
         return FileResult(content, len(written), warnings, by_segment, entries, withheld, unsure)
 
     def open(self, languages: Languages) -> Document:

@@ -65,7 +65,7 @@ def test_a_table_keeps_its_lines_and_a_code_stays_on_one():
 def test_a_text_file_keeps_its_lines_and_is_not_learnt(tmp_path):
     (tmp_path / "a.en.txt").write_text(f"{PROSE}\n\nopen it\nshut it\n")
     translator = pseudo_translator()
-    assert FileJob(tmp_path / "a.en.txt").run(translator, tmp_path / "a.de.txt").segments == 4
+    assert FileJob(tmp_path / "a.en.txt").run(translator, tmp_path / "a.de.txt").segments == 3
     lines = (tmp_path / "a.de.txt").read_text().split("\n")
     assert all(lines[:3]) and lines[3:] == ["", "openö itö", "shutö itö", ""]
     (tmp_path / "b.tsv").write_text("en\tde\nYes\tJa\n")
