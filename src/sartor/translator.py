@@ -115,7 +115,7 @@ class Translator:
         self._bar, self._switching = bar, threading.Lock()
         self._latest = self._route_with(model), Sessions(self.memory)
         # The papers' recipes start from a general model.
-        may_choose = uses_trained and adapt and replace(recipe, grammar=True).is_default
+        may_choose = uses_trained and adapt and recipe.is_default_but_for_grammar
         self._choice = (
             ModelChoice(self.memory, model)
             if may_choose and not isinstance(model, Engine)

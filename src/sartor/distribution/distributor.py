@@ -1,7 +1,6 @@
 """Decides which jobs are distributed, and over which workers."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 from sartor.distribution.job import LEAST_WINDOW, DistributedJob
 from sartor.distribution.replica import Replica
@@ -30,7 +29,7 @@ class Distributor:
             refuse_vague(configuration.cluster)
             if configuration.device == "cuda":
                 raise SartorError("a cluster's workers use no GPU")
-            if not self._has_default_recipe:
+            if not configuration.recipe.is_default_but_for_grammar:
                 raise SartorError("a cluster takes only the default recipe")
 
     def is_worthwhile(self, route: Route, segments: int, sentences: float) -> bool:
@@ -42,7 +41,7 @@ class Distributor:
         return (
             sentences >= LONG_JOB + len(route.memory) / PAIRS_A_SENTENCE
             and self._given.waits_for_grammar  # a server's memory changes too often
-            and self._has_default_recipe
+            and self._given.recipe.is_default_but_for_grammar
             and route.engine.footprint is not None
             and worker_count(self._given.workers) > 1
         )
@@ -68,7 +67,3 @@ class Distributor:
 
             return scheduler_at(address, self._given.workers)
         return scheduler_for(self._given.workers, is_long_job=True)
-
-    @property
-    def _has_default_recipe(self) -> bool:
-        return replace(self._given.recipe, grammar=True).is_default

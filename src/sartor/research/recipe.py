@@ -1,6 +1,6 @@
 """What a sentence learns from, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 from sartor.errors import SartorError
@@ -48,6 +48,10 @@ class Recipe:
     @property
     def is_default(self) -> bool:
         return self == Recipe()
+
+    @property
+    def is_default_but_for_grammar(self) -> bool:
+        return replace(self, grammar=True).is_default
 
     @property
     def tunes_all_weights(self) -> bool:
